@@ -1,0 +1,33 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.kbguard</groupId>
+    <artifactId>kbguard-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>kbguard-cluster</artifactId>
+  <description>Admission decisions, and the Kubernetes objects that they need.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.kbguard</groupId>
+      <artifactId>kbguard-rules</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-client</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>io.fabric8</groupId>
+          <artifactId>kubernetes-httpclient-vertx-5</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-httpclient-jdk</artifactId>
+    </dependency>
+  </dependencies>
+</project>

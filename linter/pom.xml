@@ -1,0 +1,27 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.kbguard</groupId>
+    <artifactId>kbguard-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>kbguard-linter</artifactId>
+  <description>Charts and manifests in, with source positions; reports out.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.kbguard</groupId>
+      <artifactId>kbguard-rules</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.marcnuri.helm-java</groupId>
+      <artifactId>helm-java</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+    </dependency>
+  </dependencies>
+</project>
