@@ -1,0 +1,82 @@
+package io.kbguard.rules;
+
+import io.kbguard.rules.membership.JoinDeadlock;
+import io.kbguard.rules.membership.PreconditionInvalid;
+import io.kbguard.rules.membership.StalePeerList;
+import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.reference.DanglingReference;
+import io.kbguard.rules.reference.MissingContainer;
+import io.kbguard.rules.reference.MissingImage;
+import io.kbguard.rules.reference.MissingPort;
+import io.kbguard.rules.reference.MissingTemplate;
+import io.kbguard.rules.reference.MissingVolume;
+import io.kbguard.rules.reference.OverbroadPattern;
+import io.kbguard.rules.reference.UnknownImageKey;
+import io.kbguard.rules.reference.UnknownRole;
+import io.kbguard.rules.reference.VersionMismatch;
+import io.kbguard.rules.schema.Schemas;
+import io.kbguard.rules.shape.ActionConflict;
+import io.kbguard.rules.shape.ActionTimeout;
+import io.kbguard.rules.shape.DuplicateKey;
+import io.kbguard.rules.shape.DuplicateName;
+import io.kbguard.rules.shape.NotChecked;
+import io.kbguard.rules.shape.SchemaViolation;
+import io.kbguard.rules.shape.SelectorInvalid;
+import io.kbguard.rules.shape.UnknownField;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The rule engine that the command line and admission share. It is thread-safe. */
+public final class Checker {
+  private final List<Rule> rules;
+
+  public Checker(Schemas schemas) {
+    rules =
+        List.of(
+            new JoinDeadlock(),
+            new PreconditionInvalid(),
+            new StalePeerList(),
+            new MissingContainer(),
+            new MissingVolume(),
+            new MissingPort(),
+            new MissingTemplate(),
+            new DanglingReference(),
+            new OverbroadPattern(),
+            new UnknownRole(),
+            new UnknownImageKey(),
+            new MissingImage(),
+            new VersionMismatch(),
+            new ActionConflict(),
+            new ActionTimeout(),
+            new SelectorInvalid(),
+            new UnknownField(schemas),
+            new SchemaViolation(schemas),
+            new DuplicateKey(),
+            new DuplicateName(),
+            new NotChecked());
+  }
+
+  /** Returns the id of every rule, in the catalogue's order. */
+  public static List<String> ruleIds() {
+    return new Checker(Schemas.shipped()).rules.stream().map(Rule::id).toList();
+  }
+
+  /** Checks every object of the addon. */
+  public List<Finding> check(Addon addon) {
+    return addon.resources().stream().flatMap(resource -> check(resource, addon).stream()).toList();
+  }
+
+  /** Checks one object, in sight of the rest of its addon. */
+  public List<Finding> check(Resource resource, Addon addon) {
+    List<Finding> all = new ArrayList<>();
+    for (Rule rule : rules) {
+      if (resource.kind().isPresent() || rule.covers(resource)) {
+        Findings findings = new Findings(rule.id(), resource, addon);
+        rule.check(resource, addon, findings);
+        all.addAll(findings.toList());
+      }
+    }
+    return all;
+  }
+}

@@ -1,0 +1,52 @@
+package io.kbguard.rules;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** Words for a name that matches nothing. */
+public final class Names {
+  private static final int LISTED = 8;
+
+  private Names() {}
+
+  /** Returns the candidate of which the name is likely a misspelling. */
+  public static Optional<String> closest(String name, Collection<String> candidates) {
+    LevenshteinDistance within = new LevenshteinDistance(Math.min(2, name.length() / 4));
+    Function<String, Integer> distance =
+        candidate -> within.apply(letters(name), letters(candidate));
+    return candidates.stream()
+        .filter(candidate -> distance.apply(candidate) >= 0)
+        .min(Comparator.comparing(distance));
+  }
+
+  private static String letters(String name) {
+    return name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "");
+  }
+
+  /** Suggests the closest candidate, or lists them all, or else gives the other way out. */
+  public static String suggest(String name, Collection<String> candidates, String otherwise) {
+    List<String> distinct = candidates.stream().filter(each -> !each.isEmpty()).distinct().toList();
+    return closest(name, distinct)
+        .map(close -> "did you mean `" + close + "`?")
+        .orElse(
+            distinct.isEmpty()
+                ? otherwise
+                : "use one of " + quoted(distinct) + ", or " + otherwise);
+  }
+
+  /** Lists names in backquotes, and only counts those beyond the first few. */
+  public static String quoted(List<String> names) {
+    String listed =
+        names.stream()
+            .limit(LISTED)
+            .map(name -> "`" + name + "`")
+            .collect(Collectors.joining(", "));
+    return names.size() > LISTED ? listed + " and " + (names.size() - LISTED) + " more" : listed;
+  }
+}

@@ -1,0 +1,47 @@
+package io.kbguard.rules.engine;
+
+import io.kbguard.rules.model.Container;
+import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.shell.Sandbox;
+import io.kbguard.rules.shell.Trace;
+import io.kbguard.rules.tree.Node;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * What shows which engine a container runs. Names of objects and containers are no part of it.
+ *
+ * @param images the last part of each image's repository, such as {@code etcd}
+ * @param files the addon's files that are mounted in the container
+ */
+public record Evidence(Container container, List<String> images, Trace start, List<Node> files) {
+  public static Evidence of(Definition definition, Container container) {
+    List<String> images =
+        definition.imagesOf(container).stream()
+            .map(
+                image ->
+                    image.replaceFirst("@.*", "").replaceFirst(".*/", "").replaceFirst(":.*", ""))
+            .toList();
+    List<Node> files = List.copyOf(Sandbox.of(definition, container).files().values());
+    return new Evidence(container, images, Trace.ofStart(definition, container), files);
+  }
+
+  boolean hasImage(Pattern name) {
+    return images.stream().anyMatch(image -> name.matcher(image).matches());
+  }
+
+  boolean runs(Pattern command) {
+    return start.work().anyMatch(step -> command.matcher(String.join(" ", step.words())).find());
+  }
+
+  /** Returns the mounted files that are not scripts. */
+  Stream<Node> configs() {
+    return files.stream()
+        .filter(file -> !file.key().endsWith(".sh") && !file.text().startsWith("#!"));
+  }
+
+  boolean hasConfig(Pattern setting) {
+    return configs().anyMatch(file -> setting.matcher(file.text()).find());
+  }
+}

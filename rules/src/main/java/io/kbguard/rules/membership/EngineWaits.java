@@ -1,0 +1,172 @@
+package io.kbguard.rules.membership;
+
+import io.kbguard.rules.Severity;
+import io.kbguard.rules.engine.Engine;
+import io.kbguard.rules.engine.Evidence;
+import io.kbguard.rules.engine.PeerTemplates;
+import io.kbguard.rules.membership.WaitsFor.Fault;
+import io.kbguard.rules.membership.WaitsFor.Stage;
+import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.model.FileTemplate;
+import io.kbguard.rules.model.Kind;
+import io.kbguard.rules.model.Target;
+import io.kbguard.rules.model.Var;
+import io.kbguard.rules.tree.Node;
+import io.kbguard.rules.tree.Place;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The edge that a known engine adds: it does not start until it is listed. */
+final class EngineWaits {
+  private static final String JOIN_STEP = "have kbguard inject its join step";
+
+  private final Definition definition;
+  private final Engine engine;
+  private final Evidence evidence;
+  private final ScriptWaits scripts;
+
+  EngineWaits(Definition definition, Engine.Found found, ScriptWaits scripts) {
+    this.definition = definition;
+    this.engine = found.engine();
+    this.evidence = found.evidence();
+    this.scripts = scripts;
+  }
+
+  void addTo(WaitsFor graph) {
+    if (definition.hasJoinStep()) {
+      return;
+    }
+    Optional<Pattern> entry = engine.peerEntry();
+    if (entry.isPresent()) {
+      addPeerFile(graph, entry.get());
+    } else if (!scripts.joinsByItself()) {
+      String need = engine.name() + " does not start until the running members list it";
+      String cure = "remove the preCondition, so that the member is added while its pod starts";
+      graph.add(
+          Stage.PROCESS_STARTS,
+          Stage.MEMBER_LISTED,
+          need,
+          fault(need, cure, evidence.container().node(), Severity.ERROR, Optional.empty()));
+    }
+  }
+
+  private void addPeerFile(WaitsFor graph, Pattern entry) {
+    List<Node> files = engine.peerFiles(evidence);
+    if (listsPeersAtStart(entry) || files.stream().anyMatch(this::isCurrent)) {
+      return;
+    }
+    Target target = definition.addon().target();
+    for (FileTemplate template : definition.templates()) {
+      Refresh refresh = Refresh.of(definition, template);
+      String cure = Refresh.cure(template, target);
+      for (Node file :
+          files.stream().filter(template.files(definition.addon())::contains).toList()) {
+        if (isBuiltFromPods(file)) {
+          Severity severity = refresh == Refresh.PROBABLY ? Severity.WARNING : Severity.ERROR;
+          Optional<Kind> unless =
+              refresh == Refresh.NEVER ? Refresh.curableBy(target) : Optional.empty();
+          addFrozen(graph, "`" + file.key() + "`", refresh.reason(target), cure, severity, unless);
+        } else if (!coversEveryReplica(file)) {
+          addFrozen(
+              graph,
+              "`" + file.key() + "`",
+              "has a fixed list of members",
+              "build the list from a `podFQDNs` variable",
+              Severity.ERROR,
+              Optional.empty());
+        }
+      }
+      if (files.isEmpty() && refresh != Refresh.ALWAYS && mayHoldPeers(template)) {
+        addFrozen(
+            graph,
+            "a peer file, perhaps in `" + template.name() + "`,",
+            refresh.reason(target),
+            cure,
+            Severity.WARNING,
+            Optional.of(Kind.CONFIG_MAP));
+      }
+    }
+    environment()
+        .filter(
+            env ->
+                PeerTemplates.fixedList(env.get("value")).isPresent()
+                    && env.get("name").text().equals("ZOO_SERVERS"))
+        .filter(env -> !coversEveryReplica(env.get("value")))
+        .forEach(
+            env ->
+                addFrozen(
+                    graph,
+                    "`ZOO_SERVERS`",
+                    "has a fixed list of members",
+                    "build the list from a `podFQDNs` variable",
+                    Severity.ERROR,
+                    Optional.empty()));
+  }
+
+  private boolean isCurrent(Node file) {
+    return isBuiltFromPods(file)
+        && definition.templates().stream()
+            .anyMatch(
+                each ->
+                    each.files(definition.addon()).contains(file)
+                        && Refresh.of(definition, each) == Refresh.ALWAYS);
+  }
+
+  private boolean isBuiltFromPods(Node file) {
+    return PeerTemplates.use(definition, file).isPresent();
+  }
+
+  private boolean coversEveryReplica(Node list) {
+    return PeerTemplates.fixedList(list)
+        .filter(fixed -> fixed.members() >= definition.maxReplicas())
+        .isPresent();
+  }
+
+  /** Whether a script writes the entries itself, so that the mounted file decides nothing. */
+  private boolean listsPeersAtStart(Pattern entry) {
+    return scripts.startUp().stream()
+        .flatMap(trace -> trace.steps().stream())
+        .filter(step -> !step.program().matches("[ef]?grep|test|\\[\\[?"))
+        .anyMatch(step -> entry.matcher(step.text()).find() || step.text().contains("ZOO_SERVERS"));
+  }
+
+  private boolean mayHoldPeers(FileTemplate template) {
+    return evidence.container().mounts(template.volume())
+        && template.configMap(definition.addon()).isEmpty()
+        && !definition.addon().sees(Kind.CONFIG_MAP)
+        && definition.vars().stream().anyMatch(Var::followsScale);
+  }
+
+  private Stream<Node> environment() {
+    return Stream.concat(definition.spec().each("vars"), evidence.container().node().each("env"));
+  }
+
+  private void addFrozen(
+      WaitsFor graph,
+      String file,
+      String why,
+      String cure,
+      Severity severity,
+      Optional<Kind> unless) {
+    String need = engine.name() + " does not start until " + file + " lists the new member";
+    boolean injectable = !engine.name().startsWith("ClickHouse");
+    graph.add(
+        Stage.PROCESS_STARTS,
+        Stage.MEMBER_LISTED,
+        need + ", and that " + why,
+        fault(
+            need + ", and that " + why,
+            cure + (injectable ? "; or " + JOIN_STEP : ""),
+            evidence.container().node(),
+            severity,
+            unless));
+  }
+
+  private Fault fault(
+      String summary, String cure, Node at, Severity severity, Optional<Kind> unless) {
+    String effect = "a scale-out never ends: the new pod " + engine.symptom();
+    return new Fault(summary, effect, cure, Place.of(at.get("name")), severity, unless);
+  }
+}

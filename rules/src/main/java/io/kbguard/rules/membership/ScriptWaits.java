@@ -1,0 +1,139 @@
+package io.kbguard.rules.membership;
+
+import io.kbguard.rules.Severity;
+import io.kbguard.rules.membership.WaitsFor.Fault;
+import io.kbguard.rules.membership.WaitsFor.Stage;
+import io.kbguard.rules.model.Action;
+import io.kbguard.rules.model.Container;
+import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.shell.Step;
+import io.kbguard.rules.shell.Step.Demand;
+import io.kbguard.rules.shell.Trace;
+import io.kbguard.rules.tree.Node;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The edges that a pod's own scripts and probes add, whatever the engine. */
+final class ScriptWaits {
+  private record Runner(Stage stage, String title, Container container, Trace trace) {}
+
+  private final List<Runner> runners = new ArrayList<>();
+  private final List<Trace> startUp = new ArrayList<>();
+  private final Definition definition;
+  private final Action join;
+
+  ScriptWaits(Definition definition, Action join) {
+    this.definition = definition;
+    this.join = join;
+    for (Container container : definition.allContainers()) {
+      if (!container.name().equals(Container.JOIN_STEP)) {
+        addRunners(container);
+      }
+    }
+    definition.action("dataLoad").ifPresent(load -> startUp.add(Trace.ofAction(definition, load)));
+  }
+
+  private void addRunners(Container container) {
+    String name = "`" + container.name() + "`";
+    Trace start = Trace.ofStart(definition, container);
+    Trace postStart =
+        Trace.ofHandler(definition, container, container.node().get("lifecycle", "postStart"));
+    startUp.addAll(List.of(start, postStart));
+    boolean blocksPod =
+        container.isInit() && !container.node().get("restartPolicy").text().equals("Always");
+    if (blocksPod) {
+      runners.add(new Runner(Stage.INIT_DONE, "the init container " + name, container, start));
+      return;
+    }
+    runners.add(new Runner(Stage.PROCESS_STARTS, "the start command of " + name, container, start));
+    runners.add(new Runner(Stage.POD_READY, "the postStart hook of " + name, container, postStart));
+    for (Node probe : container.readinessProbes()) {
+      Trace trace = Trace.ofHandler(definition, container, probe);
+      startUp.add(trace);
+      runners.add(
+          new Runner(Stage.POD_READY, "the " + probe.key() + " of " + name, container, trace));
+    }
+  }
+
+  /** Returns what the pod runs by itself, before any memberJoin. */
+  List<Trace> startUp() {
+    return startUp;
+  }
+
+  /** Whether the pod enters the member list without memberJoin. */
+  boolean joinsByItself() {
+    return startUp.stream().anyMatch(MembershipCommands::addsMember);
+  }
+
+  /** {@code listedAnyway} says that a wait for the member list ends without memberJoin. */
+  void addTo(WaitsFor graph, boolean listedAnyway) {
+    Trace action = Trace.ofAction(definition, join);
+    boolean onlyJoinLists =
+        !listedAnyway
+            && (MembershipCommands.addsMember(action) || MembershipCommands.callsJoin(join));
+    Set<String> markers = new HashSet<>(outputs(action));
+    startUp.forEach(trace -> outputs(trace).forEach(markers::remove));
+    for (Runner runner : runners) {
+      MembershipCommands.gates(runner.trace())
+          .filter(step -> onlyJoinLists && MembershipCommands.looksForItself(step))
+          .findFirst()
+          .ifPresent(
+              step ->
+                  add(
+                      graph,
+                      runner,
+                      step,
+                      Stage.MEMBER_LISTED,
+                      "the pod's own entry in the member list"));
+      MembershipCommands.gates(runner.trace())
+          .filter(step -> MembershipCommands.awaitedFile(step, markers).isPresent())
+          .findFirst()
+          .ifPresent(
+              step ->
+                  add(
+                      graph,
+                      runner,
+                      step,
+                      Stage.JOIN_RUNS,
+                      "`"
+                          + MembershipCommands.awaitedFile(step, markers).orElseThrow()
+                          + "`, which only memberJoin writes"));
+    }
+  }
+
+  private static List<String> outputs(Trace trace) {
+    return trace.steps().stream()
+        .flatMap(step -> step.outputs().stream())
+        .filter(path -> path.startsWith("/"))
+        .toList();
+  }
+
+  private static void add(WaitsFor graph, Runner runner, Step step, Stage awaited, String what) {
+    String reason = runner.title() + " waits for " + what;
+    // A container with no probe is Ready while its script still loops.
+    boolean readyAnyway =
+        runner.stage() == Stage.PROCESS_STARTS
+            && step.demand() == Demand.WAITS
+            && runner.container().readinessProbes().isEmpty();
+    String effect =
+        readyAnyway
+            ? "scale-out works only while the container has no readiness probe, so that it is Ready"
+                + " before its engine runs"
+            : "a scale-out never ends, and the new pod never becomes Ready";
+    String cure = "let the pod add itself before it waits, or drop that wait";
+    graph.add(
+        runner.stage(),
+        awaited,
+        reason,
+        new Fault(
+            reason,
+            effect,
+            cure,
+            step.place(),
+            readyAnyway ? Severity.WARNING : Severity.ERROR,
+            Optional.empty()));
+  }
+}

@@ -1,0 +1,106 @@
+package io.kbguard.rules.membership;
+
+import io.kbguard.rules.Findings;
+import io.kbguard.rules.Rule;
+import io.kbguard.rules.Severity;
+import io.kbguard.rules.engine.Engine;
+import io.kbguard.rules.engine.PeerTemplates;
+import io.kbguard.rules.model.Container;
+import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.model.FileTemplate;
+import io.kbguard.rules.model.Target;
+import io.kbguard.rules.tree.Node;
+
+/** A list of members that stays as it is while the component scales. */
+public final class StalePeerList implements Rule.OfDefinitions {
+  private static final String EFFECT =
+      "after scaling, new members are unknown to the old ones, or to themselves";
+
+  @Override
+  public String id() {
+    return "stale-peer-list";
+  }
+
+  @Override
+  public void check(Definition definition, Findings findings) {
+    for (FileTemplate template : definition.templates()) {
+      for (Node file : template.files(definition.addon())) {
+        checkRendering(definition, template, file, findings);
+        checkOrdinals(definition, file, "`" + file.key() + "`", findings);
+      }
+    }
+    definition
+        .vars()
+        .forEach(
+            each ->
+                checkOrdinals(
+                    definition, each.node().get("value"), "`" + each.name() + "`", findings));
+    for (Container container : definition.allContainers()) {
+      container
+          .node()
+          .each("env")
+          .forEach(
+              env ->
+                  checkOrdinals(
+                      definition, env.get("value"), "`" + env.get("name").text() + "`", findings));
+      container
+          .commandLine()
+          .forEach(
+              word ->
+                  checkOrdinals(
+                      definition, word, "the command of `" + container.name() + "`", findings));
+    }
+  }
+
+  private static void checkRendering(
+      Definition definition, FileTemplate template, Node file, Findings findings) {
+    Refresh refresh = Refresh.of(definition, template);
+    if (refresh == Refresh.ALWAYS
+        || refresh == Refresh.PROBABLY
+        || isKeptByJoinStep(definition, file)) {
+      return;
+    }
+    Target target = definition.addon().target();
+    PeerTemplates.use(definition, file)
+        .ifPresent(
+            use -> {
+              Findings.Draft finding =
+                  findings
+                      .warning(
+                          template.externalManaged(),
+                          "`%s` is built from `%s`, but %s",
+                          file.key(),
+                          use.variable(),
+                          refresh.reason(target))
+                      .effect(EFFECT)
+                      .help(Refresh.cure(template, target));
+              Refresh.curableBy(target).ifPresent(finding::unlessSupplied);
+            });
+  }
+
+  private static boolean isKeptByJoinStep(Definition definition, Node file) {
+    return definition.hasJoinStep()
+        && Engine.in(definition)
+            .filter(found -> found.engine().peerFiles(found.evidence()).contains(file))
+            .isPresent();
+  }
+
+  private static void checkOrdinals(
+      Definition definition, Node text, String holder, Findings findings) {
+    PeerTemplates.fixedList(text)
+        .filter(list -> definition.canScale() && list.members() < definition.maxReplicas())
+        .ifPresent(
+            list ->
+                findings
+                    .add(
+                        Severity.WARNING,
+                        list.place(),
+                        "%s lists %d pods by hard-coded ordinal, but the component can scale",
+                        holder,
+                        list.members())
+                    .effect(EFFECT)
+                    .help(
+                        "build the list from a `podFQDNs` variable, or fix the size with"
+                            + " `replicasLimit`"));
+  }
+}

@@ -1,0 +1,87 @@
+package io.kbguard.rules.membership;
+
+import io.kbguard.rules.Severity;
+import io.kbguard.rules.model.Kind;
+import io.kbguard.rules.tree.Place;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The waits-for graph of one scale-out. A cycle through the join is a deadlock. */
+final class WaitsFor {
+  /** Something that must happen before a new pod is a member. */
+  enum Stage {
+    JOIN_RUNS,
+    COMPONENT_RUNNING,
+    POD_READY,
+    PROCESS_STARTS,
+    INIT_DONE,
+    MEMBER_LISTED
+  }
+
+  /**
+   * One stage waits for another.
+   *
+   * @param reason the evidence, as one step of the printed cycle
+   * @param fault what an addon's own choice adds to the cycle; empty for how things always work
+   */
+  record Edge(Stage from, Stage to, String reason, Optional<Fault> fault) {}
+
+  /**
+   * The part of a cycle that the addon can change.
+   *
+   * @param summary completes "memberJoin can never run: …"
+   * @param unless a kind of object that would remove the edge
+   */
+  record Fault(
+      String summary,
+      String effect,
+      String cure,
+      Place place,
+      Severity severity,
+      Optional<Kind> unless) {}
+
+  private final List<Edge> edges = new ArrayList<>();
+
+  void add(Stage from, Stage to, String reason) {
+    edges.add(new Edge(from, to, reason, Optional.empty()));
+  }
+
+  void add(Stage from, Stage to, String reason, Fault fault) {
+    edges.add(new Edge(from, to, reason, Optional.of(fault)));
+  }
+
+  /** Returns the cycle through the join that is most certain, and of those the shortest. */
+  Optional<List<Edge>> cycle() {
+    List<List<Edge>> cycles = new ArrayList<>();
+    extend(List.of(), Stage.JOIN_RUNS, cycles);
+    return cycles.stream()
+        .min(
+            Comparator.comparing(WaitsFor::certainty, Comparator.reverseOrder())
+                .thenComparing(List::size));
+  }
+
+  private static Severity certainty(List<Edge> cycle) {
+    return cycle.stream()
+        .flatMap(edge -> edge.fault().stream())
+        .map(Fault::severity)
+        .min(Comparator.naturalOrder())
+        .orElse(Severity.ERROR);
+  }
+
+  private void extend(List<Edge> path, Stage at, List<List<Edge>> cycles) {
+    for (Edge edge : edges) {
+      if (edge.from() != at || path.stream().anyMatch(taken -> taken.to() == edge.to())) {
+        continue;
+      }
+      List<Edge> longer = Stream.concat(path.stream(), Stream.of(edge)).toList();
+      if (edge.to() == Stage.JOIN_RUNS) {
+        cycles.add(longer);
+      } else {
+        extend(longer, edge.to(), cycles);
+      }
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package io.kbguard.rules.model;
+
+import io.kbguard.rules.tree.Node;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The objects that are judged together, and what is known around them. Not thread-safe. */
+public final class Addon {
+  private final List<Resource> resources;
+  private final Target target;
+  private final Sight sight;
+  private final Surroundings surroundings;
+  private final Map<Kind, List<Resource>> byKind = new EnumMap<>(Kind.class);
+  private final List<Definition> definitions;
+  private final List<Release> releases = new ArrayList<>();
+
+  /**
+   * Knowledge from outside the objects, which only serves to tell a mistake from an intention.
+   *
+   * @param templateNames every {@code name:} in the chart's templates, rendered or not
+   * @param neighbours the names of other addons' ComponentDefinitions
+   */
+  public record Surroundings(Set<String> templateNames, List<String> neighbours) {
+    public static final Surroundings NONE = new Surroundings(Set.of(), List.of());
+  }
+
+  public Addon(List<Resource> resources, Target target, Sight sight, Surroundings surroundings) {
+    this.resources = List.copyOf(resources);
+    this.target = target;
+    this.sight = sight;
+    this.surroundings = surroundings;
+    for (Resource resource : resources) {
+      resource
+          .kind()
+          .ifPresent(kind -> byKind.computeIfAbsent(kind, k -> new ArrayList<>()).add(resource));
+    }
+    definitions =
+        all(Kind.COMPONENT_DEFINITION).stream().map(each -> new Definition(each, this)).toList();
+    all(Kind.COMPONENT_VERSION)
+        .forEach(version -> releases.addAll(Release.in(version, definitions)));
+  }
+
+  public List<Resource> resources() {
+    return resources;
+  }
+
+  public List<Resource> all(Kind kind) {
+    return byKind.getOrDefault(kind, List.of());
+  }
+
+  public Target target() {
+    return target;
+  }
+
+  public Sight sight() {
+    return sight;
+  }
+
+  public Surroundings surroundings() {
+    return surroundings;
+  }
+
+  /** Whether an object of this kind that is not here can be called missing. */
+  public boolean sees(Kind kind) {
+    return sight == Sight.WHOLE || (sight == Sight.EXCERPT && !all(kind).isEmpty());
+  }
+
+  public List<Definition> definitions() {
+    return definitions;
+  }
+
+  /** Returns the definitions that a {@code compDef} pattern selects. */
+  public List<Definition> definitions(Node pattern) {
+    return new NamePattern(pattern.text()).select(definitions, Definition::name);
+  }
+
+  /** Returns the definitions that any of several patterns selects. */
+  public List<Definition> definitions(Stream<Node> patterns) {
+    return patterns.flatMap(pattern -> definitions(pattern).stream()).distinct().toList();
+  }
+
+  public Optional<Definition> definition(Resource resource) {
+    return definitions.stream().filter(each -> each.resource().equals(resource)).findFirst();
+  }
+
+  public List<Release> releases() {
+    return Collections.unmodifiableList(releases);
+  }
+
+  /** Returns the releases that one ComponentVersion declares. */
+  public List<Release> releases(Resource version) {
+    return releases.stream().filter(release -> release.owner().equals(version)).toList();
+  }
+
+  /** Finds a ConfigMap. One with no namespace of its own goes wherever it is installed. */
+  public Optional<Resource> configMap(String namespace, String name) {
+    return all(Kind.CONFIG_MAP).stream()
+        .filter(map -> map.name().equals(name))
+        .filter(map -> map.namespace().isEmpty() || map.namespace().equals(namespace))
+        .reduce((earlier, later) -> later);
+  }
+}

@@ -1,0 +1,77 @@
+package io.kbguard.rules.model;
+
+import io.kbguard.rules.tree.Node;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** One Kubernetes object. */
+public record Resource(Node node) {
+  /** Returns the objects in some documents, with lists such as {@code kubectl get}'s opened. */
+  public static List<Resource> in(List<Node> documents) {
+    return documents.stream().flatMap(Resource::open).toList();
+  }
+
+  private static Stream<Resource> open(Node node) {
+    if (node.isList()
+        || (node.get("kind").text().endsWith("List") && !node.get("spec").isPresent())) {
+      return node.get("items").or(node).items().stream().flatMap(Resource::open);
+    }
+    return Stream.of(new Resource(node));
+  }
+
+  public String apiVersion() {
+    return node.get("apiVersion").text();
+  }
+
+  public String kindName() {
+    return node.get("kind").text();
+  }
+
+  /** Returns the kind, if it is part of an addon and in the API version that kbguard reads. */
+  public Optional<Kind> kind() {
+    return Kind.named(kindName()).filter(this::is);
+  }
+
+  public boolean is(Kind kind) {
+    return kindName().equals(kind.toString()) && apiVersion().equals(kind.apiVersion());
+  }
+
+  /** Whether this is a definition in the API of KubeBlocks 0.9 and before. */
+  public boolean isLegacy() {
+    return apiVersion().equals("apps.kubeblocks.io/v1alpha1") && Kind.named(kindName()).isPresent();
+  }
+
+  /** Whether the kind is an addon's, while its {@code apiVersion} is missing or mistyped. */
+  public boolean hasWrongApiVersion() {
+    return kind().isEmpty()
+        && !isLegacy()
+        && Kind.named(kindName()).isPresent()
+        && (!apiVersion().contains("/") || apiVersion().contains("kubeblock"));
+  }
+
+  /** Whether this is one of the KubeBlocks objects that the rules judge. */
+  public boolean isCheckable() {
+    return !kindName().equals(Kind.CONFIG_MAP.toString())
+        && (kind().isPresent() || hasWrongApiVersion());
+  }
+
+  public String name() {
+    return node.get("metadata", "name").text();
+  }
+
+  public String namespace() {
+    return node.get("metadata", "namespace").text();
+  }
+
+  public Node spec() {
+    return node.get("spec");
+  }
+
+  /** Whether the other object would replace this one in a cluster. */
+  public boolean hasSameIdentity(Resource other) {
+    return kindName().equals(other.kindName())
+        && name().equals(other.name())
+        && (!is(Kind.CONFIG_MAP) || namespace().equals(other.namespace()));
+  }
+}

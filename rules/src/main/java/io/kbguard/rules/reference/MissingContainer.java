@@ -1,0 +1,104 @@
+package io.kbguard.rules.reference;
+
+import io.kbguard.rules.Findings;
+import io.kbguard.rules.Names;
+import io.kbguard.rules.Rule;
+import io.kbguard.rules.Severity;
+import io.kbguard.rules.model.Action;
+import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.Container;
+import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.Var;
+import io.kbguard.rules.tree.Node;
+import java.util.List;
+import java.util.Optional;
+
+/** A container's name that no container of the pod has. */
+public final class MissingContainer implements Rule {
+  @Override
+  public String id() {
+    return "missing-container";
+  }
+
+  @Override
+  public void check(Resource resource, Addon addon, Findings findings) {
+    for (Definition definition : Runners.of(resource, addon)) {
+      List<String> regular = definition.containers().stream().map(Container::name).toList();
+      for (Action action : Action.in(resource)) {
+        Node name = action.exec().get("container");
+        if (!action.name().equals("availableProbe")) {
+          require(name, regular, "`" + action.name() + "`", findings)
+              .ifPresent(
+                  finding ->
+                      finding.effect(
+                          "KubeBlocks cannot build the action sidecar, so no pod appears; an init"
+                              + " container does not count"));
+        }
+      }
+    }
+    addon.definition(resource).ifPresent(definition -> checkPod(definition, findings));
+  }
+
+  private static void checkPod(Definition definition, Findings findings) {
+    Node spec = definition.spec();
+    List<String> declared = definition.allContainers().stream().map(Container::name).toList();
+    for (Node entry : spec.get("hostNetwork", "containerPorts").items()) {
+      require(entry.get("container"), declared, "`hostNetwork`", findings)
+          .ifPresent(finding -> finding.effect("the definition stays Unavailable"));
+    }
+    Node exporter = spec.get("exporter", "containerName");
+    if (!Runners.isSwitchedOff(exporter.text(), definition)) {
+      require(exporter, declared, "`exporter`", findings)
+          .ifPresent(
+              finding ->
+                  finding
+                      .atMost(Severity.WARNING)
+                      .effect("no metrics are scraped, and `disableExporter` removes nothing"));
+    }
+    spec.get("runtime")
+        .walk(
+            node -> {
+              if (node.key().equals("resourceFieldRef")
+                  && !node.get("containerName").text().equals(Container.AGENT)) {
+                require(node.get("containerName"), declared, "`resourceFieldRef`", findings)
+                    .ifPresent(finding -> finding.effect("the kubelet cannot start the pod"));
+              }
+            });
+    definition.vars().stream()
+        .filter(each -> each.comesFrom("hostNetworkVarRef"))
+        .forEach(each -> checkVar(definition, each, findings));
+  }
+
+  private static void checkVar(Definition definition, Var variable, Findings findings) {
+    Node container = variable.source().get("container");
+    List<String> names =
+        definition.referents(variable).stream()
+            .flatMap(each -> each.allContainers().stream())
+            .map(Container::name)
+            .toList();
+    if (!names.isEmpty() && !container.get("name").text().equals(Container.AGENT)) {
+      require(container.get("name"), names, "`" + variable.name() + "`", findings)
+          .ifPresent(
+              finding ->
+                  finding
+                      .effect("the variable gets no value")
+                      .atMost(
+                          variable.tolerates(container.get("port"))
+                              ? Severity.NOTE
+                              : Severity.ERROR));
+    }
+  }
+
+  private static Optional<Findings.Draft> require(
+      Node name, List<String> containers, String user, Findings findings) {
+    if (!name.hasText() || containers.contains(name.text())) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        findings
+            .error(
+                name, "%s names the container `%s`, which the pod does not have", user, name.text())
+            .help(Names.suggest(name.text(), containers, "add the container")));
+  }
+}

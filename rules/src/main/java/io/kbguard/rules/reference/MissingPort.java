@@ -1,0 +1,152 @@
+package io.kbguard.rules.reference;
+
+import io.kbguard.rules.Findings;
+import io.kbguard.rules.Names;
+import io.kbguard.rules.Rule;
+import io.kbguard.rules.Severity;
+import io.kbguard.rules.model.Action;
+import io.kbguard.rules.model.Container;
+import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.model.Var;
+import io.kbguard.rules.tree.Node;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A port's name that nothing declares. */
+public final class MissingPort implements Rule.OfDefinitions {
+  private static final List<String> PROBES =
+      List.of("startupProbe", "readinessProbe", "livenessProbe");
+
+  @Override
+  public String id() {
+    return "missing-port";
+  }
+
+  @Override
+  public void check(Definition definition, Findings findings) {
+    Node spec = definition.spec();
+    List<String> ports = definition.portNames();
+    for (Node service : spec.get("services").items()) {
+      for (Node port : service.get("spec", "ports").items()) {
+        require(
+                port.get("targetPort"),
+                ports,
+                "the service `" + service.get("name").text() + "`",
+                findings)
+            .ifPresent(finding -> finding.effect("the service has no endpoint on that port"));
+      }
+    }
+    definition.allContainers().forEach(container -> checkHandlers(container, findings));
+    for (Node entry : spec.get("hostNetwork", "containerPorts").items()) {
+      for (Container container :
+          definition.container(entry.get("container").text()).stream().toList()) {
+        entry
+            .each("ports")
+            .flatMap(
+                port -> require(port, container.portNames(), "`hostNetwork`", findings).stream())
+            .forEach(finding -> finding.effect("the definition stays Unavailable"));
+      }
+    }
+    for (Action action : definition.actions()) {
+      Node port = action.node().get("http", "port").or(action.node().get("grpc", "port"));
+      require(port, ports, "`" + action.name() + "`", findings)
+          .ifPresent(finding -> finding.effect("the action has no port to call"));
+    }
+    String exporter = spec.get("exporter", "containerName").text();
+    if (exporter.isEmpty() || definition.container(exporter).isPresent()) {
+      require(spec.get("exporter", "scrapePort"), ports, "`exporter`", findings)
+          .ifPresent(
+              finding ->
+                  finding.atMost(Severity.WARNING).effect("no metrics are scraped from that port"));
+    }
+    definition.vars().forEach(variable -> checkVar(definition, variable, findings));
+  }
+
+  private static void checkHandlers(Container container, Findings findings) {
+    Stream.concat(
+            PROBES.stream().map(container.node()::get),
+            container.node().get("lifecycle").fields().stream())
+        .forEach(
+            handler ->
+                require(
+                        handler.get("httpGet", "port").or(handler.get("tcpSocket", "port")),
+                        container.portNames(),
+                        "the " + handler.key() + " of `" + container.name() + "`",
+                        findings)
+                    .ifPresent(
+                        finding ->
+                            finding.effect(
+                                "the kubelet looks for the name in this container alone, so the"
+                                    + " check never passes")));
+  }
+
+  private static void checkVar(Definition definition, Var variable, Findings findings) {
+    Node source = variable.source();
+    List<Definition> referents = definition.referents(variable);
+    String user = "`" + variable.name() + "`";
+    if (variable.comesFrom("serviceVarRef") && !referents.isEmpty()) {
+      Node port = source.get("port");
+      servicePorts(referents, source.get("name").text())
+          .flatMap(names -> require(port.get("name"), names, user, findings))
+          .ifPresent(
+              finding ->
+                  describeUnset(
+                          finding, port.get("option").text().equals("Optional"), Severity.WARNING)
+                      .atMost(variable.isOptional() ? Severity.WARNING : Severity.ERROR));
+    }
+    if (variable.comesFrom("hostNetworkVarRef")) {
+      Node port = source.get("container", "port");
+      List<Container> containers =
+          referents.stream()
+              .flatMap(each -> each.container(source.get("container", "name").text()).stream())
+              .toList();
+      if (!containers.isEmpty()) {
+        // Such a variable is unset on the pod network anyway, so its readers must cope.
+        require(
+                port.get("name"),
+                containers.stream().flatMap(each -> each.portNames().stream()).toList(),
+                user,
+                findings)
+            .ifPresent(finding -> describeUnset(finding, variable.tolerates(port), Severity.NOTE));
+      }
+    }
+  }
+
+  private static Findings.Draft describeUnset(
+      Findings.Draft finding, boolean optional, Severity ifOptional) {
+    return optional
+        ? finding.atMost(ifOptional).effect("the variable stays unset")
+        : finding.effect("the variable cannot be resolved, so the Component is never built");
+  }
+
+  /** Returns the port names of a service, unless no such service is declared. */
+  private static Optional<List<String>> servicePorts(List<Definition> owners, String service) {
+    if (service.equals("headless")) {
+      return Optional.of(owners.stream().flatMap(owner -> owner.portNames().stream()).toList());
+    }
+    List<Node> services =
+        owners.stream()
+            .flatMap(owner -> owner.spec().each("services"))
+            .filter(each -> each.get("name").text().equals(service))
+            .toList();
+    return services.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            services.stream()
+                .flatMap(each -> each.each("spec", "ports"))
+                .map(port -> port.get("name").text())
+                .toList());
+  }
+
+  private static Optional<Findings.Draft> require(
+      Node port, List<String> declared, String user, Findings findings) {
+    if (port.text().matches("[0-9]*") || declared.contains(port.text())) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        findings
+            .error(port, "%s names the port `%s`, which is not declared", user, port.text())
+            .help(Names.suggest(port.text(), declared, "declare the port")));
+  }
+}

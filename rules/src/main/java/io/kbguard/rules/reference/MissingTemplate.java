@@ -1,0 +1,52 @@
+package io.kbguard.rules.reference;
+
+import io.kbguard.rules.Findings;
+import io.kbguard.rules.Names;
+import io.kbguard.rules.Rule;
+import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.FileTemplate;
+import io.kbguard.rules.model.Kind;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.tree.Node;
+import java.util.List;
+
+/** A config or a script whose ConfigMap the addon does not render. */
+public final class MissingTemplate implements Rule {
+  @Override
+  public String id() {
+    return "missing-template";
+  }
+
+  @Override
+  public void check(Resource resource, Addon addon, Findings findings) {
+    for (FileTemplate template : FileTemplate.in(resource)) {
+      Node name = template.template();
+      if (!name.hasText() || template.configMap(addon).isPresent()) {
+        continue;
+      }
+      List<Resource> maps = addon.all(Kind.CONFIG_MAP);
+      String help =
+          maps.stream()
+              .filter(map -> map.name().equals(name.text()))
+              .findFirst()
+              .map(
+                  map ->
+                      "it is in the namespace `" + map.namespace() + "`: set `namespace` to that")
+              .orElseGet(
+                  () ->
+                      Names.suggest(
+                          name.text(),
+                          maps.stream().map(Resource::name).toList(),
+                          "add the ConfigMap"));
+      findings
+          .error(
+              name,
+              "`%s` names the ConfigMap `%s`, which does not exist",
+              template.name(),
+              name.text())
+          .effect("the definition stays Unavailable")
+          .help(help)
+          .unlessSupplied(Kind.CONFIG_MAP);
+    }
+  }
+}

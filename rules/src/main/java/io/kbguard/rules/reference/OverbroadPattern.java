@@ -1,0 +1,83 @@
+package io.kbguard.rules.reference;
+
+import io.kbguard.rules.Finding;
+import io.kbguard.rules.Findings;
+import io.kbguard.rules.Names;
+import io.kbguard.rules.Rule;
+import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.model.Kind;
+import io.kbguard.rules.model.NamePattern;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.tree.Node;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A pattern that also selects definitions which it was not written for. */
+public final class OverbroadPattern implements Rule {
+  @Override
+  public String id() {
+    return "overbroad-pattern";
+  }
+
+  @Override
+  public void check(Resource resource, Addon addon, Findings findings) {
+    if (!resource.is(Kind.COMPONENT_VERSION) && !resource.is(Kind.BACKUP_POLICY_TEMPLATE)) {
+      return;
+    }
+    for (Node pattern : PatternReferences.in(resource)) {
+      List<Definition> selected = addon.definitions(pattern);
+      List<Definition> strays =
+          selected.stream().filter(each -> isStray(each, pattern, resource)).toList();
+      // A pattern that fits nothing that it selects is wrong in another way.
+      if (strays.size() == selected.size()) {
+        continue;
+      }
+      List<String> names =
+          Stream.concat(strays.stream().map(Definition::name), foreign(pattern, addon)).toList();
+      if (!names.isEmpty()) {
+        findings
+            .warning(
+                pattern, "the pattern `%s` also matches %s", pattern.text(), Names.quoted(names))
+            .effect(
+                "clusters of those definitions get "
+                    + (resource.is(Kind.COMPONENT_VERSION) ? "versions" : "a backup policy")
+                    + " meant for another")
+            .help("narrow the pattern, for example with `^` before the name and `-\\d` after it");
+      }
+    }
+  }
+
+  private static boolean isStray(Definition definition, Node pattern, Resource holder) {
+    Addon addon = definition.addon();
+    if (holder.is(Kind.COMPONENT_VERSION)) {
+      return addon.releases(holder).stream()
+              .filter(release -> release.definitions().contains(definition))
+              .noneMatch(release -> release.fits(definition))
+          && definition.releases().stream().anyMatch(release -> release.fits(definition));
+    }
+    // Another template that names the definition more narrowly is the one written for it.
+    int breadth = addon.definitions(pattern).size();
+    return addon.all(Kind.BACKUP_POLICY_TEMPLATE).stream()
+        .filter(other -> !other.equals(holder))
+        .flatMap(other -> PatternReferences.in(other).stream())
+        .map(addon::definitions)
+        .anyMatch(rivals -> rivals.contains(definition) && rivals.size() < breadth);
+  }
+
+  /** Returns other addons' definitions that match, apart from other versions of this one's. */
+  private static Stream<String> foreign(Node pattern, Addon addon) {
+    NamePattern parsed = new NamePattern(pattern.text());
+    Set<String> own =
+        addon.definitions().stream()
+            .map(each -> Finding.withoutVersions(each.name()))
+            .collect(Collectors.toSet());
+    boolean exact =
+        addon.definitions().stream().anyMatch(each -> each.name().equals(pattern.text()));
+    return addon.surroundings().neighbours().stream()
+        .filter(
+            name -> !exact && parsed.matches(name) && !own.contains(Finding.withoutVersions(name)));
+  }
+}

@@ -1,0 +1,136 @@
+package io.kbguard.rules.reference;
+
+import io.kbguard.rules.Finding;
+import io.kbguard.rules.Findings;
+import io.kbguard.rules.Names;
+import io.kbguard.rules.Severity;
+import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.Kind;
+import io.kbguard.rules.model.NamePattern;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.Sight;
+import io.kbguard.rules.model.Var;
+import io.kbguard.rules.tree.Node;
+import io.kbguard.rules.tree.Place;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Checks the name patterns through which objects select definitions. */
+final class PatternReferences {
+  private PatternReferences() {}
+
+  /** Returns every pattern in an object that selects ComponentDefinitions. */
+  static List<Node> in(Resource resource) {
+    Node spec = resource.spec();
+    Stream<Node> patterns =
+        switch (resource.kind().orElseThrow()) {
+          case COMPONENT_DEFINITION ->
+              spec.each("vars").map(each -> new Var(each).source().get("compDef"));
+          case COMPONENT_VERSION ->
+              spec.each("compatibilityRules").flatMap(rule -> rule.each("compDefs"));
+          case CLUSTER_DEFINITION ->
+              spec.each("topologies")
+                  .flatMap(each -> each.each("components"))
+                  .map(each -> each.get("compDef"));
+          case SHARDING_DEFINITION -> Stream.of(spec.get("template", "compDef"));
+          case SIDECAR_DEFINITION ->
+              Stream.concat(Stream.of(spec.get("owner")), spec.each("selectors"));
+          case BACKUP_POLICY_TEMPLATE -> spec.each("compDefs");
+          case PARAMETERS_DEFINITION, PARAM_CONFIG_RENDERER -> Stream.of(spec.get("componentDef"));
+          case OPS_DEFINITION ->
+              spec.each("componentInfos").map(each -> each.get("componentDefinitionName"));
+          case ACTION_SET, CONFIG_MAP -> Stream.empty();
+        };
+    return patterns.filter(Node::hasText).toList();
+  }
+
+  static void check(Resource resource, Addon addon, Findings findings) {
+    in(resource)
+        .forEach(pattern -> check(pattern, Kind.COMPONENT_DEFINITION, resource, addon, findings));
+    resource
+        .spec()
+        .each("topologies")
+        .flatMap(topology -> topology.each("shardings"))
+        .map(sharding -> sharding.get("shardingDef"))
+        .filter(Node::hasText)
+        .forEach(pattern -> check(pattern, Kind.SHARDING_DEFINITION, resource, addon, findings));
+  }
+
+  private static void check(
+      Node pattern, Kind wanted, Resource holder, Addon addon, Findings findings) {
+    NamePattern parsed = new NamePattern(pattern.text());
+    if (!parsed.isValid()) {
+      findings
+          .error(pattern, "the pattern `%s` is not a valid regular expression", pattern.text())
+          .effect("the " + holder.kindName() + " selects nothing")
+          .help("KubeBlocks reads a pattern that has a metacharacter as Go's RE2 syntax");
+      return;
+    }
+    List<String> names = addon.all(wanted).stream().map(Resource::name).toList();
+    boolean existsElsewhere =
+        wanted == Kind.COMPONENT_DEFINITION
+            && addon.surroundings().neighbours().stream().anyMatch(parsed::matches);
+    if (names.stream().anyMatch(parsed::matches) || existsElsewhere) {
+      return;
+    }
+    boolean mayBeForeign =
+        holder.is(Kind.COMPONENT_DEFINITION)
+            || holder.is(Kind.CLUSTER_DEFINITION)
+            || holder.is(Kind.SIDECAR_DEFINITION)
+            || holder.is(Kind.OPS_DEFINITION);
+    boolean otherVersion = namesAnotherVersion(pattern.text(), names);
+    boolean fatal =
+        holder.is(Kind.COMPONENT_VERSION)
+            ? strandsARelease(pattern, holder, addon)
+            : holder.is(Kind.SHARDING_DEFINITION);
+    if (!fatal
+        && ((otherVersion && !holder.is(Kind.CLUSTER_DEFINITION))
+            || (mayBeForeign && !looksLocal(pattern.text(), names)))) {
+      return;
+    }
+    // A chart without definitions of its own can only mean another addon's.
+    Severity severity =
+        names.isEmpty() && addon.sight() == Sight.WHOLE
+            ? Severity.NOTE
+            : fatal ? Severity.ERROR : Severity.WARNING;
+    findings
+        .add(severity, Place.of(pattern), "the pattern `%s` matches no %s", pattern.text(), wanted)
+        .effect(effect(holder, fatal))
+        .help(Names.suggest(pattern.text(), names, "remove the reference"))
+        .unlessSupplied(wanted);
+  }
+
+  private static String effect(Resource holder, boolean fatal) {
+    if (fatal || holder.is(Kind.CLUSTER_DEFINITION)) {
+      return "the " + holder.kindName() + " stays Unavailable";
+    }
+    return holder.is(Kind.COMPONENT_DEFINITION)
+        ? "the variable gets no value"
+        : "this entry applies to no definition";
+  }
+
+  /** Whether a release of the pattern's rule is left with no definition at all. */
+  private static boolean strandsARelease(Node pattern, Resource version, Addon addon) {
+    Node rule = pattern.parent().flatMap(Node::parent).orElseThrow();
+    List<String> named = rule.each("releases").map(Node::text).toList();
+    return addon.releases(version).stream()
+        .anyMatch(release -> named.contains(release.name()) && release.definitions().isEmpty());
+  }
+
+  /** Whether the pattern would match one of the names, if that carried another chart version. */
+  private static boolean namesAnotherVersion(String pattern, List<String> names) {
+    String plain = Finding.withoutVersions(pattern.replaceAll("[\\\\^$]", ""));
+    return plain.contains("#")
+        && names.stream().anyMatch(name -> Finding.withoutVersions(name).startsWith(plain));
+  }
+
+  /** Whether the pattern begins like one of this addon's own names, give or take a typo. */
+  private static boolean looksLocal(String pattern, List<String> names) {
+    return Names.closest(stem(pattern), names.stream().map(PatternReferences::stem).toList())
+        .isPresent();
+  }
+
+  private static String stem(String name) {
+    return name.replaceFirst("^[^a-zA-Z0-9]+", "").replaceFirst("[^a-zA-Z0-9].*", "");
+  }
+}

@@ -1,0 +1,71 @@
+package io.kbguard.rules.reference;
+
+import io.kbguard.rules.Findings;
+import io.kbguard.rules.Names;
+import io.kbguard.rules.Rule;
+import io.kbguard.rules.Severity;
+import io.kbguard.rules.model.Action;
+import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.Container;
+import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.model.Kind;
+import io.kbguard.rules.model.Release;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.tree.Node;
+import io.kbguard.rules.tree.Place;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** A release's image under a key that is neither a container nor an action. */
+public final class UnknownImageKey implements Rule {
+  @Override
+  public String id() {
+    return "unknown-image-key";
+  }
+
+  @Override
+  public void check(Resource resource, Addon addon, Findings findings) {
+    List<Release> releases = addon.releases(resource);
+    // Charts often write one list of images for all the definitions of a ComponentVersion.
+    List<String> known =
+        Stream.of(
+                releases.stream()
+                    .flatMap(release -> release.definitions().stream())
+                    .flatMap(each -> each.allContainers().stream())
+                    .map(Container::name),
+                addon.all(Kind.SIDECAR_DEFINITION).stream()
+                    .flatMap(each -> each.spec().each("containers"))
+                    .map(each -> each.get("name").text()),
+                Action.NAMES.stream())
+            .flatMap(Function.identity())
+            .distinct()
+            .toList();
+    for (Release release : releases) {
+      for (Node image : release.definitions().isEmpty() ? List.<Node>of() : release.images()) {
+        String key = image.key();
+        boolean used =
+            known.stream()
+                .anyMatch(name -> Definition.imageKey(name).equals(Definition.imageKey(key)));
+        Optional<String> meant =
+            Names.closest(key, known)
+                .filter(name -> !release.node().get("images", name).isPresent());
+        boolean switchedOff = meant.isEmpty() && addon.surroundings().templateNames().contains(key);
+        if (!used && !switchedOff && !key.equals(Container.JOIN_STEP)) {
+          findings
+              .add(
+                  Severity.WARNING,
+                  Place.key(image),
+                  "the image key `%s` is neither a container nor an action",
+                  key)
+              .effect("the image is ignored")
+              .help(
+                  meant
+                      .map(name -> "did you mean `" + name + "`?")
+                      .orElse("use a container's or an action's name, or remove the entry"));
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,166 @@
+package io.kbguard.rules.schema;
+
+import com.google.re2j.Pattern;
+import com.networknt.schema.Error;
+import com.networknt.schema.Schema;
+import com.networknt.schema.SchemaRegistry;
+import com.networknt.schema.SchemaRegistryConfig;
+import com.networknt.schema.SpecificationVersion;
+import com.networknt.schema.regex.RegularExpression;
+import io.kbguard.rules.tree.JsonTrees;
+import io.kbguard.rules.tree.Node;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The schema of one kind, applied in the API server's order: prune, default, validate. */
+public final class KindSchema {
+  private static final String OPEN = "x-kubernetes-preserve-unknown-fields";
+  private static final List<String> KEYWORDS =
+      List.of(
+          "type",
+          "required",
+          "enum",
+          "pattern",
+          "minLength",
+          "maxLength",
+          "minimum",
+          "maximum",
+          "exclusiveMinimum",
+          "exclusiveMaximum",
+          "multipleOf",
+          "minItems",
+          "maxItems",
+          "minProperties",
+          "maxProperties");
+  private static final SchemaRegistry REGISTRY =
+      SchemaRegistry.withDefaultDialect(
+          SpecificationVersion.DRAFT_4,
+          builder ->
+              builder.schemaRegistryConfig(
+                  SchemaRegistryConfig.builder()
+                      .locale(Locale.ENGLISH)
+                      .preloadSchema(false)
+                      .regularExpressionFactory(KindSchema::goPattern)
+                      .build()));
+
+  private final JsonNode structure;
+  private final Schema validator;
+
+  KindSchema(JsonNode structure) {
+    this.structure = structure;
+    this.validator = REGISTRY.getSchema(constraints(structure));
+  }
+
+  private static RegularExpression goPattern(String regex) {
+    Pattern pattern = Pattern.compile(regex);
+    return text -> pattern.matcher(text).find();
+  }
+
+  /** Restates an OpenAPI schema as plain JSON Schema, without its extensions and references. */
+  private static ObjectNode constraints(JsonNode schema) {
+    ObjectNode plain = JsonNodeFactory.instance.objectNode();
+    KEYWORDS.stream()
+        .filter(schema::has)
+        .forEach(keyword -> plain.set(keyword, schema.get(keyword)));
+    if (schema.path("x-kubernetes-int-or-string").asBoolean(false)) {
+      plain.putArray("type").add("integer").add("string");
+    }
+    if (schema.path("format").asString("").equals("int32")) {
+      plain.putIfAbsent("minimum", plain.numberNode(Integer.MIN_VALUE));
+      plain.putIfAbsent("maximum", plain.numberNode(Integer.MAX_VALUE));
+    }
+    for (String single : List.of("items", "additionalProperties")) {
+      if (schema.path(single).isObject()) {
+        plain.set(single, constraints(schema.get(single)));
+      }
+    }
+    schema
+        .path("properties")
+        .properties()
+        .forEach(
+            field ->
+                plain
+                    .withObjectProperty("properties")
+                    .set(field.getKey(), constraints(field.getValue())));
+    return plain;
+  }
+
+  /**
+   * Shows the visitor each field that is set in a closed object, with the schemas of the fields
+   * that the object may have.
+   */
+  public void visitFields(Node object, BiConsumer<Node, JsonNode> visitor) {
+    visitFields(object, structure, visitor);
+  }
+
+  private static void visitFields(Node node, JsonNode schema, BiConsumer<Node, JsonNode> visitor) {
+    if (schema.isMissingNode()) {
+      return;
+    }
+    boolean closed = schema.has("properties") && !schema.path(OPEN).asBoolean(false);
+    for (Node field : node.fields()) {
+      if (closed && field.isPresent()) {
+        visitor.accept(field, schema.get("properties"));
+      }
+      visitFields(field, schemaOf(field, schema), visitor);
+    }
+    node.items().forEach(item -> visitFields(item, schema.path("items"), visitor));
+  }
+
+  private static JsonNode schemaOf(Node field, JsonNode parent) {
+    JsonNode named = parent.path("properties").path(field.key());
+    return named.isMissingNode() ? parent.path("additionalProperties") : named;
+  }
+
+  /** Returns the violations, at most one for each value and cause. */
+  public List<Violation> validate(Node object) {
+    JsonNode stored = stored(object, structure);
+    // The validator builds its parts as it first needs them.
+    synchronized (validator) {
+      List<Error> errors = validator.validate(stored);
+      Set<Object> mistyped =
+          errors.stream()
+              .filter(error -> error.getKeyword().equals("type"))
+              .map(error -> error.getInstanceLocation())
+              .collect(Collectors.toSet());
+      return errors.stream()
+          .filter(
+              error ->
+                  error.getKeyword().equals("type")
+                      || !mistyped.contains(error.getInstanceLocation()))
+          .map(error -> Violation.of(error, object))
+          .filter(violation -> violation.node().isPresent())
+          .toList();
+    }
+  }
+
+  /** Returns a value as the API server would validate it: without nulls, and with defaults. */
+  private static JsonNode stored(Node node, JsonNode schema) {
+    if (node.isList()) {
+      ArrayNode array = JsonNodeFactory.instance.arrayNode();
+      node.items().forEach(item -> array.add(stored(item, schema.path("items"))));
+      return array;
+    }
+    if (!node.isMap()) {
+      return JsonTrees.toJson(node);
+    }
+    ObjectNode object = JsonNodeFactory.instance.objectNode();
+    node.fields().stream()
+        .filter(Node::isPresent)
+        .forEach(field -> object.set(field.key(), stored(field, schemaOf(field, schema))));
+    for (JsonNode required : schema.path("required")) {
+      JsonNode fallback = schema.path("properties").path(required.asString()).path("default");
+      if (!fallback.isMissingNode()) {
+        object.putIfAbsent(required.asString(), fallback);
+      }
+    }
+    return object;
+  }
+}

@@ -1,0 +1,117 @@
+package io.kbguard.rules.shape;
+
+import io.kbguard.rules.Findings;
+import io.kbguard.rules.Rule;
+import io.kbguard.rules.Severity;
+import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.Container;
+import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.tree.Node;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Two objects, or two entries of one list, with the same name. */
+public final class DuplicateName implements Rule {
+  private static final List<String> DEFINITION_LISTS =
+      List.of(
+          "vars",
+          "services",
+          "volumes",
+          "roles",
+          "systemAccounts",
+          "logConfigs",
+          "serviceRefDeclarations",
+          "configs",
+          "scripts");
+
+  @Override
+  public String id() {
+    return "duplicate-name";
+  }
+
+  @Override
+  public void check(Resource resource, Addon addon, Findings findings) {
+    boolean repeats =
+        addon.all(resource.kind().orElseThrow()).stream()
+            .takeWhile(other -> !other.equals(resource))
+            .anyMatch(resource::hasSameIdentity);
+    if (repeats && !resource.name().isEmpty()) {
+      findings
+          .error(
+              resource.node().get("metadata", "name"),
+              "two objects of the kind %s are named `%s`",
+              resource.kindName(),
+              resource.name())
+          .effect("one replaces the other, or the install fails")
+          .help("give each its own name");
+    }
+    Node spec = resource.spec();
+    String unavailable = "the " + resource.kindName() + " stays Unavailable";
+    addon.definition(resource).ifPresent(definition -> checkDefinition(definition, findings));
+    unique(spec.each("releases"), "name", "releases", findings)
+        .forEach(each -> each.effect("their images are mixed up, or one is lost"));
+    unique(spec.each("backupMethods"), "name", "backupMethods", findings)
+        .forEach(each -> each.effect("only one of them is used"));
+    unique(spec.each("topologies"), "name", "topologies", findings)
+        .forEach(each -> each.effect(unavailable));
+    spec.each("topologies")
+        .flatMap(
+            each ->
+                unique(
+                    Stream.concat(each.each("components"), each.each("shardings")),
+                    "name",
+                    "components",
+                    findings)
+                    .stream())
+        .forEach(each -> each.effect(unavailable));
+  }
+
+  private static void checkDefinition(Definition definition, Findings findings) {
+    Node spec = definition.spec();
+    List<Findings.Draft> fatal = new ArrayList<>();
+    DEFINITION_LISTS.forEach(list -> fatal.addAll(unique(spec.each(list), "name", list, findings)));
+    fatal.addAll(unique(spec.each("services"), "serviceName", "services", findings));
+    fatal.addAll(
+        unique(spec.each("hostNetwork", "containerPorts"), "container", "hostNetwork", findings));
+    fatal.forEach(
+        each -> each.effect("the definition is Unavailable, or one entry replaces the other"));
+
+    List<Findings.Draft> rejected = new ArrayList<>();
+    rejected.addAll(
+        unique(
+            definition.allContainers().stream().map(Container::node),
+            "name",
+            "containers",
+            findings));
+    rejected.addAll(unique(spec.each("runtime", "volumes"), "name", "runtime.volumes", findings));
+    spec.each("services")
+        .forEach(
+            service ->
+                rejected.addAll(unique(service.each("spec", "ports"), "name", "ports", findings)));
+    for (Container container : definition.allContainers()) {
+      rejected.addAll(unique(container.node().each("ports"), "name", "ports", findings));
+      unique(container.node().each("env"), "name", "env", findings)
+          .forEach(each -> each.atMost(Severity.WARNING).effect("the later value wins"));
+    }
+    rejected.forEach(each -> each.effect("the API server rejects the pod or the service"));
+  }
+
+  private static List<Findings.Draft> unique(
+      Stream<Node> items, String field, String list, Findings findings) {
+    Set<String> seen = new HashSet<>();
+    List<Findings.Draft> repeated = new ArrayList<>();
+    for (Node name : items.map(item -> item.get(field)).filter(Node::hasText).toList()) {
+      if (!seen.add(name.text())) {
+        repeated.add(
+            findings
+                .error(name, "`%s` has two entries whose %s is `%s`", list, field, name.text())
+                .help("rename one, or remove it"));
+      }
+    }
+    return repeated;
+  }
+}

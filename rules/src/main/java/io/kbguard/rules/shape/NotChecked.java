@@ -1,0 +1,59 @@
+package io.kbguard.rules.shape;
+
+import io.kbguard.rules.Findings;
+import io.kbguard.rules.Rule;
+import io.kbguard.rules.Severity;
+import io.kbguard.rules.membership.JoinDeadlock;
+import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.tree.Node;
+import io.kbguard.rules.tree.Place;
+import java.util.HashSet;
+import java.util.Set;
+
+/** Says what the other rules could not look at, so that silence is not taken for a pass. */
+public final class NotChecked implements Rule {
+  @Override
+  public String id() {
+    return "not-checked";
+  }
+
+  @Override
+  public boolean covers(Resource unreadable) {
+    return unreadable.isLegacy();
+  }
+
+  @Override
+  public void check(Resource resource, Addon addon, Findings findings) {
+    Node apiVersion = resource.node().get("apiVersion");
+    if (resource.isLegacy() && resource.kindName().startsWith("Component")) {
+      findings
+          .add(
+              Severity.NOTE,
+              Place.of(apiVersion),
+              "this %s was not checked: `%s` is the API of KubeBlocks 0.9",
+              resource.kindName(),
+              apiVersion.text())
+          .effect("its defects, if it has any, are not reported")
+          .help("move it to `apps.kubeblocks.io/v1`");
+    }
+    addon.definition(resource).ifPresent(definition -> checkScripts(definition, findings));
+  }
+
+  private static void checkScripts(Definition definition, Findings findings) {
+    Set<Node> reported = new HashSet<>();
+    for (Place gap : JoinDeadlock.unreadScripts(definition)) {
+      if (reported.add(gap.node())) {
+        findings
+            .add(
+                Severity.NOTE,
+                gap,
+                "%s was not analysed in full: the shell parser cannot read this part",
+                gap.node().key().isEmpty() ? "an inline script" : "`" + gap.node().key() + "`")
+            .effect("a wait for membership in this part would not be found")
+            .help("read it yourself; the script may well be valid");
+      }
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package io.kbguard.rules.shape;
+
+import io.kbguard.rules.Findings;
+import io.kbguard.rules.Names;
+import io.kbguard.rules.Rule;
+import io.kbguard.rules.Severity;
+import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.Target;
+import io.kbguard.rules.schema.Availability;
+import io.kbguard.rules.schema.Schemas;
+import io.kbguard.rules.tree.Node;
+import io.kbguard.rules.tree.Place;
+import tools.jackson.databind.JsonNode;
+
+/** A field that the targeted KubeBlocks does not have. */
+public final class UnknownField implements Rule {
+  private final Schemas schemas;
+
+  public UnknownField(Schemas schemas) {
+    this.schemas = schemas;
+  }
+
+  @Override
+  public String id() {
+    return "unknown-field";
+  }
+
+  @Override
+  public void check(Resource resource, Addon addon, Findings findings) {
+    Target target = addon.target();
+    schemas
+        .of(resource)
+        .visitFields(
+            resource.node(),
+            (field, known) -> {
+              String path = field.parent().orElseThrow().pathFrom(resource.node());
+              String where = path.isEmpty() ? "the top level" : "`" + path + "`";
+              JsonNode schema = known.path(field.key());
+              if (schema.isMissingNode()) {
+                report(field, "is not a field of " + where, findings)
+                    .help(
+                        Names.closest(field.key(), known.propertyNames())
+                            .map(name -> "did you mean `" + name + "`?")
+                            .orElse("check its indentation and spelling, or remove it"));
+              } else {
+                Availability.of(schema)
+                    .gapOn(target)
+                    .ifPresent(
+                        gap ->
+                            report(field, "in " + where + " " + gap.text(), findings)
+                                .atMost(gap.severity())
+                                .help(gap.help()));
+              }
+            });
+  }
+
+  private static Findings.Draft report(Node field, String problem, Findings findings) {
+    return findings
+        .add(Severity.ERROR, Place.key(field), "`%s` %s", field.key(), problem)
+        .effect("the API server rejects the object, or drops the field so that it has no effect");
+  }
+}

@@ -1,0 +1,61 @@
+package io.kbguard.rules.shell;
+
+import io.kbguard.rules.tree.Place;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * One command that a container, a probe or an action may run.
+ *
+ * @param words the command's words, with constants filled in. An unknown variable stays {@code
+ *     ${NAME}}, and captured output becomes {@code $(the commands)}
+ * @param input the commands that are piped into it, and its here-documents
+ * @param writes the files that its output is redirected to
+ * @param followed whether it is a script or a function whose own steps are in the trace
+ */
+public record Step(
+    List<String> words,
+    String input,
+    List<String> writes,
+    Demand demand,
+    boolean followed,
+    Place place) {
+  /** What happens while a command does not find what it looks for. */
+  public enum Demand {
+    /** The script goes on. */
+    NONE,
+    /** The script fails. */
+    FAILS,
+    /** The script tries again. */
+    WAITS,
+    /** The script has gone on already: the command runs in the background. */
+    DETACHED
+  }
+
+  /** Returns the name of the program, without its folder. */
+  public String program() {
+    return words.isEmpty() ? "" : words.get(0).substring(words.get(0).lastIndexOf('/') + 1);
+  }
+
+  /** Returns the command as one line, after whatever feeds it. */
+  public String text() {
+    return (input.isEmpty() ? "" : input + " | ") + String.join(" ", words);
+  }
+
+  /** Whether the command only prints a message. */
+  public boolean isLogging() {
+    return writes.isEmpty() && program().matches("echo|printf|:|log(ger|_\\w+)?");
+  }
+
+  /** Returns the files and folders that the command is known to create or change. */
+  public List<String> outputs() {
+    List<String> operands = words.stream().skip(1).filter(word -> !word.startsWith("-")).toList();
+    List<String> outputs = new ArrayList<>(writes);
+    if (program().matches("touch|tee|mkdir")) {
+      outputs.addAll(operands);
+    } else if (program().matches("cp|mv|ln|install|rsync") && !operands.isEmpty()) {
+      outputs.add(operands.get(operands.size() - 1));
+    }
+    return outputs;
+  }
+}

@@ -1,0 +1,51 @@
+package io.kbguard.rules.shell;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A node of a parsed shell script, named as in tree-sitter's bash grammar.
+ *
+ * @param field the role that the node has in its parent, or the empty string
+ * @param named false for keywords and punctuation, whose type is their text
+ */
+record Syntax(
+    String type,
+    String field,
+    boolean named,
+    String source,
+    int start,
+    int end,
+    List<Syntax> children) {
+  String text() {
+    return source.substring(start, end);
+  }
+
+  boolean is(String wanted) {
+    return type.equals(wanted);
+  }
+
+  /** Returns the children that are neither keywords, punctuation nor comments. */
+  List<Syntax> parts() {
+    return children.stream().filter(child -> child.named && !child.is("comment")).toList();
+  }
+
+  Optional<Syntax> child(String role) {
+    return children.stream().filter(child -> child.field.equals(role)).findFirst();
+  }
+
+  /** Returns this node and all below it, without entering the functions that it defines. */
+  Stream<Syntax> descendants() {
+    return is("function_definition")
+        ? Stream.empty()
+        : Stream.concat(Stream.of(this), children.stream().flatMap(Syntax::descendants));
+  }
+
+  /** Returns a simple command's name and arguments. */
+  List<Syntax> words() {
+    return children.stream()
+        .filter(child -> child.field.equals("name") || child.field.equals("argument"))
+        .toList();
+  }
+}

@@ -1,0 +1,27 @@
+package io.kbguard.rules.shell;
+
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Reads the sense of a test. */
+final class Tests {
+  private static final Set<String> TESTS = Set.of("[", "[[", "test");
+  private static final Pattern EMPTINESS =
+      Pattern.compile("(?s)(^| )-z .*|.* (==?|-eq|-le) (0 ?)?]*|.* -lt 1 ?]*");
+  private static final Pattern FULLNESS = Pattern.compile("(?s).* (!=|-ne) (0 ?)?]*");
+
+  private Tests() {}
+
+  /** Whether the command succeeds when what it looks for is not there, as {@code [ -z "$x" ]}. */
+  static boolean looksForAbsence(List<String> words) {
+    if (words.size() < 2 || !TESTS.contains(words.get(0))) {
+      return false;
+    }
+    boolean negated = words.get(1).equals("!");
+    String test = String.join(" ", words.subList(negated ? 2 : 1, words.size()));
+    boolean differs =
+        (test.contains(" != ") || test.contains(" -ne ")) && !FULLNESS.matcher(test).matches();
+    return negated != (differs || EMPTINESS.matcher(test).matches());
+  }
+}

@@ -1,0 +1,69 @@
+package io.kbguard.rules.shell;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Expands shell words as far as constants allow, and keeps the origin of the rest visible. */
+final class Words {
+  private static final int LONGEST = 2_000;
+  private static final Set<String> DEFAULTING = Set.of(":-", "-", ":=", "=");
+
+  private final Map<String, String> variables;
+  private final Function<Syntax, String> capture;
+
+  /** {@code capture} traces a command substitution, and returns what stands for its output. */
+  Words(Map<String, String> variables, Function<Syntax, String> capture) {
+    this.variables = variables;
+    this.capture = capture;
+  }
+
+  /** Cuts a value short, since a few assignments could otherwise double it without end. */
+  static String bounded(String value) {
+    return value.length() > LONGEST ? value.substring(0, LONGEST) : value;
+  }
+
+  String expand(Syntax word) {
+    return switch (word.type()) {
+      case "raw_string" -> word.text().substring(1, Math.max(1, word.text().length() - 1));
+      case "simple_expansion" -> valueOf(word.text().substring(1).strip());
+      case "expansion" -> expansion(word);
+      case "command_substitution", "process_substitution" -> capture.apply(word);
+      case "\"" -> word.text().substring(0, Math.max(0, word.text().length() - 1));
+      default -> joined(word);
+    };
+  }
+
+  /** Expands the children, and keeps the text between them. */
+  private String joined(Syntax word) {
+    StringBuilder text = new StringBuilder();
+    int from = word.start();
+    for (Syntax child : word.children()) {
+      text.append(word.source(), from, Math.max(from, child.start())).append(expand(child));
+      from = Math.max(from, child.end());
+    }
+    return text.append(word.source(), from, Math.max(from, word.end())).toString();
+  }
+
+  private String expansion(Syntax word) {
+    List<Syntax> parts = word.parts();
+    if (parts.isEmpty()) {
+      return word.text();
+    }
+    String name = parts.get(0).text().replaceFirst("\\[.*", "");
+    String operator = word.child("operator").map(Syntax::type).orElse("");
+    if (DEFAULTING.contains(operator) && parts.size() > 1 && !variables.containsKey(name)) {
+      String fallback = expand(parts.get(1));
+      return fallback.isEmpty() ? valueOf(name) : fallback;
+    }
+    if (operator.isEmpty() || DEFAULTING.contains(operator) || operator.endsWith("?")) {
+      return valueOf(name);
+    }
+    return "$(" + valueOf(name) + ")";
+  }
+
+  private String valueOf(String name) {
+    return variables.getOrDefault(name, "${" + name + "}");
+  }
+}
