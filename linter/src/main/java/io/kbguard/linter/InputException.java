@@ -1,0 +1,32 @@
+package io.kbguard.linter;
+
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+
+/** An input that cannot be loaded or rendered. The message names the cause. */
+public final class InputException extends Exception {
+  private static final long serialVersionUID = 1L;
+
+  public InputException(String message) {
+    super(message);
+  }
+
+  /** Describes a failed read in words; the JDK often gives the path alone. */
+  public static InputException of(IOException cause) {
+    String file = cause instanceof FileSystemException failed ? ": " + failed.getFile() : "";
+    InputException described =
+        new InputException(
+            cause instanceof NoSuchFileException
+                ? "no such file or folder" + file
+                : cause instanceof AccessDeniedException
+                    ? "permission denied" + file
+                    : cause instanceof CharacterCodingException
+                        ? "the text is not UTF-8, nor UTF-16 with a byte order mark"
+                        : "cannot read it: " + cause.getMessage());
+    described.initCause(cause);
+    return described;
+  }
+}

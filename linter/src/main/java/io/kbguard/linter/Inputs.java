@@ -1,0 +1,91 @@
+package io.kbguard.linter;
+
+import io.kbguard.linter.chart.ChartLoader;
+import io.kbguard.linter.source.SourceFile;
+import io.kbguard.rules.model.Kind;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The charts and the manifest files that some paths stand for. */
+final class Inputs {
+  private static final Pattern MANIFEST_NAME = Pattern.compile("(?i).*\\.(ya?ml|json)");
+  private static final Pattern ADDON_KIND =
+      Pattern.compile(
+          Arrays.stream(Kind.values())
+              .map(Kind::toString)
+              .collect(Collectors.joining("|", "(?<![.\\w])kind[\"']?\\s*:\\s*[\"']?(", ")\\b")));
+
+  /** A chart, with the argument that led to it. */
+  record ChartPath(Path path, String argument) {}
+
+  /** A manifest, with the argument that led to it. */
+  record Manifest(SourceFile file, String argument) {}
+
+  final List<ChartPath> charts = new ArrayList<>();
+  final List<Manifest> manifests = new ArrayList<>();
+  final List<Report.Failure> failures = new ArrayList<>();
+  private final Set<Path> seen = new HashSet<>();
+
+  Inputs(List<String> arguments, InputStream standardInput) {
+    for (String argument : arguments.stream().distinct().toList()) {
+      try {
+        if (argument.equals("-")) {
+          manifests.add(
+              new Manifest(SourceFile.decode("<stdin>", standardInput.readAllBytes()), argument));
+        } else {
+          add(Path.of(argument), argument, true);
+        }
+      } catch (IOException e) {
+        failures.add(new Report.Failure(argument, InputException.of(e)));
+      }
+    }
+  }
+
+  private void add(Path path, String argument, boolean named) throws IOException {
+    if (ChartLoader.isChartFolder(path) || ChartLoader.isPackage(path)) {
+      charts.add(new ChartPath(path, argument));
+    } else if (Files.isDirectory(path)) {
+      addFolder(path, argument);
+    } else if (named && path.endsWith("Chart.yaml") && Files.exists(path)) {
+      charts.add(
+          new ChartPath(Objects.requireNonNullElse(path.getParent(), Path.of(".")), argument));
+    } else if (named || MANIFEST_NAME.matcher(path.toString()).matches()) {
+      SourceFile file = SourceFile.decode(path.normalize().toString(), Files.readAllBytes(path));
+      // A folder holds all sorts of YAML. Only what names an addon's kind is taken for a manifest.
+      if (named || ADDON_KIND.matcher(file.text()).find()) {
+        manifests.add(new Manifest(file, argument));
+      }
+    }
+  }
+
+  private void addFolder(Path folder, String argument) throws IOException {
+    if (!seen.add(folder.toRealPath()) && !folder.toString().equals(argument)) {
+      return;
+    }
+    List<Path> entries;
+    try (Stream<Path> list = Files.list(folder)) {
+      entries =
+          list.filter(entry -> !String.valueOf(entry.getFileName()).startsWith("."))
+              .sorted()
+              .toList();
+    }
+    for (Path entry : entries) {
+      try {
+        add(entry, argument, false);
+      } catch (IOException e) {
+        failures.add(new Report.Failure(entry.normalize().toString(), InputException.of(e)));
+      }
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package io.kbguard.linter;
+
+import io.kbguard.linter.chart.Helm;
+import io.kbguard.linter.chart.Values;
+import io.kbguard.linter.source.Location;
+import io.kbguard.rules.Checker;
+import io.kbguard.rules.Finding;
+import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.Target;
+import io.kbguard.rules.schema.Schemas;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Checks the charts and manifests that a command line names. */
+public final class Linter {
+  /** Hears how far a run has come. */
+  public interface Progress {
+    Progress NONE = (done, total, path) -> {};
+
+    void at(int done, int total, String path);
+  }
+
+  private final Checker checker;
+  private final Helm helm;
+  private final Values values;
+  private final Optional<Target> target;
+
+  /** With no {@code target}, each chart is judged against the line that it declares. */
+  public Linter(Schemas schemas, Helm helm, Values values, Optional<Target> target) {
+    this.checker = new Checker(schemas);
+    this.helm = helm;
+    this.values = values;
+    this.target = target;
+  }
+
+  /** Checks some paths; {@code -} stands for the given stream. */
+  public Report lint(List<String> paths, InputStream standardInput, Progress progress) {
+    Loader loader = new Loader(new Inputs(paths, standardInput), helm, values);
+    List<Unit> units = loader.load(paths, progress);
+    List<Report.Failure> failures = new ArrayList<>(loader.failures());
+    List<Report.Entry> entries = new ArrayList<>();
+    int charts = 0;
+    int objects = 0;
+    for (Unit unit : units) {
+      entries.addAll(check(unit, units));
+      int checkable = (int) unit.resources().stream().filter(Resource::isCheckable).count();
+      charts += checkable > 0 && !unit.chart().isEmpty() ? 1 : 0;
+      objects += checkable;
+    }
+    return new Report(entries, failures, charts, objects);
+  }
+
+  private List<Report.Entry> check(Unit unit, List<Unit> all) {
+    List<String> neighbours =
+        all.stream().filter(other -> other != unit).flatMap(Unit::definitionNames).toList();
+    Target chosen =
+        target
+            .map(given -> new Target(given.line(), given.exact(), unit.target().floor(), false))
+            .orElse(unit.target());
+    Addon addon =
+        new Addon(
+            unit.resources(),
+            chosen,
+            unit.sight(),
+            new Addon.Surroundings(unit.templateNames(), neighbours));
+    // One template often renders several variants of an object, and each repeats the defect.
+    Map<List<Object>, Report.Entry> byCause = new LinkedHashMap<>();
+    for (Finding finding : checker.check(addon)) {
+      Location at = unit.locate(finding.place());
+      Report.Entry first =
+          byCause.computeIfAbsent(
+              List.of(
+                  at.file().path(), at.line(), at.column(), finding.severity(), finding.cause()),
+              cause -> new Report.Entry(finding, unit.chart(), at, new ArrayList<>()));
+      String name = finding.subject().name();
+      if (!name.equals(first.finding().subject().name()) && !first.alsoIn().contains(name)) {
+        first.alsoIn().add(name);
+      }
+    }
+    return byCause.values().stream()
+        .sorted(
+            Comparator.comparing((Report.Entry entry) -> entry.location().file().path())
+                .thenComparing(entry -> entry.location().line()))
+        .toList();
+  }
+}

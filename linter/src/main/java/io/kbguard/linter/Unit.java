@@ -1,0 +1,120 @@
+package io.kbguard.linter;
+
+import static java.util.Objects.requireNonNull;
+
+import io.kbguard.linter.chart.Chart;
+import io.kbguard.linter.source.Location;
+import io.kbguard.linter.source.ManifestOrigin;
+import io.kbguard.linter.source.Origin;
+import io.kbguard.linter.source.SourceFile;
+import io.kbguard.linter.source.TemplateOrigin;
+import io.kbguard.linter.source.Templates;
+import io.kbguard.rules.model.Kind;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.Sight;
+import io.kbguard.rules.model.Target;
+import io.kbguard.rules.tree.Documents;
+import io.kbguard.rules.tree.Node;
+import io.kbguard.rules.tree.Place;
+import io.kbguard.rules.tree.SyntaxException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * The objects that are judged as one addon, with the way back to their sources.
+ *
+ * @param chart the chart's folder name, or empty for plain manifests
+ * @param origins by the root of each document
+ * @param templateNames see {@link Addon.Surroundings}
+ */
+record Unit(
+    String chart,
+    List<Resource> resources,
+    Map<Node, Origin> origins,
+    Target target,
+    Sight sight,
+    Set<String> templateNames) {
+  private static final Pattern SOURCE =
+      Pattern.compile("(?m)^---\\r?\\n# Source: [^/\\n]*/(.*)\\r?\\n");
+
+  /** Reads what Helm rendered from a chart. */
+  static Unit ofChart(Chart chart, String output) throws InputException {
+    Templates templates = new Templates(chart.sources());
+    Map<Node, Origin> origins = new LinkedHashMap<>();
+    List<MatchResult> headers = SOURCE.matcher(output).results().toList();
+    for (int i = 0; i < headers.size(); i++) {
+      String path = headers.get(i).group(1);
+      int end = i + 1 < headers.size() ? headers.get(i + 1).start() : output.length();
+      SourceFile rendered =
+          new SourceFile(
+              chart.location() + "/" + path, output.substring(headers.get(i).end(), end));
+      try {
+        Documents.read(rendered.text())
+            .forEach(
+                document ->
+                    origins.put(document, new TemplateOrigin(templates, path, rendered, document)));
+      } catch (SyntaxException e) {
+        throw new InputException("in what " + path + " renders, " + e.getMessage());
+      }
+    }
+    List<Resource> resources = Resource.in(List.copyOf(origins.keySet()));
+    return new Unit(
+        chart.folder(),
+        resources,
+        origins,
+        Target.ofChart(chart.metadata()),
+        Sight.WHOLE,
+        templates.names());
+  }
+
+  /**
+   * Makes addons of plain manifests. They are one addon, unless folders repeat a definition's name,
+   * as a "before" and an "after" do: then each folder is one.
+   */
+  static List<Unit> ofManifests(Map<SourceFile, List<Node>> files) {
+    Map<String, Map<SourceFile, List<Node>>> byFolder = new LinkedHashMap<>();
+    files.forEach(
+        (file, documents) ->
+            byFolder
+                .computeIfAbsent(
+                    file.path().replaceFirst("[^/]*$", ""), folder -> new LinkedHashMap<>())
+                .put(file, documents));
+    List<Unit> separate = byFolder.values().stream().map(Unit::of).toList();
+    List<String> names =
+        separate.stream().flatMap(unit -> unit.definitionNames().distinct()).toList();
+    return files.isEmpty() || Set.copyOf(names).size() < names.size()
+        ? separate
+        : List.of(of(files));
+  }
+
+  private static Unit of(Map<SourceFile, List<Node>> files) {
+    Map<Node, Origin> origins = new LinkedHashMap<>();
+    files.forEach(
+        (file, documents) ->
+            documents.forEach(document -> origins.put(document, new ManifestOrigin(file))));
+    List<Resource> resources = Resource.in(List.copyOf(origins.keySet()));
+    boolean fromHelm = files.keySet().stream().anyMatch(file -> SOURCE.matcher(file.text()).find());
+    boolean exported =
+        resources.stream().anyMatch(each -> each.node().get("metadata", "uid").isPresent());
+    boolean withTemplates =
+        resources.stream().anyMatch(each -> each.is(Kind.CONFIG_MAP))
+            && resources.stream().anyMatch(each -> each.is(Kind.COMPONENT_DEFINITION));
+    Sight sight = fromHelm || (withTemplates && !exported) ? Sight.WHOLE : Sight.EXCERPT;
+    return new Unit("", resources, origins, Target.ofObjects(resources), sight, Set.of());
+  }
+
+  Stream<String> definitionNames() {
+    return resources.stream()
+        .filter(each -> each.is(Kind.COMPONENT_DEFINITION))
+        .map(Resource::name);
+  }
+
+  Location locate(Place place) {
+    return requireNonNull(origins.get(place.node().root())).locate(place);
+  }
+}

@@ -1,0 +1,92 @@
+package io.kbguard.linter.chart;
+
+import com.marcnuri.helm.jni.HelmLib;
+import com.marcnuri.helm.jni.NativeLibrary;
+import com.sun.jna.Native;
+import io.kbguard.linter.InputException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.JarURLConnection;
+import java.net.URL;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Optional;
+import java.util.jar.JarEntry;
+import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
+import sun.misc.Signal;
+
+/** Loads Helm's native library, of 100 MB, without unpacking it at every start. */
+final class NativeHelm {
+  private static @Nullable HelmLib loaded;
+
+  private NativeHelm() {}
+
+  static synchronized HelmLib load(Optional<Path> cache) throws InputException {
+    if (loaded == null) {
+      System.setProperty("jna.encoding", "UTF-8");
+      // NativeLibrary.getInstance() would download a library that is missing.
+      NativeLibrary library =
+          NativeLibrary.serviceProviderLibrary(NativeLibrary.class.getClassLoader());
+      if (library == null) {
+        throw new InputException(
+            "this build has no embedded Helm for this platform; use --helm PATH");
+      }
+      try {
+        loaded = cache.flatMap(folder -> cached(library, folder)).orElseGet(library::load);
+      } catch (LinkageError | IllegalStateException e) {
+        throw new InputException(
+            "the embedded Helm does not load (" + e.getMessage() + "); use --helm PATH");
+      }
+    }
+    return loaded;
+  }
+
+  /** Returns nothing if the cache cannot be used, which only costs time. */
+  private static Optional<HelmLib> cached(NativeLibrary library, Path folder) {
+    URL packed = library.getClass().getResource("/" + library.getBinaryName());
+    try {
+      if (packed == null || !(packed.openConnection() instanceof JarURLConnection connection)) {
+        return Optional.empty();
+      }
+      JarEntry entry = connection.getJarEntry();
+      Path file = folder.resolve(Long.toHexString(entry.getCrc()) + "-" + library.getBinaryName());
+      if (!Files.isRegularFile(file) || checksum(file) != entry.getCrc()) {
+        Path partial = Files.createTempFile(Files.createDirectories(folder), "unpacking", "");
+        try (InputStream in = connection.getInputStream();
+            OutputStream out = Files.newOutputStream(partial)) {
+          in.transferTo(out);
+          Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+          Files.deleteIfExists(partial);
+        }
+      }
+      return Optional.of(Native.load(file.toAbsolutePath().toString(), HelmLib.class));
+    } catch (IOException | UnsatisfiedLinkError e) {
+      return Optional.empty();
+    }
+  }
+
+  private static long checksum(Path file) throws IOException {
+    CRC32 crc = new CRC32();
+    ByteBuffer buffer = ByteBuffer.allocateDirect(1 << 20);
+    try (FileChannel channel = FileChannel.open(file)) {
+      while (channel.read(buffer.clear()) >= 0) {
+        crc.update(buffer.flip());
+      }
+    }
+    return crc.getValue();
+  }
+
+  /** Rendering installs Go handlers that swallow Ctrl-C and SIGTERM. This takes them back. */
+  static void reclaimSignals() {
+    for (String name : List.of("INT", "TERM")) {
+      Signal.handle(new Signal(name), signal -> System.exit(128 + signal.getNumber()));
+    }
+  }
+}

@@ -1,0 +1,144 @@
+package io.kbguard.linter.source;
+
+import io.kbguard.rules.tree.Node;
+import io.kbguard.rules.tree.Place;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A document that Helm rendered. Helm names the template but no line, so the line is found by
+ * aligning the two texts, from the document's root down to the place.
+ */
+public final class TemplateOrigin implements Origin {
+  private final Templates templates;
+  private final SourceFile template;
+  private final SourceFile rendered;
+  private final Node document;
+  private @Nullable Alignment alignment;
+
+  /** {@code path} is the template's path below the chart's folder. */
+  public TemplateOrigin(Templates templates, String path, SourceFile rendered, Node document) {
+    this.templates = templates;
+    this.template = templates.file(path).orElse(rendered);
+    this.rendered = rendered;
+    this.document = document;
+  }
+
+  @Override
+  public Location locate(Place place) {
+    Location holder = locateNode(place);
+    if (place.part() != Place.Part.TEXT) {
+      return holder;
+    }
+    Comparator<Location> nearHolder =
+        Comparator.comparing((Location at) -> !at.file().path().endsWith("/" + place.node().key()))
+            .thenComparing(at -> !at.file().equals(holder.file()) || at.line() < holder.line())
+            .thenComparing(at -> Math.abs(at.line() - holder.line()));
+    Excerpt excerpt = Excerpt.of(place);
+    return excerpt
+        .findIn(templates.files(), nearHolder)
+        .or(() -> templatedLine(excerpt, holder))
+        .orElse(holder);
+  }
+
+  /** Finds a line of an inline script that an action has changed, by counting from its start. */
+  private static Optional<Location> templatedLine(Excerpt excerpt, Location holder) {
+    int line = holder.line() + 1 + excerpt.index();
+    String text = holder.file().line(line).strip();
+    int action = text.indexOf("{{");
+    return action > 0 && excerpt.lines().get(excerpt.index()).startsWith(text.substring(0, action))
+        ? Optional.of(Location.of(holder.file(), line, excerpt.fragment(), 0))
+        : Optional.empty();
+  }
+
+  private Location locateNode(Place place) {
+    List<Templates.Line> lines = templates.expand(template);
+    if (alignment == null) {
+      alignment = new Alignment(renderedLines(), lines);
+    }
+    Node target = Origin.written(place.node());
+    Deque<Node> path = new ArrayDeque<>();
+    for (Node node = target; node.parent().isPresent(); node = node.parent().get()) {
+      path.push(node);
+    }
+    int found = alignment.best(lineOf(document.get("kind")), 0, lines.size()).orElse(-1);
+    int from = 0;
+    int to = lines.size();
+    boolean exact = false;
+    for (Node node : path) {
+      OptionalInt index = alignment.best(lineOf(node), from, to);
+      exact = index.isPresent();
+      if (exact) {
+        found = index.getAsInt();
+        // An item's first line may be one of several alternatives, so only a key bounds the rest.
+        boolean opensBlock =
+            !node.key().isEmpty() && lines.get(found).shape().key().equals(node.key());
+        from = opensBlock ? found : from;
+        to = opensBlock ? Math.min(to, endOfBlock(lines, found)) : to;
+      }
+    }
+    if (found < 0) {
+      return Location.of(template, 1, "", 0);
+    }
+    return mark(
+        lines.get(found), exact && target.equals(place.node()) ? place : Place.key(Node.absent()));
+  }
+
+  private static Location mark(Templates.Line line, Place place) {
+    YamlLine shape = line.shape();
+    boolean sameKey = place.node().key().isEmpty() || place.node().key().equals(shape.key());
+    if (place.part() == Place.Part.KEY) {
+      return Location.of(line.file(), line.number(), sameKey ? shape.key() : place.node().key(), 0);
+    }
+    boolean inFlow = shape.value().matches("\\[.*|\\{(?!\\{).*");
+    return Location.of(
+        line.file(),
+        line.number(),
+        inFlow ? place.node().text() : shape.value(),
+        shape.valueColumn());
+  }
+
+  /** Returns the index after the last line that can lie below the key at an index. */
+  private static int endOfBlock(List<Templates.Line> lines, int index) {
+    Templates.Line key = lines.get(index);
+    for (int i = index + 1; i < lines.size(); i++) {
+      Templates.Line line = lines.get(i);
+      // A helper may end with the key, and leave its content to the caller.
+      if (line.depth() < key.depth() && i > index + 1 && line.shape().indent() == 0) {
+        return i;
+      }
+      if (line.run() == key.run()
+          && line.shape().indent() <= key.shape().indent()
+          && !line.shape().key().equals(key.shape().key())) {
+        return i;
+      }
+    }
+    return lines.size();
+  }
+
+  private static int lineOf(Node node) {
+    return node.keySpan().line() > 0 ? node.keySpan().line() : node.span().line();
+  }
+
+  private Map<Integer, YamlLine> renderedLines() {
+    Map<Integer, YamlLine> lines = new HashMap<>();
+    Consumer<Node> add =
+        node ->
+            YamlLine.parse(rendered.line(lineOf(node)))
+                .ifPresent(shape -> lines.put(lineOf(node), shape));
+    document.walk(
+        node -> {
+          add.accept(node);
+          node.duplicates().forEach(duplicate -> duplicate.replaced().walk(add));
+        });
+    return lines;
+  }
+}

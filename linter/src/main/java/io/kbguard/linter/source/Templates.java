@@ -1,0 +1,166 @@
+package io.kbguard.linter.source;
+
+import io.kbguard.rules.tree.Documents;
+import io.kbguard.rules.tree.Node;
+import io.kbguard.rules.tree.SyntaxException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A chart's templates, from which the lines that one of them can emit are put in order. */
+public final class Templates {
+  private static final Pattern DEFINE = Pattern.compile("\\{\\{-?\\s*define\\s+\"([^\"]+)\"");
+  private static final Pattern BLOCK =
+      Pattern.compile("\\{\\{-?\\s*(if|range|with|define|block|end)\\b");
+  private static final Pattern INCLUDE = Pattern.compile("\\b(?:include|template)\\s+\"([^\"]+)\"");
+  private static final Pattern FILE =
+      Pattern.compile("\\.Files\\.Get\\s+\"([^\"]+\\.(?:ya?ml|tpl))\"");
+  private static final Pattern VALUES = Pattern.compile("\\.Values((?:\\.\\w+)+)");
+  private static final Pattern NAME = Pattern.compile("(?m)^[ \\t-]*name:[ \\t]*[\"']?([\\w.-]+)");
+  private static final int MAX_LINES = 50_000;
+
+  /**
+   * A line that a template may emit.
+   *
+   * @param run tells apart the stretches of source, one for each inclusion
+   */
+  record Line(SourceFile file, int number, YamlLine shape, int run, int depth) {}
+
+  private record Stretch(SourceFile file, int first, int last) {}
+
+  private final Map<String, SourceFile> files;
+  private final Map<String, Stretch> defines = new HashMap<>();
+  private final Map<String, List<Line>> expanded = new HashMap<>();
+  private int runs;
+
+  /** Takes the text files by their path below the chart's folder, those of subcharts too. */
+  public Templates(Map<String, SourceFile> files) {
+    this.files = files;
+    // The parent chart's own definitions come last, and win.
+    files.keySet().stream()
+        .filter(path -> path.contains("templates/"))
+        .sorted(Comparator.comparing(path -> path.startsWith("templates/")))
+        .forEach(path -> indexDefines(file(path).orElseThrow()));
+  }
+
+  Optional<SourceFile> file(String path) {
+    return Optional.ofNullable(files.get(path));
+  }
+
+  List<SourceFile> files() {
+    return List.copyOf(files.values());
+  }
+
+  /** Returns every literal {@code name:} in the templates, whether or not values turn it on. */
+  public Set<String> names() {
+    return files.entrySet().stream()
+        .filter(file -> file.getKey().contains("templates/"))
+        .flatMap(file -> NAME.matcher(file.getValue().text()).results())
+        .map(match -> match.group(1))
+        .collect(Collectors.toSet());
+  }
+
+  private void indexDefines(SourceFile file) {
+    if (!file.text().contains("define")) {
+      return;
+    }
+    String name = "";
+    int first = 0;
+    int depth = 0;
+    for (int number = 1; number <= file.lines().size(); number++) {
+      Matcher define = DEFINE.matcher(file.line(number));
+      if (define.find()) {
+        name = define.group(1);
+        first = number;
+        depth = 0;
+      }
+      depth +=
+          BLOCK
+              .matcher(file.line(number))
+              .results()
+              .mapToInt(word -> word.group(1).equals("end") ? -1 : 1)
+              .sum();
+      if (!name.isEmpty()) {
+        defines.put(name, new Stretch(file, first, number));
+        name = depth > 0 ? name : "";
+      }
+    }
+  }
+
+  /** Returns a template's lines, with those of its helpers, files and values where they belong. */
+  List<Line> expand(SourceFile template) {
+    return expanded.computeIfAbsent(
+        template.path(),
+        path -> {
+          List<Line> lines = new ArrayList<>();
+          expand(new Stretch(template, 1, template.lines().size()), new HashSet<>(), lines);
+          return lines;
+        });
+  }
+
+  private void expand(Stretch stretch, Set<Stretch> open, List<Line> lines) {
+    if (lines.size() > MAX_LINES || !open.add(stretch)) {
+      return;
+    }
+    int run = runs++;
+    for (int at = stretch.first(); at <= stretch.last(); at++) {
+      int number = at;
+      String text = stretch.file().line(number);
+      YamlLine.parse(text)
+          .ifPresent(shape -> lines.add(new Line(stretch.file(), number, shape, run, open.size())));
+      if (text.contains("{{")) {
+        inclusions(text).forEach(included -> expand(included, open, lines));
+      }
+    }
+    open.remove(stretch);
+  }
+
+  private Stream<Stretch> inclusions(String line) {
+    Stream<Stretch> helpers =
+        INCLUDE
+            .matcher(line)
+            .results()
+            .flatMap(match -> Stream.ofNullable(defines.get(match.group(1))));
+    Stream<Stretch> whole =
+        FILE.matcher(line)
+            .results()
+            .flatMap(match -> file(match.group(1)).stream())
+            .map(file -> new Stretch(file, 1, file.lines().size()));
+    Stream<Stretch> values =
+        line.contains("toYaml") || line.matches(".*\\bwith\\b.*")
+            ? VALUES
+                .matcher(line)
+                .results()
+                .flatMap(match -> values(match.group(1).substring(1)).stream())
+            : Stream.empty();
+    return Stream.of(helpers, whole, values).flatMap(Function.identity());
+  }
+
+  /** Returns the lines of values.yaml below a dotted path. */
+  private Optional<Stretch> values(String path) {
+    try {
+      SourceFile file = files.get("values.yaml");
+      List<Node> documents = file == null ? List.of() : Documents.read(file.text());
+      Node value = documents.isEmpty() ? Node.absent() : documents.get(0).get(path.split("\\."));
+      if (file == null || !(value.isMap() || value.isList())) {
+        return Optional.empty();
+      }
+      int[] last = {0};
+      value.walk(node -> last[0] = Math.max(last[0], node.span().line()));
+      return Optional.of(new Stretch(file, value.keySpan().line() + 1, last[0]));
+    } catch (SyntaxException e) {
+      // Helm has accepted the file. A finding then points at the line that includes the value.
+      return Optional.empty();
+    }
+  }
+}
