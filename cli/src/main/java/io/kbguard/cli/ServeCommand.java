@@ -1,0 +1,90 @@
+package io.kbguard.cli;
+
+import io.kbguard.cluster.Mode;
+import io.kbguard.cluster.RuleModes;
+import io.kbguard.cluster.Settings;
+import io.kbguard.rules.model.Target;
+import io.kbguard.webhook.Listener;
+import io.kbguard.webhook.Server;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** {@code kbguard serve}. No other command loads Spring or the Kubernetes client. */
+@Command(name = "serve", description = "Run the admission webhook.", sortOptions = false)
+final class ServeCommand implements Callable<Integer> {
+  private static final String TLS_FOLDER = "/var/run/kbguard/tls/";
+
+  @Spec private CommandSpec spec;
+
+  @Option(names = "--address", paramLabel = "ADDRESS", description = "Default: ${DEFAULT-VALUE}.")
+  private String address = "0.0.0.0";
+
+  @Option(names = "--port", paramLabel = "PORT", description = "Default: ${DEFAULT-VALUE}.")
+  private int port = 9443;
+
+  @Option(
+      names = "--tls-cert",
+      paramLabel = "FILE",
+      description = "A PEM certificate, reloaded when it changes. Default: ${DEFAULT-VALUE}.")
+  private Path certificate = Path.of(TLS_FOLDER + "tls.crt");
+
+  @Option(
+      names = "--tls-key",
+      paramLabel = "FILE",
+      description = "Its PEM key. Default: ${DEFAULT-VALUE}.")
+  private Path key = Path.of(TLS_FOLDER + "tls.key");
+
+  @Option(
+      names = "--kubeconfig",
+      paramLabel = "FILE",
+      description = "Default: as for kubectl, else the pod's service account.")
+  private @Nullable Path kubeconfig;
+
+  @Option(
+      names = "--kubeblocks",
+      paramLabel = "VERSION",
+      description = "A line (1.0, 1.1, 1.2) or an exact release. Default: ask the cluster.")
+  private @Nullable Target target;
+
+  @Option(
+      names = "--rule",
+      paramLabel = "RULE=MODE",
+      split = ",",
+      description =
+          "Set a rule, or all, to enforce, warn or off. By default join-deadlock and"
+              + " precondition-invalid are enforced, and the others warn.")
+  private Map<String, Mode> modes = Map.of();
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    modes.keySet().stream()
+        .filter(id -> !id.equals(RuleModes.ALL))
+        .forEach(id -> ExplainCommand.requireRule(id, spec));
+    requireFile("--tls-cert", certificate);
+    requireFile("--tls-key", key);
+    if (kubeconfig != null) {
+      requireFile("--kubeconfig", kubeconfig);
+    }
+    Server.run(
+        new Listener(address, port, certificate, key),
+        new Settings(
+            Optional.ofNullable(kubeconfig), Optional.ofNullable(target), new RuleModes(modes)));
+    return 0;
+  }
+
+  private void requireFile(String option, Path file) {
+    if (!Files.isReadable(file) || Files.isDirectory(file)) {
+      throw new ParameterException(spec.commandLine(), option + ": cannot read " + file);
+    }
+  }
+}

@@ -1,0 +1,180 @@
+package io.kbguard.cluster.validate;
+
+import static java.util.Objects.requireNonNull;
+
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import io.kbguard.cluster.Watched;
+import io.kbguard.rules.Checker;
+import io.kbguard.rules.model.Kind;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.Target;
+import io.kbguard.rules.schema.Schemas;
+import io.kbguard.rules.tree.JsonTrees;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
+
+/** Watches the addon kinds that admission needs, from the moment that their CRDs exist. */
+public final class AddonCache implements Stored, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(AddonCache.class);
+  private static final List<Kind> KINDS =
+      List.of(
+          Kind.COMPONENT_DEFINITION,
+          Kind.COMPONENT_VERSION,
+          Kind.PARAM_CONFIG_RENDERER,
+          Kind.PARAMETERS_DEFINITION);
+  private static final ResourceDefinitionContext CRDS =
+      context("apiextensions.k8s.io", "v1", "CustomResourceDefinition");
+
+  private record Rules(List<String> revisions, Checker checker) {}
+
+  private final KubernetesClient client;
+  private final Map<Kind, Watched<JsonNode>> crds = new EnumMap<>(Kind.class);
+  private final Map<Kind, Watched<Resource>> objects = new EnumMap<>(Kind.class);
+  private final Watched<JsonNode> managers;
+  private final ScheduledExecutorService starter = Executors.newSingleThreadScheduledExecutor();
+  private volatile Rules rules = new Rules(List.of(), new Checker(Schemas.shipped()));
+
+  public AddonCache(KubernetesClient client) {
+    this.client = client;
+    for (Kind kind : KINDS) {
+      crds.put(
+          kind,
+          new Watched<>(
+              "the CRD of " + kind,
+              client,
+              () ->
+                  client
+                      .genericKubernetesResources(CRDS)
+                      .withField("metadata.name", kind.crdName()),
+              json -> json));
+      ResourceDefinitionContext context = context(kind.group(), kind.version(), kind.toString());
+      objects.put(
+          kind,
+          new Watched<>(
+              kind.plural(),
+              client,
+              () -> client.genericKubernetesResources(context),
+              json -> new Resource(JsonTrees.toNode(json))));
+    }
+    managers =
+        new Watched<>(
+            "the KubeBlocks Deployment",
+            client,
+            () ->
+                client
+                    .resources(Deployment.class)
+                    .inAnyNamespace()
+                    .withLabel("app.kubernetes.io/name", "kubeblocks"),
+            json -> json);
+    Future<?> unused = starter.scheduleWithFixedDelay(this::startWatches, 0, 1, TimeUnit.SECONDS);
+  }
+
+  private static ResourceDefinitionContext context(String group, String version, String kind) {
+    return new ResourceDefinitionContext.Builder()
+        .withGroup(group)
+        .withVersion(version)
+        .withKind(kind)
+        .withPlural(kind.toLowerCase(Locale.ROOT) + "s")
+        .withNamespaced(false)
+        .build();
+  }
+
+  private void startWatches() {
+    try {
+      managers.keepRunning();
+      crds.values().forEach(Watched::keepRunning);
+      objects.forEach(
+          (kind, watched) -> {
+            if (crd(kind).isPresent()) {
+              watched.keepRunning();
+            } else {
+              watched.close();
+            }
+          });
+    } catch (RuntimeException e) {
+      LOG.error("Could not start the watches; trying again", e);
+    }
+  }
+
+  private Optional<JsonNode> crd(Kind kind) {
+    return requireNonNull(crds.get(kind)).items().stream()
+        .filter(
+            crd ->
+                crd.at("/spec/versions")
+                    .valueStream()
+                    .anyMatch(version -> version.path("name").asString("").equals(kind.version())))
+        .findFirst();
+  }
+
+  /** The manager's Deployment is not among the needs: without it, the CRD tells the line. */
+  public Optional<String> whyNotReady() {
+    return Stream.concat(
+            crds.values().stream(),
+            KINDS.stream().filter(kind -> crd(kind).isPresent()).map(objects::get))
+        .flatMap(watched -> watched.whyNotSynced().stream())
+        .findFirst()
+        .or(() -> managers.hasFailed() ? Optional.empty() : managers.whyNotSynced());
+  }
+
+  @Override
+  public List<Resource> definitions() {
+    return objects.values().stream().flatMap(watched -> watched.items().stream()).toList();
+  }
+
+  /** ConfigMaps are read on demand: a cluster has too many, and too large, to keep them all. */
+  @Override
+  public Optional<Resource> configMap(String namespace, String name) {
+    return Optional.ofNullable(client.configMaps().inNamespace(namespace).withName(name).get())
+        .map(
+            map ->
+                new Resource(
+                    JsonTrees.toNode(
+                        client.getKubernetesSerialization().convertValue(map, JsonNode.class))));
+  }
+
+  @Override
+  public Checker checker() {
+    List<String> revisions =
+        KINDS.stream()
+            .flatMap(kind -> crd(kind).stream())
+            .map(crd -> crd.at("/metadata/resourceVersion").asString(""))
+            .toList();
+    Rules current = rules;
+    if (!current.revisions().equals(revisions)) {
+      current =
+          new Rules(
+              revisions,
+              new Checker(
+                  Schemas.fromCrds(kind -> KINDS.contains(kind) ? crd(kind) : Optional.empty())));
+      rules = current;
+    }
+    return current.checker();
+  }
+
+  @Override
+  public Optional<Target> target() {
+    return InstalledVersion.of(managers.items(), crd(Kind.COMPONENT_DEFINITION));
+  }
+
+  @Override
+  public void close() {
+    starter.shutdownNow();
+    Stream.of(crds.values(), objects.values(), List.of(managers))
+        .flatMap(Collection::stream)
+        .forEach(Watched::close);
+  }
+}

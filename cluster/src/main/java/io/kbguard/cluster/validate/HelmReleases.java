@@ -1,0 +1,120 @@
+package io.kbguard.cluster.validate;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.tree.Node;
+import io.kbguard.rules.tree.SyntaxException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import tools.jackson.core.JacksonException;
+
+/** Reads Helm's release Secrets. They hold users' values, so nothing from them is ever logged. */
+public final class HelmReleases implements Releases {
+  private static final int CACHED_REVISIONS = 6;
+  private static final Pattern NAME = Pattern.compile("[a-z0-9]([a-z0-9.-]{0,61}[a-z0-9])?");
+
+  private final KubernetesClient client;
+  // An install sends one request for each object, and all of them name the same record.
+  private final Map<String, Revision> recent = new LinkedHashMap<>(CACHED_REVISIONS, 1, true);
+
+  public HelmReleases(KubernetesClient client) {
+    this.client = client;
+  }
+
+  @Override
+  public Optional<InProgress> writing(Resource resource) throws IOException {
+    Node annotations = resource.node().get("metadata", "annotations");
+    String name = annotations.get("meta.helm.sh/release-name").text();
+    String namespace = annotations.get("meta.helm.sh/release-namespace").text();
+    if (!NAME.matcher(name).matches() || !NAME.matcher(namespace).matches()) {
+      return Optional.empty();
+    }
+    List<Secret> records = records(namespace, name);
+    if (records.isEmpty() || !label(records.get(0), "status").startsWith("pending-")) {
+      return Optional.empty();
+    }
+    Revision pending = decode(records.get(0));
+    if (!pending.holds(resource)) {
+      return Optional.empty();
+    }
+    // A failed revision is left out: it may have failed because it was denied.
+    List<Revision> earlier = new ArrayList<>();
+    Optional<Secret> last =
+        records.stream()
+            .filter(each -> label(each, "status").matches("deployed|superseded"))
+            .findFirst();
+    if (last.isPresent()) {
+      earlier.add(decode(last.get()));
+      if (label(records.get(0), "status").equals("pending-rollback")) {
+        earlier.add(pending);
+      }
+    }
+    return Optional.of(new InProgress(pending, earlier));
+  }
+
+  /** Returns a release's records, the newest first. */
+  private List<Secret> records(String namespace, String release) throws IOException {
+    try {
+      return client
+          .secrets()
+          .inNamespace(namespace)
+          .withLabels(Map.of("owner", "helm", "name", release))
+          .list()
+          .getItems()
+          .stream()
+          .filter(each -> label(each, "version").matches("[0-9]{1,9}"))
+          .sorted(Comparator.comparing(each -> -Integer.parseInt(label(each, "version"))))
+          .toList();
+    } catch (KubernetesClientException e) {
+      throw new IOException(
+          "cannot list Helm's records in the namespace "
+              + namespace
+              + " (HTTP status "
+              + e.getCode()
+              + ")",
+          e);
+    }
+  }
+
+  private static String label(Secret secret, String name) {
+    return secret.getMetadata().getLabels().getOrDefault(name, "");
+  }
+
+  private synchronized Revision decode(Secret secret) throws IOException {
+    String key = secret.getMetadata().getUid() + "/" + secret.getMetadata().getResourceVersion();
+    Revision revision = recent.get(key);
+    if (revision == null) {
+      try {
+        revision =
+            Revision.decode(
+                new String(
+                    Base64.getDecoder().decode(secret.getData().getOrDefault("release", "")),
+                    UTF_8));
+      } catch (IOException | SyntaxException | JacksonException | IllegalArgumentException e) {
+        // The cause may quote the record.
+        throw new IOException(
+            "Helm's record "
+                + secret.getMetadata().getName()
+                + " is unreadable ("
+                + e.getClass().getSimpleName()
+                + ")");
+      }
+      recent.put(key, revision);
+      if (recent.size() > CACHED_REVISIONS) {
+        recent.remove(recent.keySet().iterator().next());
+      }
+    }
+    return revision;
+  }
+}

@@ -1,0 +1,19 @@
+package io.kbguard.cluster.validate;
+
+import io.kbguard.rules.model.Resource;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** Helm's records of what it is installing. */
+public interface Releases {
+  /**
+   * A Helm operation that is under way.
+   *
+   * @param earlier revisions that have run before: the last one, and the one rolled back to
+   */
+  record InProgress(Revision pending, List<Revision> earlier) {}
+
+  /** Returns the operation that is writing an object, if Helm is writing it now. */
+  Optional<InProgress> writing(Resource resource) throws IOException;
+}

@@ -1,0 +1,21 @@
+package io.kbguard.cluster.validate;
+
+import io.kbguard.rules.Checker;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.Target;
+import java.util.List;
+import java.util.Optional;
+
+/** What a cluster holds of all its addons. */
+public interface Stored {
+  /** Returns the definitions, versions, renderers and ParametersDefinitions. */
+  List<Resource> definitions();
+
+  Optional<Resource> configMap(String namespace, String name);
+
+  /** Returns the rules, with the cluster's own schemas. */
+  Checker checker();
+
+  /** Returns the KubeBlocks that the cluster runs, if that can be told. */
+  Optional<Target> target();
+}

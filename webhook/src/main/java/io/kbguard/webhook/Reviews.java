@@ -1,0 +1,124 @@
+package io.kbguard.webhook;
+
+import io.kbguard.cluster.Admission;
+import io.kbguard.cluster.Request;
+import io.kbguard.cluster.Verdict;
+import io.kbguard.rules.Printable;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Reads an AdmissionReview, has it judged, and writes the answer. */
+final class Reviews {
+  private static final Logger LOG = LoggerFactory.getLogger(Reviews.class);
+  private static final String API_VERSION = "admission.k8s.io/v1";
+
+  /** A body that is not an AdmissionReview. */
+  static final class MalformedException extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    MalformedException(String problem) {
+      super("not an AdmissionReview: " + problem);
+    }
+  }
+
+  private final Admission admission;
+  private final Supplier<Optional<String>> whyNotReady;
+
+  Reviews(Admission admission, Supplier<Optional<String>> whyNotReady) {
+    this.admission = admission;
+    this.whyNotReady = whyNotReady;
+  }
+
+  byte[] answer(byte[] body) throws MalformedException {
+    Request request = parse(body);
+    ObjectNode review =
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("apiVersion", API_VERSION)
+            .put("kind", "AdmissionReview");
+    ObjectNode response = review.putObject("response").put("uid", request.uid());
+    Verdict verdict;
+    try {
+      verdict =
+          whyNotReady
+              .get()
+              .map(why -> unchecked(request, why, response))
+              .orElseGet(() -> admission.review(request));
+    } catch (RuntimeException | StackOverflowError | LinkageError fault) {
+      LOG.error("Internal error on {}", request.describe(), fault);
+      verdict =
+          unchecked(
+              request,
+              "internal error (" + fault.getClass().getSimpleName() + "); see the server's log",
+              response);
+    }
+    response.put("allowed", verdict.denial().isEmpty());
+    verdict
+        .denial()
+        .ifPresent(
+            reason ->
+                response
+                    .putObject("status")
+                    .put("code", 403)
+                    .put("reason", "Forbidden")
+                    .put("message", reason));
+    verdict.warnings().forEach(warning -> response.withArrayProperty("warnings").add(warning));
+    if (!verdict.patch().isEmpty()) {
+      response
+          .put("patchType", "JSONPatch")
+          .put("patch", JsonMapper.shared().writeValueAsBytes(verdict.patch()));
+    }
+    LOG.info(
+        "{}: {}, {} warnings",
+        request.describe(),
+        verdict.denial().isEmpty() ? "allowed" : "denied",
+        verdict.warnings().size());
+    return JsonMapper.shared().writeValueAsBytes(review);
+  }
+
+  /**
+   * A webhook that fails open has its HTTP errors dropped without a word to the user. So a request
+   * that could not be judged is allowed, with a warning and a mark in the audit log, unless letting
+   * it pass would do harm.
+   */
+  private Verdict unchecked(Request request, String why, ObjectNode response) {
+    response.putObject("auditAnnotations").put("not-checked", why);
+    String text = Printable.line("kbguard could not check this request: " + why);
+    return admission.failsClosed(request)
+        ? new Verdict(Optional.of(text), List.of())
+        : Verdict.allow(List.of(text));
+  }
+
+  private static Request parse(byte[] body) throws MalformedException {
+    JsonNode review;
+    try {
+      review = JsonMapper.shared().readTree(body);
+    } catch (JacksonException e) {
+      throw new MalformedException("the body is not valid JSON, or is nested too deeply");
+    }
+    if (!review.path("apiVersion").asString("").equals(API_VERSION)
+        || !review.path("kind").asString("").equals("AdmissionReview")) {
+      throw new MalformedException(
+          "`apiVersion` must be " + API_VERSION + ", and `kind` AdmissionReview");
+    }
+    Request request = new Request(review.path("request"));
+    if (request.uid().isEmpty()) {
+      throw new MalformedException("`request.uid` is missing");
+    }
+    if (!request.operation().matches("CREATE|UPDATE|DELETE|CONNECT")) {
+      throw new MalformedException("`request.operation` is missing or unknown");
+    }
+    if (request.operation().matches("CREATE|UPDATE") && !request.object().path("kind").isString()) {
+      throw new MalformedException("`request.object` is missing, or has no kind");
+    }
+    return request;
+  }
+}
