@@ -8,9 +8,6 @@ import java.util.regex.Pattern;
 
 /** What an engine needs before a new member can start. */
 public interface Engine {
-  /** The engines that the rules know. */
-  List<Engine> KNOWN = List.of(new ZooKeeper(), new Etcd(), new ClickHouseKeeper());
-
   /** An engine, and the container that runs it. */
   record Found(Engine engine, Evidence evidence) {}
 
@@ -20,10 +17,14 @@ public interface Engine {
         .map(container -> Evidence.of(definition, container))
         .flatMap(
             evidence ->
-                KNOWN.stream()
+                known().stream()
                     .filter(engine -> engine.runsIn(evidence))
                     .map(engine -> new Found(engine, evidence)))
         .findFirst();
+  }
+
+  private static List<Engine> known() {
+    return List.of(new ZooKeeper(), new Etcd(), new ClickHouseKeeper());
   }
 
   String name();
