@@ -58,7 +58,7 @@ public final class Linter {
 
   private List<Report.Entry> check(Unit unit, List<Unit> all) {
     List<String> neighbours =
-        all.stream().filter(other -> other != unit).flatMap(Unit::definitionNames).toList();
+        all.stream().filter(other -> !other.equals(unit)).flatMap(Unit::definitionNames).toList();
     Target chosen =
         target
             .map(given -> new Target(given.line(), given.exact(), unit.target().floor(), false))

@@ -50,6 +50,7 @@ public final class EmbeddedHelm implements Helm {
       // The library swaps the process's standard streams for each call, so calls must not overlap.
       synchronized (EmbeddedHelm.class) {
         HelmLib helm = NativeHelm.load(cache);
+        SignalHandlers handlers = SignalHandlers.save();
         Result result =
             helm.Template(
                 new TemplateOptions(
@@ -71,8 +72,8 @@ public final class EmbeddedHelm implements Helm {
                     null,
                     0,
                     null));
+        handlers.restore();
         helm.Free(result);
-        NativeHelm.reclaimSignals();
         if (result.err != null && !result.err.isBlank()) {
           throw new InputException(result.err);
         }

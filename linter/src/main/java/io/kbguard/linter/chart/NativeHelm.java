@@ -14,12 +14,10 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.List;
 import java.util.Optional;
 import java.util.jar.JarEntry;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
-import sun.misc.Signal;
 
 /** Loads Helm's native library, of 100 MB, without unpacking it at every start. */
 final class NativeHelm {
@@ -81,12 +79,5 @@ final class NativeHelm {
       }
     }
     return crc.getValue();
-  }
-
-  /** Rendering installs Go handlers that swallow Ctrl-C and SIGTERM. This takes them back. */
-  static void reclaimSignals() {
-    for (String name : List.of("INT", "TERM")) {
-      Signal.handle(new Signal(name), signal -> System.exit(128 + signal.getNumber()));
-    }
   }
 }

@@ -3,14 +3,31 @@ package io.kbguard.linter.chart;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.apache.commons.io.file.PathUtils;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.io.FileUtils;
 
-/** A temporary folder that is removed with all that is in it. */
+/** A temporary folder that is removed with all that is in it, also after Ctrl-C. */
 final class Scratch implements AutoCloseable {
+  private static final Set<Scratch> OPEN = ConcurrentHashMap.newKeySet();
+
+  static {
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> OPEN.forEach(Scratch::close)));
+  }
+
   private final Path path;
 
   Scratch() throws IOException {
-    path = Files.createTempDirectory("kbguard-");
+    try {
+      path = Files.createTempDirectory("kbguard-");
+    } catch (IOException e) {
+      throw new IOException(
+          "rendering needs a temporary folder, and "
+              + System.getProperty("java.io.tmpdir")
+              + " cannot be written; set TMPDIR",
+          e);
+    }
+    OPEN.add(this);
   }
 
   Path path() {
@@ -18,7 +35,8 @@ final class Scratch implements AutoCloseable {
   }
 
   @Override
-  public void close() throws IOException {
-    PathUtils.deleteDirectory(path);
+  public void close() {
+    FileUtils.deleteQuietly(path.toFile());
+    OPEN.remove(this);
   }
 }
