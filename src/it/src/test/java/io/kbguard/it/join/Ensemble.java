@@ -1,0 +1,127 @@
+package io.kbguard.it.join;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kbguard.it.join.Store.Type;
+import io.kbguard.it.pods.PodRunner;
+import java.io.IOException;
+import java.net.http.HttpClient;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
+
+/** A Component of up to five pods, with a client that writes to all of them all the time. */
+final class Ensemble {
+  private static final int LARGEST = 5;
+
+  private final PodRunner runner;
+  private final Component component;
+  private final Function<String, Peer> connect;
+  private final Ledger ledger;
+
+  Ensemble(Stage stage, JsonNode definition, boolean tls) {
+    String engine = definition.at("/spec/serviceKind").asString();
+    Workload workload = new Workload(stage.store(), "demo", engine, definition, tls);
+    runner = stage.runner();
+    connect = engine.equals("etcd") ? etcd(workload) : ZooKeeperPeer::new;
+    component = stage.own(new Component(workload, runner));
+    ledger = stage.own(new Ledger(IntStream.range(0, LARGEST).mapToObj(this::peer).toList()));
+    stage.report(() -> "The controllers' last failure: " + component.lastFailure());
+  }
+
+  private static Function<String, Peer> etcd(Workload workload) {
+    HttpClient.Builder builder =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(Duration.ofSeconds(workload.tls() ? 3 : 1));
+    if (workload.tls()) {
+      Certificates certificates = Certificates.issue(workload.domain());
+      workload
+          .store()
+          .create(
+              Type.SECRET,
+              workload
+                  .object(workload.name() + "-tls-certs")
+                  .set("stringData", Json.tree(certificates.files())));
+      builder.sslContext(certificates.client());
+    }
+    HttpClient http = builder.build();
+    return address ->
+        new EtcdPeer(http, (workload.tls() ? "https://" : "http://") + address + ":2379");
+  }
+
+  Component component() {
+    return component;
+  }
+
+  Ledger ledger() {
+    return ledger;
+  }
+
+  String pod(int ordinal) {
+    return component.workload().pod(ordinal);
+  }
+
+  Peer peer(int ordinal) {
+    return connect.apply(runner.address(pod(ordinal)));
+  }
+
+  /** The log of the server's container. */
+  String log(int ordinal) {
+    return runner.log(pod(ordinal), component.workload().component());
+  }
+
+  /** The folders behind a pod's claims. */
+  List<Path> volumes(int ordinal) {
+    return component.workload().claims(ordinal).stream().map(runner::volume).toList();
+  }
+
+  void hold(int... ordinals) {
+    IntStream.of(ordinals).mapToObj(this::pod).forEach(runner::hold);
+  }
+
+  void unhold(int... ordinals) {
+    IntStream.of(ordinals).mapToObj(this::pod).forEach(runner::unhold);
+  }
+
+  /**
+   * Waits until every pod takes writes and lists exactly the pods as voters. Then each must hold
+   * every write that was ever acknowledged, and all writes must belong to one history.
+   */
+  void assertWhole(String after) {
+    Patience.until(after + ": memberJoin", component::hasJoined);
+    Map<String, String> voters =
+        IntStream.range(0, component.replicas())
+            .boxed()
+            .collect(Collectors.toMap(component.workload()::fqdn, i -> "voter"));
+    int[] earlier = IntStream.range(0, voters.size()).map(ledger::writesThrough).toArray();
+    for (int i = 0; i < voters.size(); i++) {
+      int ordinal = i;
+      String what = after + ": pod " + ordinal;
+      Patience.until(
+          what + " takes writes", () -> ledger.writesThrough(ordinal) > earlier[ordinal] + 1);
+      try (Peer peer = peer(ordinal)) {
+        Patience.untilAsserted(what, () -> assertThat(peer.members()).isEqualTo(voters));
+        Set<String> missing = new HashSet<>(ledger.acknowledged());
+        Patience.until(what + " serves reads", () -> readOnce(peer, missing));
+        assertThat(missing).as(what + " has lost writes").isEmpty();
+      }
+    }
+    ledger.assertOneHistory();
+    LoggerFactory.getLogger(Ensemble.class)
+        .info("{}: {} pods hold {} writes", after, voters.size(), ledger.acknowledged().size());
+  }
+
+  private static boolean readOnce(Peer peer, Set<String> missing) throws IOException {
+    missing.removeAll(peer.keys());
+    return true;
+  }
+}
