@@ -4,8 +4,10 @@ import io.kbguard.cluster.Admission;
 import io.kbguard.cluster.Request;
 import io.kbguard.cluster.Verdict;
 import io.kbguard.rules.Printable;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,6 +21,8 @@ import tools.jackson.databind.node.ObjectNode;
 final class Reviews {
   private static final Logger LOG = LoggerFactory.getLogger(Reviews.class);
   private static final String API_VERSION = "admission.k8s.io/v1";
+  private static final int READINESS_TRIES = 20;
+  private static final Duration READINESS_PAUSE = Duration.ofMillis(100);
 
   /** A body that is not an AdmissionReview. */
   static final class MalformedException extends Exception {
@@ -48,11 +52,10 @@ final class Reviews {
     Verdict verdict;
     try {
       verdict =
-          whyNotReady
-              .get()
+          awaitReadiness()
               .map(why -> unchecked(request, why, response))
               .orElseGet(() -> admission.review(request));
-    } catch (RuntimeException | StackOverflowError | LinkageError fault) {
+    } catch (RuntimeException | VirtualMachineError | LinkageError | AssertionError fault) {
       LOG.error("Internal error on {}", request.describe(), fault);
       verdict =
           unchecked(
@@ -82,6 +85,18 @@ final class Reviews {
         verdict.denial().isEmpty() ? "allowed" : "denied",
         verdict.warnings().size());
     return JsonMapper.shared().writeValueAsBytes(review);
+  }
+
+  /**
+   * A cache needs a moment to fill after its CRD has arrived, and the first objects follow fast.
+   */
+  private Optional<String> awaitReadiness() {
+    Optional<String> why = whyNotReady.get();
+    for (int tries = 0; why.isPresent() && tries < READINESS_TRIES; tries++) {
+      LockSupport.parkNanos(READINESS_PAUSE.toNanos());
+      why = whyNotReady.get();
+    }
+    return why;
   }
 
   /**

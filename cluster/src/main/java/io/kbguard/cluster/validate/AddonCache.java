@@ -80,7 +80,8 @@ public final class AddonCache implements Stored, AutoCloseable {
                     .inAnyNamespace()
                     .withLabel("app.kubernetes.io/name", "kubeblocks"),
             json -> json);
-    Future<?> unused = starter.scheduleWithFixedDelay(this::startWatches, 0, 1, TimeUnit.SECONDS);
+    Future<?> unused =
+        starter.scheduleWithFixedDelay(this::startWatches, 0, 250, TimeUnit.MILLISECONDS);
   }
 
   private static ResourceDefinitionContext context(String group, String version, String kind) {
@@ -112,12 +113,22 @@ public final class AddonCache implements Stored, AutoCloseable {
 
   private Optional<JsonNode> crd(Kind kind) {
     return requireNonNull(crds.get(kind)).items().stream()
+        .filter(AddonCache::isEstablished)
         .filter(
             crd ->
                 crd.at("/spec/versions")
                     .valueStream()
                     .anyMatch(version -> version.path("name").asString("").equals(kind.version())))
         .findFirst();
+  }
+
+  private static boolean isEstablished(JsonNode crd) {
+    return crd.at("/status/conditions")
+        .valueStream()
+        .anyMatch(
+            each ->
+                each.path("type").asString("").equals("Established")
+                    && each.path("status").asString("").equals("True"));
   }
 
   /** The manager's Deployment is not among the needs: without it, the CRD tells the line. */

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** Puts findings into the words of a denial and of warnings. */
 final class Answer {
-  // The API server cuts every warning short once all of them pass 4096 bytes.
+  // The API server cuts every warning short once all of them pass 4096 characters.
   private static final int MAX_WARNINGS = 10;
   private static final int LONGEST_WARNING = 380;
 
@@ -104,6 +104,8 @@ final class Answer {
 
   private static String clipped(String text) {
     String line = Printable.line(text);
-    return line.length() > LONGEST_WARNING ? line.substring(0, LONGEST_WARNING) + "..." : line;
+    return line.codePointCount(0, line.length()) > LONGEST_WARNING
+        ? line.substring(0, line.offsetByCodePoints(0, LONGEST_WARNING)) + "..."
+        : line;
   }
 }

@@ -23,6 +23,8 @@ import tools.jackson.core.JacksonException;
 public final class HelmReleases implements Releases {
   private static final int CACHED_REVISIONS = 6;
   private static final Pattern NAME = Pattern.compile("[a-z0-9]([a-z0-9.-]{0,61}[a-z0-9])?");
+  private static final Pattern FAILURE =
+      Pattern.compile("(Release|Upgrade|Rollback) \"\\S+\" failed");
 
   private final KubernetesClient client;
   // An install sends one request for each object, and all of them name the same record.
@@ -48,19 +50,37 @@ public final class HelmReleases implements Releases {
     if (!pending.holds(resource)) {
       return Optional.empty();
     }
-    // A failed revision is left out: it may have failed because it was denied.
     List<Revision> earlier = new ArrayList<>();
-    Optional<Secret> last =
-        records.stream()
-            .filter(each -> label(each, "status").matches("deployed|superseded"))
-            .findFirst();
-    if (last.isPresent()) {
-      earlier.add(decode(last.get()));
-      if (label(records.get(0), "status").equals("pending-rollback")) {
-        earlier.add(pending);
+    for (Secret record : records) {
+      if (hasRun(record)) {
+        earlier.add(decode(record));
+        break;
       }
     }
+    if (label(records.get(0), "status").equals("pending-rollback")
+        && returnsToWhatRan(pending, records)) {
+      earlier.add(pending);
+    }
     return Optional.of(new InProgress(pending, earlier));
+  }
+
+  /**
+   * A revision that failed may have been denied, so it excuses nothing. Helm can later relabel it
+   * as superseded, and then only its description tells.
+   */
+  private boolean hasRun(Secret record) throws IOException {
+    return label(record, "status").matches("deployed|superseded")
+        && !FAILURE.matcher(decode(record).description()).lookingAt();
+  }
+
+  /** Helm may have pruned the record that it returns to. A rollback is then taken on trust. */
+  private boolean returnsToWhatRan(Revision rollback, List<Secret> records) throws IOException {
+    for (Secret record : records) {
+      if (rollback.description().equals("Rollback to " + label(record, "version"))) {
+        return hasRun(record);
+      }
+    }
+    return true;
   }
 
   /** Returns a release's records, the newest first. */
@@ -80,8 +100,8 @@ public final class HelmReleases implements Releases {
       throw new IOException(
           "cannot list Helm's records in the namespace "
               + namespace
-              + " (HTTP status "
-              + e.getCode()
+              + " ("
+              + ApiFailure.describe(e)
               + ")",
           e);
     }

@@ -17,7 +17,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** One revision of a Helm release, as Helm has recorded it. */
-public record Revision(List<Resource> resources, Target target) {
+public record Revision(List<Resource> resources, Target target, String description) {
   private static final int MAX_BYTES = 64 << 20;
 
   /** Reads the {@code release} value of a record: JSON, compressed, in base64. */
@@ -35,7 +35,10 @@ public record Revision(List<Resource> resources, Target target) {
     }
     List<Resource> parts =
         Resource.in(documents).stream().filter(each -> each.kind().isPresent()).toList();
-    return new Revision(parts, Target.ofChart(JsonTrees.toNode(record.at("/chart/metadata"))));
+    return new Revision(
+        parts,
+        Target.ofChart(JsonTrees.toNode(record.at("/chart/metadata"))),
+        record.at("/info/description").asString(""));
   }
 
   boolean holds(Resource resource) {

@@ -1,7 +1,9 @@
 package io.kbguard.cluster.validate;
 
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.kbguard.cluster.Admission;
 import io.kbguard.cluster.Request;
+import io.kbguard.cluster.RuleModes;
 import io.kbguard.cluster.Settings;
 import io.kbguard.cluster.Verdict;
 import io.kbguard.rules.Finding;
@@ -17,7 +19,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -26,16 +27,27 @@ import tools.jackson.databind.JsonNode;
 public final class Validation implements Admission {
   private final Stored stored;
   private final Releases releases;
-  private final Settings settings;
+  private final Optional<Target> chosenTarget;
+  private final RuleModes modes;
   private final UnaryOperator<List<Resource>> mutation;
 
   /** {@code mutation} turns the objects of a Helm record into what admission makes of them. */
   public Validation(
       Stored stored, Releases releases, Settings settings, UnaryOperator<List<Resource>> mutation) {
+    this(stored, releases, settings.target(), settings.modes(), mutation);
+  }
+
+  Validation(
+      Stored stored,
+      Releases releases,
+      Optional<Target> chosenTarget,
+      RuleModes modes,
+      UnaryOperator<List<Resource>> mutation) {
     this.mutation = mutation;
     this.stored = stored;
     this.releases = releases;
-    this.settings = settings;
+    this.chosenTarget = chosenTarget;
+    this.modes = modes;
   }
 
   @Override
@@ -51,45 +63,43 @@ public final class Validation implements Admission {
     boolean sameSpec =
         request.oldObject().isObject()
             && request.object().path("spec").equals(request.oldObject().path("spec"));
-    if (!judged || deleting || sameSpec || !request.subResource().isEmpty()) {
+    // Helm may restate a definition while it changes the templates or the renderer around it.
+    boolean byHelm = request.json().at("/options/fieldManager").asString("").startsWith("helm");
+    if (!judged || deleting || (sameSpec && !byHelm) || !request.subResource().isEmpty()) {
       return Verdict.ALLOWED;
     }
     Optional<Resource> old =
         Optional.of(request.oldObject())
             .filter(JsonNode::isObject)
             .map(json -> new Resource(JsonTrees.toNode(json)));
-    Answer answer = new Answer(settings.modes());
-    Optional<Releases.InProgress> helm = Optional.empty();
+    Answer answer = new Answer(modes);
     try {
-      helm = releases.writing(subject);
+      Optional<Releases.InProgress> helm = releases.writing(subject);
+      if (helm.isPresent()) {
+        return answer.give(
+            findings(subject, inRelease(subject, helm.get().pending())),
+            () -> findingsBefore(helm.get(), old));
+      }
     } catch (IOException e) {
       answer.remark("judged against the cluster alone: " + e.getMessage());
     }
-    if (helm.isPresent()) {
-      Revision pending = helm.get().pending();
-      List<Revision> earlier = helm.get().earlier();
-      Supplier<Stream<Finding>> before =
-          () ->
-              Stream.concat(
-                  earlier.stream()
-                      .flatMap(
-                          revision ->
-                              stored
-                                  .checker()
-                                  .check(addon(mutation.apply(revision.resources()), revision))
-                                  .stream()),
-                  old.stream()
-                      .flatMap(
-                          each ->
-                              findings(
-                                  each,
-                                  inRelease(each, earlier.isEmpty() ? pending : earlier.get(0)))
-                                  .stream()));
-      return answer.give(findings(subject, inRelease(subject, pending)), before);
-    }
     return answer.give(
-        findings(subject, inCluster(subject)),
-        () -> old.stream().flatMap(each -> findings(each, inCluster(each)).stream()));
+        findings(subject, inCluster(subject, answer)),
+        () -> old.stream().flatMap(each -> findings(each, inCluster(each, answer)).stream()));
+  }
+
+  private Stream<Finding> findingsBefore(Releases.InProgress helm, Optional<Resource> old) {
+    Revision last = helm.earlier().stream().findFirst().orElse(helm.pending());
+    return Stream.concat(
+        helm.earlier().stream()
+            .map(revision -> addon(mutation.apply(revision.resources()), revision))
+            .flatMap(addon -> stored.checker().check(addon).stream()),
+        // An object that is new to the release was not made for the last revision's templates.
+        old.stream()
+            .flatMap(
+                each ->
+                    findings(each, inRelease(each, last.holds(each) ? last : helm.pending()))
+                        .stream()));
   }
 
   /** Returns what is wrong with an object, and with the definitions that take images from it. */
@@ -112,12 +122,12 @@ public final class Validation implements Admission {
   private Addon addon(List<Resource> resources, Revision revision) {
     return new Addon(
         resources,
-        settings.target().or(stored::target).orElse(revision.target()),
+        chosenTarget.or(stored::target).orElse(revision.target()),
         Sight.WHOLE,
         Addon.Surroundings.NONE);
   }
 
-  private Addon inCluster(Resource subject) {
+  private Addon inCluster(Resource subject, Answer answer) {
     List<Resource> resources = new ArrayList<>(withSubject(stored.definitions(), subject));
     FileTemplate.in(subject).stream()
         .filter(
@@ -126,10 +136,22 @@ public final class Validation implements Admission {
                     && template.namespace().matches("[a-z0-9-]+"))
         .map(template -> List.of(template.namespace(), template.template().text()))
         .distinct()
-        .forEach(name -> stored.configMap(name.get(0), name.get(1)).ifPresent(resources::add));
+        .forEach(name -> configMap(name.get(0), name.get(1), answer).ifPresent(resources::add));
     Target target =
-        settings.target().or(stored::target).orElseGet(() -> Target.ofObjects(List.of(subject)));
+        chosenTarget.or(stored::target).orElseGet(() -> Target.ofObjects(List.of(subject)));
     return new Addon(resources, target, Sight.CLUSTER, Addon.Surroundings.NONE);
+  }
+
+  /** One unreadable ConfigMap must not switch off the rules that do not need it. */
+  private Optional<Resource> configMap(String namespace, String name, Answer answer) {
+    try {
+      return stored.configMap(namespace, name);
+    } catch (KubernetesClientException e) {
+      answer.remark(
+          "judged without the ConfigMap %s/%s: cannot read it (%s)"
+              .formatted(namespace, name, ApiFailure.describe(e)));
+      return Optional.empty();
+    }
   }
 
   private static List<Resource> withSubject(List<Resource> others, Resource subject) {
