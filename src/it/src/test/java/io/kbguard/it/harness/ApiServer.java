@@ -9,7 +9,9 @@ import java.net.URI;
 import java.net.http.HttpRequest;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -20,12 +22,13 @@ import tools.jackson.databind.json.JsonMapper;
  * A real kube-apiserver and its etcd on 127.0.0.1, with the KubeBlocks CRDs. There is no controller
  * manager: nothing collects garbage, removes a namespace or runs a pod.
  */
-public final class ApiServer {
+public final class ApiServer implements AutoCloseable {
   private static ApiServer shared;
 
   private final Path folder = Scratch.folder("api");
   private final Identity identity = Identity.shared();
   private final int port = Scratch.freePort();
+  private final Deque<Daemon> daemons = new ArrayDeque<>();
   private final Path kubeconfig;
   private final KubernetesClient client;
 
@@ -39,21 +42,32 @@ public final class ApiServer {
     return shared;
   }
 
+  /** Starts a server of the caller's own, with no CRDs. */
+  public static ApiServer bare() {
+    return new ApiServer();
+  }
+
   private ApiServer() {
     String token = UUID.randomUUID().toString();
     kubeconfig = writeKubeconfig("admin", token);
     Path tokens = Scratch.write(folder.resolve("tokens"), token + ",admin,admin,system:masters\n");
-    Program.of(Tools.find("kube-apiserver"), "--etcd-servers=" + startEtcd())
-        .with("--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port=" + port)
-        .with("--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.96.0.0/16")
-        .with("--tls-cert-file", identity.certificate(), "--tls-private-key-file", identity.key())
-        .with("--token-auth-file", tokens, "--authorization-mode=RBAC")
-        .with("--service-account-issuer", url(), "--service-account-key-file", identity.key())
-        .with("--service-account-signing-key-file", identity.key())
-        .with("--disable-admission-plugins=ServiceAccount")
-        .start(folder.resolve("kube-apiserver.log"))
-        .awaitUntil(
-            () -> answers("/readyz", token) && answers("/api/v1/namespaces/default", token));
+    Daemon server =
+        Program.of(Tools.find("kube-apiserver"), "--etcd-servers=" + startEtcd())
+            .with(
+                "--bind-address=127.0.0.1",
+                "--advertise-address=127.0.0.1",
+                "--secure-port=" + port)
+            .with("--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.96.0.0/16")
+            .with(
+                "--tls-cert-file", identity.certificate(), "--tls-private-key-file", identity.key())
+            .with("--token-auth-file", tokens, "--authorization-mode=RBAC")
+            .with("--service-account-issuer", url(), "--service-account-key-file", identity.key())
+            .with("--service-account-signing-key-file", identity.key())
+            .with("--disable-admission-plugins=ServiceAccount")
+            .start(folder.resolve("kube-apiserver.log"));
+    daemons.push(server);
+    server.awaitUntil(
+        () -> answers("/readyz", token) && answers("/api/v1/namespaces/default", token));
     client =
         new KubernetesClientBuilder()
             .withConfig(Config.fromKubeconfig(kubeconfig.toFile()))
@@ -63,15 +77,17 @@ public final class ApiServer {
   private String startEtcd() {
     String clients = "http://127.0.0.1:" + Scratch.freePort();
     String peers = "http://127.0.0.1:" + Scratch.freePort();
-    Program.of(Tools.find("etcd"), "--data-dir", folder.resolve("etcd"))
-        .with("--listen-client-urls", clients, "--advertise-client-urls", clients)
-        .with("--listen-peer-urls", peers, "--initial-advertise-peer-urls", peers)
-        .with("--initial-cluster", "default=" + peers)
-        .start(folder.resolve("etcd.log"))
-        .awaitUntil(
-            () ->
-                identity.send(HttpRequest.newBuilder(URI.create(clients + "/health"))).statusCode()
-                    == 200);
+    Daemon etcd =
+        Program.of(Tools.find("etcd"), "--data-dir", folder.resolve("etcd"))
+            .with("--listen-client-urls", clients, "--advertise-client-urls", clients)
+            .with("--listen-peer-urls", peers, "--initial-advertise-peer-urls", peers)
+            .with("--initial-cluster", "default=" + peers)
+            .start(folder.resolve("etcd.log"));
+    daemons.push(etcd);
+    etcd.awaitUntil(
+        () ->
+            identity.send(HttpRequest.newBuilder(URI.create(clients + "/health"))).statusCode()
+                == 200);
     return clients;
   }
 
@@ -165,5 +181,12 @@ public final class ApiServer {
     kubectlWithInput(manifests, "create", "--validate=false", "-f", "-").orFail();
     String names = Arrays.stream(crds).map(Crd::fullName).collect(Collectors.joining(","));
     await().atMost(Duration.ofMinutes(2)).untilAsserted(() -> kubectl("get", names).orFail());
+  }
+
+  /** Ends a {@link #bare} server. */
+  @Override
+  public void close() {
+    client.close();
+    daemons.forEach(Daemon::close);
   }
 }
