@@ -50,6 +50,7 @@ public final class Watched<T> implements AutoCloseable {
   }
 
   /** Starts the informer unless it runs. It does not wait. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback deals with a failure.
   public synchronized void keepRunning() {
     if ((informer != null && !informer.stopped().toCompletableFuture().isDone())
         || Instant.now().isBefore(nextTry)) {
@@ -58,16 +59,16 @@ public final class Watched<T> implements AutoCloseable {
     nextTry = Instant.now().plus(RETRY);
     SharedIndexInformer<? extends HasMetadata> started = source.get().runnableInformer(0);
     informer = started;
-    var unused =
-        started
-            .start()
-            .whenComplete(
-                (done, problem) -> {
-                  noteFailure(problem == null ? "" : cause(problem));
-                  if (problem != null) {
-                    started.stop();
-                  }
-                });
+
+    started
+        .start()
+        .whenComplete(
+            (done, problem) -> {
+              noteFailure(problem == null ? "" : cause(problem));
+              if (problem != null) {
+                started.stop();
+              }
+            });
   }
 
   private void noteFailure(String cause) {

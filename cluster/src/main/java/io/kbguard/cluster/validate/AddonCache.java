@@ -19,7 +19,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -48,6 +47,7 @@ public final class AddonCache implements Stored, AutoCloseable {
   private final ScheduledExecutorService starter = Executors.newSingleThreadScheduledExecutor();
   private volatile Rules rules = new Rules(List.of(), new Checker(Schemas.shipped()));
 
+  @SuppressWarnings("FutureReturnValueIgnored") // The task logs its own failures.
   public AddonCache(KubernetesClient client) {
     this.client = client;
     for (Kind kind : KINDS) {
@@ -80,8 +80,8 @@ public final class AddonCache implements Stored, AutoCloseable {
                     .inAnyNamespace()
                     .withLabel("app.kubernetes.io/name", "kubeblocks"),
             json -> json);
-    Future<?> unused =
-        starter.scheduleWithFixedDelay(this::startWatches, 0, 250, TimeUnit.MILLISECONDS);
+
+    starter.scheduleWithFixedDelay(this::startWatches, 0, 250, TimeUnit.MILLISECONDS);
   }
 
   private static ResourceDefinitionContext context(String group, String version, String kind) {
