@@ -13,6 +13,10 @@
   <dependencies>
     <dependency>
       <groupId>io.kbguard</groupId>
+      <artifactId>kbguard-ensemble</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.kbguard</groupId>
       <artifactId>kbguard-rules</artifactId>
     </dependency>
     <dependency>

@@ -1,0 +1,61 @@
+package io.kbguard.ensemble.etcd;
+
+import io.kbguard.ensemble.join.Disk;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * The files through which the join step steers an etcd addon's start script.
+ *
+ * @param config the writable config, of which the script keeps {@code initial-cluster-state}
+ * @param template the addon's read-only config
+ * @param overrides the file that the container has as {@code BASH_ENV}
+ * @param staged the folders in which a restore leaves a snapshot
+ */
+public record EtcdFiles(
+    Path dataDir, Path config, Optional<Path> template, Path overrides, List<Path> staged) {
+  private static final Pattern WAL_DIR = Pattern.compile("(?m)^wal-dir:[ \\t]*[\"']?(/[^\\s\"']+)");
+
+  private String templateText() throws IOException {
+    return template.isPresent() ? Disk.read(template.get()).orElse("") : "";
+  }
+
+  Path walDir() throws IOException {
+    Matcher own = WAL_DIR.matcher(templateText());
+    return own.find() ? Path.of(own.group(1)) : dataDir.resolve("member/wal");
+  }
+
+  Optional<Path> wal() throws IOException {
+    return Disk.list(walDir(), ".*\\.wal").stream().findFirst();
+  }
+
+  boolean hasStagedBackup() throws IOException {
+    for (Path folder : staged) {
+      if (!Disk.list(folder, ".*").isEmpty()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The note that a wiped voter was removed, and must come back as a voter. */
+  Path voterNote() {
+    return overrides.resolveSibling("was-voter");
+  }
+
+  String configText(String state) throws IOException {
+    return templateText()
+            .lines()
+            .filter(line -> !line.startsWith("initial-cluster-state:"))
+            .map(line -> line + "\n")
+            .collect(Collectors.joining())
+        + "initial-cluster-state: '"
+        + state
+        + "'\n";
+  }
+}

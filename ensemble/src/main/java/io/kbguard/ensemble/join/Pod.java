@@ -1,0 +1,55 @@
+package io.kbguard.ensemble.join;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The pod that a join step runs in.
+ *
+ * @param peers the DNS names of all pods that the Component should have, this one included
+ * @param permit a file that names the founders, for as long as the pod may found an ensemble
+ */
+public record Pod(String name, List<String> peers, Path permit) {
+  private static final Pattern ORDINAL = Pattern.compile("-([0-9]{1,9})$");
+
+  /** Splits a comma-separated list. */
+  public static List<String> list(String text) {
+    return Arrays.stream(text.split(","))
+        .map(String::strip)
+        .filter(item -> !item.isEmpty())
+        .toList();
+  }
+
+  /** Returns the pod's name in a DNS name. */
+  public static String nameIn(String host) {
+    return host.replaceFirst("\\..*", "");
+  }
+
+  public static OptionalLong ordinalIn(String host) {
+    Matcher ordinal = ORDINAL.matcher(nameIn(host));
+    return ordinal.find()
+        ? OptionalLong.of(Long.parseLong(ordinal.group(1)))
+        : OptionalLong.empty();
+  }
+
+  /** Returns this pod's DNS name. */
+  public String host() {
+    return hostOf(name);
+  }
+
+  /** Returns the DNS name of a pod of the same Component. */
+  public String hostOf(String pod) {
+    return pod + peers.get(0).substring(nameIn(peers.get(0)).length());
+  }
+
+  /** Returns the founders' DNS names, or nothing if this pod has no permit now. */
+  public List<String> founders() throws IOException {
+    List<String> names = Disk.read(permit).map(Pod::list).orElse(List.of());
+    return names.contains(name) ? names.stream().map(this::hostOf).toList() : List.of();
+  }
+}

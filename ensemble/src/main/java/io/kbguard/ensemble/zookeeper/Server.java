@@ -1,0 +1,47 @@
+package io.kbguard.ensemble.zookeeper;
+
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * One {@code server.N} line of a member list.
+ *
+ * @param ports the quorum port and the election port, as in {@code 2888:3888}
+ * @param client what follows the semicolon, or empty
+ */
+record Server(long id, String host, String ports, boolean observer, String client) {
+  private static final Pattern LINE =
+      Pattern.compile(
+          "server\\.(\\d{1,18})\\s*=\\s*(\\[[^]]+]|[^:]+):(\\d+:\\d+)(?::(\\w+))?(?:;(\\S+))?");
+
+  static Optional<Server> parse(String line) {
+    Matcher match = LINE.matcher(line.strip());
+    return match.matches()
+        ? Optional.of(
+            new Server(
+                Long.parseLong(match.group(1)),
+                match.group(2),
+                match.group(3),
+                "observer".equalsIgnoreCase(match.group(4)),
+                Objects.requireNonNullElse(match.group(5), "")))
+        : Optional.empty();
+  }
+
+  Server asObserver(boolean role) {
+    return new Server(id, host, ports, role, client);
+  }
+
+  @Override
+  public String toString() {
+    return "server."
+        + id
+        + "="
+        + host
+        + ":"
+        + ports
+        + (observer ? ":observer" : ":participant")
+        + (client.isEmpty() ? "" : ";" + client);
+  }
+}

@@ -1,0 +1,142 @@
+package io.kbguard.ensemble.zookeeper;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.kbguard.ensemble.Survey;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.CuratorFrameworkFactory;
+import org.apache.curator.retry.RetryNTimes;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.client.ZKClientConfig;
+
+/** Asks ZooKeeper servers whether their ensemble is live, and who is in it. */
+public final class ZooKeeperProbe {
+  private static final int TIMEOUT_MILLIS = 4_000;
+  private static final int LONGEST_REPLY = 1 << 20;
+
+  private final int port;
+  private final Map<String, String> tls;
+
+  /** Probes a plain client port. */
+  public ZooKeeperProbe(int port) {
+    this(port, Map.of());
+  }
+
+  private ZooKeeperProbe(int port, Map<String, String> tls) {
+    this.port = port;
+    this.tls = tls;
+  }
+
+  /** Probes as a server's own config allows: with its own key stores, if it has only a TLS port. */
+  static ZooKeeperProbe of(ZooCfg config) throws IOException {
+    Optional<String> secure = config.get("secureClientPort");
+    if (secure.isEmpty() || config.get("clientPort").isPresent()) {
+      return new ZooKeeperProbe(Integer.parseInt(config.get("clientPort").orElse("2181")));
+    }
+    Map<String, String> tls = new HashMap<>();
+    config
+        .settings()
+        .forEach((key, value) -> tls.put("zookeeper." + key, value.toString().strip()));
+    tls.keySet().removeIf(key -> !key.startsWith("zookeeper.ssl."));
+    tls.put(ZKClientConfig.SECURE_CLIENT, "true");
+    tls.put(
+        ZKClientConfig.ZOOKEEPER_CLIENT_CNXN_SOCKET, "org.apache.zookeeper.ClientCnxnSocketNetty");
+    return new ZooKeeperProbe(Integer.parseInt(secure.get()), tls);
+  }
+
+  /** Whether any of the servers is part of an ensemble that has a leader. */
+  public boolean seesLeader(Collection<String> hosts) throws InterruptedException {
+    return !Survey.of(hosts, port, this::requireServing).answers().isEmpty();
+  }
+
+  /** Returns the lists of the servers that can commit a write. */
+  Survey<Members> survey(Collection<String> hosts) throws InterruptedException {
+    return Survey.of(hosts, port, this::members);
+  }
+
+  static Optional<Members> newest(Survey<Members> survey) {
+    return survey.answers().stream().max(Comparator.comparing(Members::version));
+  }
+
+  private String requireServing(String host) throws IOException {
+    String reply = word(host, "srvr");
+    if (!reply.contains("Mode:")) {
+      throw new IOException("it has no leader");
+    }
+    return reply;
+  }
+
+  private Members members(String host) throws IOException, InterruptedException {
+    // Curator hides why it cannot connect, and would wait for a server that has no leader.
+    if (!tls.isEmpty()) {
+      connect(host).close();
+    } else if (word(host, "srvr").contains("not currently serving")) {
+      throw new IOException("it has no leader");
+    }
+    Members members = Members.parse(config(host));
+    if (members.servers().isEmpty()) {
+      throw new IOException("it does not show its member list");
+    }
+    return members;
+  }
+
+  /** Opening a session is a write, so it proves the quorum that a leader's own word does not. */
+  private String config(String host) throws IOException, InterruptedException {
+    ZKClientConfig settings = new ZKClientConfig();
+    settings.setProperty(ZKClientConfig.ENABLE_CLIENT_SASL_KEY, "false");
+    settings.setProperty(ZKClientConfig.ZOOKEEPER_REQUEST_TIMEOUT, String.valueOf(TIMEOUT_MILLIS));
+    tls.forEach(settings::setProperty);
+    try (CuratorFramework client =
+        CuratorFrameworkFactory.builder()
+            .connectString((host.contains(":") ? "[" + host + "]" : host) + ":" + port)
+            .ensembleTracker(false)
+            .zkClientConfig(settings)
+            .connectionTimeoutMs(TIMEOUT_MILLIS)
+            .sessionTimeoutMs(2 * TIMEOUT_MILLIS)
+            .retryPolicy(new RetryNTimes(0, 0))
+            .build()) {
+      client.start();
+      if (!client.blockUntilConnected(2 * TIMEOUT_MILLIS, TimeUnit.MILLISECONDS)) {
+        throw new IOException("it opens no session");
+      }
+      return new String(client.getConfig().forEnsemble(), UTF_8);
+    } catch (KeeperException.SessionClosedRequireAuthException
+        | KeeperException.NoAuthException
+        | KeeperException.AuthFailedException e) {
+      // The session opened. Where reading needs a login, a four-letter word does not.
+      return word(host, "conf");
+    } catch (IOException | InterruptedException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+
+  private String word(String host, String word) throws IOException {
+    try (Socket socket = connect(host)) {
+      socket.getOutputStream().write(word.getBytes(UTF_8));
+      return new String(socket.getInputStream().readNBytes(LONGEST_REPLY), UTF_8);
+    }
+  }
+
+  private Socket connect(String host) throws IOException {
+    Socket socket = new Socket();
+    try {
+      socket.setSoTimeout(TIMEOUT_MILLIS);
+      socket.connect(new InetSocketAddress(host, port), TIMEOUT_MILLIS);
+      return socket;
+    } catch (IOException e) {
+      socket.close();
+      throw e;
+    }
+  }
+}
