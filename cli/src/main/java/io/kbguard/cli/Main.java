@@ -25,6 +25,9 @@ import picocli.CommandLine.ParameterException;
       LintCommand.class,
       RulesCommand.class,
       ExplainCommand.class,
+      InjectCommand.class,
+      JoinCommand.class,
+      PermitCommand.class,
       ServeCommand.class,
       CommandLine.HelpCommand.class
     })
@@ -49,6 +52,11 @@ public final class Main {
       status = COULD_NOT;
     }
     System.exit(status);
+  }
+
+  static String version() {
+    return Objects.requireNonNullElse(
+        Main.class.getPackage().getImplementationVersion(), "unpackaged");
   }
 
   static CommandLine commandLine() {
@@ -95,11 +103,7 @@ public final class Main {
   static final class Version implements CommandLine.IVersionProvider {
     @Override
     public String[] getVersion() {
-      return new String[] {
-        "kbguard "
-            + Objects.requireNonNullElse(
-                Main.class.getPackage().getImplementationVersion(), "(unpackaged)")
-      };
+      return new String[] {"kbguard " + version()};
     }
   }
 }

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -65,6 +66,13 @@ final class ServeCommand implements Callable<Integer> {
               + " precondition-invalid are enforced, and the others warn.")
   private Map<String, Mode> modes = Map.of();
 
+  @Mixin private InjectionOptions injection;
+
+  @Option(
+      names = "--no-inject",
+      description = "Inject nothing new. What is injected already is still kept whole.")
+  private boolean noInject;
+
   @Override
   public Integer call() throws IOException, InterruptedException {
     modes.keySet().stream()
@@ -78,7 +86,8 @@ final class ServeCommand implements Callable<Integer> {
     Server.run(
         new Listener(address, port, certificate, key),
         new Settings(
-            Optional.ofNullable(kubeconfig), Optional.ofNullable(target), new RuleModes(modes)));
+            Optional.ofNullable(kubeconfig), Optional.ofNullable(target), new RuleModes(modes)),
+        injection.settings(!noInject));
     return 0;
   }
 

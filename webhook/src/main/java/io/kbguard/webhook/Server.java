@@ -2,6 +2,7 @@ package io.kbguard.webhook;
 
 import io.kbguard.cluster.Services;
 import io.kbguard.cluster.Settings;
+import io.kbguard.cluster.inject.InjectionSettings;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
@@ -26,11 +27,11 @@ public final class Server {
   private Server() {}
 
   /** Serves until the process is told to stop. */
-  public static void run(Listener listener, Settings settings)
+  public static void run(Listener listener, Settings settings, InjectionSettings injection)
       throws IOException, InterruptedException {
     CountDownLatch stopping = new CountDownLatch(1);
     try {
-      start(listener, settings)
+      start(listener, settings, injection)
           .addApplicationListener(
               (ApplicationListener<ContextClosedEvent>) event -> stopping.countDown());
     } catch (RuntimeException e) {
@@ -46,14 +47,15 @@ public final class Server {
     stopping.await();
   }
 
-  private static ConfigurableApplicationContext start(Listener listener, Settings settings) {
+  private static ConfigurableApplicationContext start(
+      Listener listener, Settings settings, InjectionSettings injection) {
     return new SpringApplicationBuilder(Application.class)
         .web(WebApplicationType.REACTIVE)
         .bannerMode(Banner.Mode.OFF)
         .logStartupInfo(false)
         .initializers(
             (GenericApplicationContext context) -> {
-              context.registerBean(Services.class, () -> new Services(settings));
+              context.registerBean(Services.class, () -> new Services(settings, injection));
               context.registerBean(
                   RouterFunction.class, () -> routes(context.getBean(Services.class)));
             })
@@ -61,7 +63,9 @@ public final class Server {
   }
 
   private static RouterFunction<?> routes(Services services) {
-    return Routes.of(Map.of("/validate", services.validation()), services::whyNotReady);
+    return Routes.of(
+        Map.of("/validate", services.validation(), "/mutate", services.mutation()),
+        services::whyNotReady);
   }
 
   /** As arguments, these outrank variables such as SERVER_PORT that a Service puts into a pod. */

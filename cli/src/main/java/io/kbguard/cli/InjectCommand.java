@@ -1,0 +1,90 @@
+package io.kbguard.cli;
+
+import io.kbguard.cluster.inject.InjectionSettings;
+import io.kbguard.cluster.inject.Manifests;
+import io.kbguard.cluster.inject.Marks;
+import io.kbguard.linter.InputException;
+import io.kbguard.linter.source.SourceFile;
+import io.kbguard.rules.Printable;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.tree.Documents;
+import io.kbguard.rules.tree.SyntaxException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code kbguard inject}. */
+@Command(
+    name = "inject",
+    description = "Print manifests with the join step added, as the webhook would store them.",
+    footer = "%nExit status: 0 done; 1 an object cannot be injected; 2 the input cannot be read.")
+final class InjectCommand implements Callable<Integer> {
+  @Spec private CommandSpec spec;
+
+  @Parameters(paramLabel = "FILE", description = "YAML or JSON manifests, or - for standard input.")
+  private String file = "-";
+
+  @Mixin private InjectionOptions options;
+
+  @Override
+  public Integer call() throws InputException {
+    InjectionSettings settings = options.settings(true);
+    List<Resource> before = read();
+    List<String> refusals = new ArrayList<>();
+    List<Resource> after =
+        new Manifests(settings)
+            .inject(
+                before,
+                (object, refusal) ->
+                    refusals.add(
+                        Printable.line(object.kindName() + " " + object.name())
+                            + ": "
+                            + refusal.reason()));
+    PrintWriter err = spec.commandLine().getErr();
+    if (!refusals.isEmpty()) {
+      // Printing the rest would let a pipe to kubectl install half an addon.
+      refusals.forEach(refusal -> err.println("kbguard: " + refusal));
+      return 1;
+    }
+    if (after.equals(before)) {
+      err.println(
+          "kbguard: nothing was added; a definition opts in by the label "
+              + Marks.OPT_IN
+              + ": \"true\", or by --inject PATTERN");
+    }
+    PrintWriter out = spec.commandLine().getOut();
+    YamlOutput.write(after.stream().map(Resource::node).toList(), out);
+    out.flush();
+    return 0;
+  }
+
+  private List<Resource> read() throws InputException {
+    try {
+      if (Files.isDirectory(Path.of(file))) {
+        throw new InputException(
+            "it is a folder; for a chart, run: helm template CHART | kbguard inject -");
+      }
+      byte[] bytes =
+          file.equals("-") ? System.in.readAllBytes() : Files.readAllBytes(Path.of(file));
+      List<Resource> resources = Resource.in(Documents.read(SourceFile.decode(file, bytes).text()));
+      if (resources.isEmpty() || resources.stream().anyMatch(each -> each.kindName().isEmpty())) {
+        throw new InputException(
+            resources.isEmpty() ? "there is no object in it" : "a document has no `kind`");
+      }
+      return resources;
+    } catch (IOException e) {
+      throw new InputException(file + ": " + InputException.of(e).getMessage());
+    } catch (SyntaxException | InputException e) {
+      throw new InputException(file + ": " + e.getMessage());
+    }
+  }
+}

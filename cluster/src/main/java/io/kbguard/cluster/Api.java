@@ -1,0 +1,190 @@
+package io.kbguard.cluster;
+
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+
+/** The API server, with objects as JSON trees, so that fields unknown to kbguard survive. */
+public final class Api implements AutoCloseable {
+  public static final ResourceDefinitionContext DEFINITIONS =
+      type("apps.kubeblocks.io", "ComponentDefinition", false);
+  public static final ResourceDefinitionContext VERSIONS =
+      type("apps.kubeblocks.io", "ComponentVersion", false);
+  public static final ResourceDefinitionContext WORKLOADS =
+      type("workloads.kubeblocks.io", "InstanceSet", true);
+  public static final ResourceDefinitionContext PODS = type("", "Pod", true);
+  public static final ResourceDefinitionContext CLAIMS = type("", "PersistentVolumeClaim", true);
+  public static final ResourceDefinitionContext CONFIG_MAPS = type("", "ConfigMap", true);
+  public static final ResourceDefinitionContext SECRETS = type("", "Secret", true);
+
+  // Well inside the 10 s that the API server gives a webhook by default.
+  private static final int REQUEST_TIMEOUT_MILLIS = 4_000;
+  private static final Pattern NAME = Pattern.compile("[a-z0-9][a-z0-9.-]*");
+  private static final Set<Integer> OVERTAKEN = Set.of(404, 409);
+
+  private final KubernetesClient client;
+
+  /**
+   * With no {@code kubeconfig}, connects as kubectl would, or else as the pod's service account.
+   */
+  public Api(Optional<Path> kubeconfig) {
+    Config base =
+        kubeconfig
+            .map(file -> Config.fromKubeconfig(file.toFile()))
+            .orElseGet(() -> Config.autoConfigure(null));
+    client =
+        new KubernetesClientBuilder()
+            .withConfig(
+                new ConfigBuilder(base)
+                    .withRequestTimeout(REQUEST_TIMEOUT_MILLIS)
+                    .withRequestRetryBackoffLimit(1)
+                    .build())
+            .build();
+  }
+
+  private static ResourceDefinitionContext type(String group, String kind, boolean namespaced) {
+    return new ResourceDefinitionContext.Builder()
+        .withGroup(group)
+        .withVersion("v1")
+        .withKind(kind)
+        .withPlural(kind.toLowerCase(Locale.ROOT) + "s")
+        .withNamespaced(namespaced)
+        .build();
+  }
+
+  public static String nameOf(JsonNode object) {
+    return object.at("/metadata/name").asString("");
+  }
+
+  public static String namespaceOf(JsonNode object) {
+    return object.at("/metadata/namespace").asString("");
+  }
+
+  public static String uidOf(JsonNode object) {
+    return object.at("/metadata/uid").asString("");
+  }
+
+  public static Instant createdAt(JsonNode object) {
+    return Instant.parse(
+        object.at("/metadata/creationTimestamp").asString(Instant.EPOCH.toString()));
+  }
+
+  public static boolean isDeleting(JsonNode object) {
+    return object.at("/metadata/deletionTimestamp").isString();
+  }
+
+  KubernetesClient client() {
+    return client;
+  }
+
+  /** Returns the namespace of the current context. */
+  public String defaultNamespace() {
+    return Objects.requireNonNullElse(client.getNamespace(), "default");
+  }
+
+  public Optional<JsonNode> get(ResourceDefinitionContext type, String namespace, String name) {
+    if (!NAME.matcher(name).matches() || !NAME.matcher(namespace).matches()) {
+      return Optional.empty();
+    }
+    return Optional.ofNullable(
+            client.genericKubernetesResources(type).inNamespace(namespace).withName(name).get())
+        .map(this::json);
+  }
+
+  /** Lists objects by their labels. {@code namespace} is ignored for a kind that has none. */
+  public List<JsonNode> list(
+      ResourceDefinitionContext type, String namespace, Map<String, String> labels) {
+    var all = client.genericKubernetesResources(type);
+    return (type.isNamespaceScoped() ? all.inNamespace(namespace) : all)
+        .withLabels(labels).list().getItems().stream().map(this::json).toList();
+  }
+
+  /** Returns a watch, not yet started, on the objects with some labels in all namespaces. */
+  public Watched<JsonNode> watch(ResourceDefinitionContext type, Map<String, String> labels) {
+    return new Watched<>(
+        type.getPlural(),
+        client,
+        () -> client.genericKubernetesResources(type).inAnyNamespace().withLabels(labels),
+        json -> json);
+  }
+
+  /** Writes the difference. Returns false if there is none, or if the object has changed since. */
+  public boolean update(ResourceDefinitionContext type, JsonNode before, JsonNode after) {
+    ArrayNode patch =
+        JsonNodeFactory.instance.arrayNode().addAll(Patches.between(before, after).patch());
+    if (patch.isEmpty()) {
+      return false;
+    }
+    patch
+        .addObject()
+        .put("op", "replace")
+        .put("path", "/metadata/resourceVersion")
+        .set("value", before.at("/metadata/resourceVersion"));
+    return unlessOvertaken(
+        () ->
+            resource(type, before)
+                .patch(
+                    new PatchContext.Builder()
+                        .withPatchType(PatchType.JSON)
+                        .withFieldManager("kbguard")
+                        .build(),
+                    patch.toString()));
+  }
+
+  /** Deletes an object, unless it has changed since it was read. */
+  public boolean delete(ResourceDefinitionContext type, JsonNode object) {
+    return unlessOvertaken(
+        () ->
+            resource(type, object)
+                .lockResourceVersion(object.at("/metadata/resourceVersion").asString(""))
+                .delete());
+  }
+
+  private Resource<GenericKubernetesResource> resource(
+      ResourceDefinitionContext type, JsonNode object) {
+    var all = client.genericKubernetesResources(type);
+    return (type.isNamespaceScoped() ? all.inNamespace(namespaceOf(object)) : all)
+        .withName(nameOf(object));
+  }
+
+  private static boolean unlessOvertaken(Runnable write) {
+    try {
+      write.run();
+      return true;
+    } catch (KubernetesClientException e) {
+      if (OVERTAKEN.contains(e.getCode())) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  private JsonNode json(HasMetadata object) {
+    return client.getKubernetesSerialization().convertValue(object, JsonNode.class);
+  }
+
+  @Override
+  public void close() {
+    client.close();
+  }
+}

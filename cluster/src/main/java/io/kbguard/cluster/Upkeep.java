@@ -1,0 +1,61 @@
+package io.kbguard.cluster;
+
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
+
+/** Runs the server's chores again and again, each on a thread of its own. */
+public final class Upkeep implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
+  private static final long PAUSE_MILLIS = 500;
+
+  /** Work that brings the cluster to what it should be. Several replicas may do it at once. */
+  public interface Chore {
+    /** Returns the watches that must be in sync before it runs. */
+    List<Watched<JsonNode>> watches();
+
+    void run() throws InterruptedException;
+  }
+
+  private final List<Chore> chores;
+  private final ScheduledExecutorService threads;
+  private final Map<Chore, String> failures = new ConcurrentHashMap<>();
+
+  Upkeep(List<Chore> chores) {
+    this.chores = chores;
+    threads = Executors.newScheduledThreadPool(chores.size());
+    for (Chore chore : chores) {
+      Future<?> unused =
+          threads.scheduleWithFixedDelay(() -> run(chore), 0, PAUSE_MILLIS, TimeUnit.MILLISECONDS);
+    }
+  }
+
+  private void run(Chore chore) {
+    try {
+      chore.watches().forEach(Watched::keepRunning);
+      if (chore.watches().stream().allMatch(watch -> watch.whyNotSynced().isEmpty())) {
+        chore.run();
+      }
+      failures.remove(chore);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } catch (RuntimeException e) {
+      if (!e.toString().equals(failures.put(chore, e.toString()))) {
+        LOG.error("{} failed, and will be tried again", chore.getClass().getSimpleName(), e);
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+    chores.forEach(chore -> chore.watches().forEach(Watched::close));
+  }
+}

@@ -1,0 +1,117 @@
+package io.kbguard.cluster.inject;
+
+import io.kbguard.cluster.Patches;
+import io.kbguard.rules.model.Container;
+import io.kbguard.rules.shell.Sandbox;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The init container {@code kbguard-join} of a pod spec. */
+public record StepContainer(ObjectNode json) {
+  private static final String POD_NAME = "KBGUARD_POD_NAME";
+
+  public static Optional<StepContainer> in(JsonNode podSpec) {
+    return Patches.named(podSpec.path("initContainers"), Container.JOIN_STEP)
+        .map(StepContainer::new);
+  }
+
+  /** Makes a container that runs {@code kbguard join} under the security context of another. */
+  static StepContainer beside(JsonNode engine, JsonNode podSpec, String image, String user)
+      throws Refusal {
+    ObjectNode json =
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("name", Container.JOIN_STEP)
+            .put("image", image)
+            .put("terminationMessagePolicy", "FallbackToLogsOnError");
+    json.putArray("args").add("join").add("--pod=$(" + POD_NAME + ")");
+    json.putArray("env")
+        .addObject()
+        .put("name", POD_NAME)
+        .putObject("valueFrom")
+        .putObject("fieldRef")
+        .put("apiVersion", "v1")
+        .put("fieldPath", "metadata.name");
+    JsonNode own = engine.path("securityContext");
+    ObjectNode security = own.isObject() ? (ObjectNode) own.deepCopy() : json.objectNode();
+    JsonNode shared = podSpec.path("securityContext");
+    if (!user.isEmpty()) {
+      if (!user.matches("[0-9]{1,9}")) {
+        throw new Refusal("the annotation kbguard.io/run-as-user must be a number");
+      }
+      security.put("runAsUser", Integer.parseInt(user));
+    } else if (!own.hasNonNull("runAsUser") && !shared.hasNonNull("runAsUser")) {
+      // The engine runs as its image's user, who is unknown here. Only root can read any user's
+      // data.
+      if (own.path("runAsNonRoot").asBoolean(shared.path("runAsNonRoot").asBoolean(false))) {
+        throw new Refusal(
+            "the engine must not run as root, and its user is set only in its image; give that"
+                + " number in the annotation kbguard.io/run-as-user");
+      }
+      security.put("runAsUser", 0);
+    }
+    if (!security.isEmpty()) {
+      json.set("securityContext", security);
+    }
+    return new StepContainer(json);
+  }
+
+  public String image() {
+    return json.path("image").asString("");
+  }
+
+  /** Returns the value of one of {@code kbguard join}'s options, or the empty string. */
+  public String option(String name) {
+    return json.path("args")
+        .valueStream()
+        .map(each -> each.asString(""))
+        .filter(each -> each.startsWith(name + "="))
+        .map(each -> each.substring(name.length() + 1))
+        .findFirst()
+        .orElse("");
+  }
+
+  public boolean isEtcd() {
+    return option("--engine").equals("etcd");
+  }
+
+  /** Returns the paths of the CA, the certificate and the key, if the definition has TLS. */
+  public List<String> tlsFiles() {
+    return option("--tls-files").isEmpty() ? List.of() : List.of(option("--tls-files").split(","));
+  }
+
+  /** Returns the mount through which a regular container has the TLS files, if TLS is on. */
+  public Optional<JsonNode> tlsMount(JsonNode podSpec) {
+    return podSpec
+        .path("containers")
+        .valueStream()
+        .flatMap(container -> container.path("volumeMounts").valueStream())
+        .filter(
+            mount ->
+                tlsFiles().stream()
+                    .anyMatch(
+                        file ->
+                            file.replaceFirst("/[^/]*$", "")
+                                .equals(Sandbox.normalise(mount.path("mountPath").asString("")))))
+        .findFirst();
+  }
+
+  StepContainer with(String name, String value) {
+    if (!value.isEmpty()) {
+      json.withArrayProperty("args").add(name + "=" + value);
+    }
+    return this;
+  }
+
+  /** Adds a mount, unless its path is taken. */
+  public void mount(JsonNode mount) {
+    if (json.path("volumeMounts")
+        .valueStream()
+        .noneMatch(each -> each.path("mountPath").equals(mount.path("mountPath")))) {
+      json.withArrayProperty("volumeMounts").add(mount.deepCopy());
+    }
+  }
+}

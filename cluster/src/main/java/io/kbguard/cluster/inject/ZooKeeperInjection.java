@@ -1,0 +1,97 @@
+package io.kbguard.cluster.inject;
+
+import io.kbguard.ensemble.zookeeper.ZooKeeperPatch;
+import io.kbguard.rules.shell.Sandbox;
+import io.kbguard.rules.shell.Step;
+import io.kbguard.rules.shell.Trace;
+import io.kbguard.rules.tree.Node;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Plans the join step for a ZooKeeper definition. */
+final class ZooKeeperInjection {
+  private static final String CONFIG = "zoo.cfg";
+  private static final Pattern OWN_CONFIG =
+      Pattern.compile(
+          "zkServer(\\.sh)? (--config (?!\\S*ZOOCFGDIR)|start\\S* /)|QuorumPeerMain"
+              + " /|zookeeper-server-start|pulsar zookeeper");
+
+  private ZooKeeperInjection() {}
+
+  static Injection plan(Layout layout, String image) throws Refusal {
+    String config = layout.path("config-file", configFile(layout), "ZooKeeper's " + CONFIG);
+    String data = layout.path("data-dir", dataFolder(layout), "ZooKeeper's data folder");
+    layout.requirePersistent(data);
+    Optional<Step> bypass =
+        Trace.ofStart(layout.definition(), layout.container())
+            .work()
+            .filter(step -> OWN_CONFIG.matcher(step.text()).find())
+            .findFirst();
+    if (bypass.isPresent()) {
+      throw new Refusal(
+          "the start script gives `"
+              + bypass.get().program()
+              + "` a config of its own, so it would ignore "
+              + ZooKeeperPatch.HOME_VARIABLE);
+    }
+    String home = data + "/kbguard";
+    StepContainer step =
+        layout.step("zookeeper", image, config).with("--config-file", config).with("--home", home);
+    List<String> wrapper =
+        List.of("/bin/sh", "-c", ZooKeeperPatch.START_SCRIPT, Marks.START_SCRIPT, config);
+    return Injection.planned(
+        step, layout, ZooKeeperPatch.HOME_VARIABLE, home, wrapper, Map.of(), "");
+  }
+
+  /** Takes a mount of that name, else a mounted template that holds one, else the only config. */
+  static Optional<String> configFile(Layout layout) {
+    List<Node> mounts = layout.container().mounts();
+    List<String> configs =
+        layout
+            .definition()
+            .spec()
+            .each("configs")
+            .map(each -> each.get("volumeName").text())
+            .toList();
+    List<String> folders =
+        mounts.stream()
+            .filter(
+                mount ->
+                    configs.contains(mount.get("name").text()) && !mount.get("subPath").hasText())
+            .map(Layout::pathOf)
+            .toList();
+    return Stream.concat(
+            mounts.stream().map(Layout::pathOf),
+            Sandbox.of(layout.definition(), layout.container()).files().keySet().stream())
+        .filter(path -> path.endsWith("/" + CONFIG))
+        .findFirst()
+        .or(
+            () ->
+                folders.stream()
+                    .filter(folder -> folder.matches(".*/conf(ig)?") && configsUnseen(layout))
+                    .map(folder -> folder + "/" + CONFIG)
+                    .findFirst());
+  }
+
+  private static boolean configsUnseen(Layout layout) {
+    return layout.definition().templates().stream()
+        .anyMatch(template -> template.configMap(layout.definition().addon()).isEmpty());
+  }
+
+  private static Optional<String> dataFolder(Layout layout) {
+    List<Node> persistent =
+        layout.container().mounts().stream().filter(layout::isPersistent).toList();
+    return layout
+        .pathIn("ZOOKEEPER_DATA_DIR", "ZOO_DATA_DIR", "DATA_DIR")
+        .or(
+            () ->
+                persistent.stream()
+                    .filter(
+                        mount -> persistent.size() == 1 || mount.get("name").text().equals("data"))
+                    .map(Layout::pathOf)
+                    .findFirst());
+  }
+}

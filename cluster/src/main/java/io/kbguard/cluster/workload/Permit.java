@@ -1,0 +1,122 @@
+package io.kbguard.cluster.workload;
+
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * The right to found an ensemble, kept as an annotation of its InstanceSet. Once that is removed,
+ * only a person can bring it back.
+ *
+ * @param since when it was granted; what a pod showed before that does not end it
+ * @param issued when each founder's pod first received it
+ * @param claims the UID of each founder's first PVCs, by their name
+ */
+record Permit(
+    List<String> founders, Instant since, Map<String, Instant> issued, Map<String, String> claims) {
+  static final String ANNOTATION = "kbguard.io/permit";
+  private static final int FORMAT = 1;
+
+  static Permit granted(List<String> founders, Instant now) {
+    return new Permit(founders, now.truncatedTo(ChronoUnit.SECONDS), Map.of(), Map.of());
+  }
+
+  /** Reads a workload's permit. One that cannot be read permits nothing. */
+  static Optional<Permit> of(Workload workload) {
+    try {
+      JsonNode json =
+          JsonMapper.shared()
+              .readTree(
+                  workload.json().at("/metadata/annotations").path(ANNOTATION).asString("{}"));
+      if (json.path("version").asInt(0) != FORMAT) {
+        return Optional.empty();
+      }
+      return Optional.of(
+          new Permit(
+              json.path("founders").valueStream().map(JsonNode::asString).toList(),
+              Instant.parse(json.path("since").asString()),
+              json.path("issued")
+                  .propertyStream()
+                  .collect(
+                      Collectors.toMap(
+                          Map.Entry::getKey, each -> Instant.parse(each.getValue().asString()))),
+              json.path("claims")
+                  .propertyStream()
+                  .collect(
+                      Collectors.toMap(Map.Entry::getKey, each -> each.getValue().asString()))));
+    } catch (JacksonException | DateTimeException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Returns a copy of a workload with this permit. */
+  JsonNode writeTo(JsonNode workload) {
+    ObjectNode json =
+        JsonNodeFactory.instance.objectNode().put("version", FORMAT).put("since", since.toString());
+    founders.forEach(json.putArray("founders")::add);
+    new TreeMap<>(issued)
+        .forEach((pod, time) -> json.withObjectProperty("issued").put(pod, time.toString()));
+    new TreeMap<>(claims)
+        .forEach((claim, uid) -> json.withObjectProperty("claims").put(claim, uid));
+    ObjectNode copy = (ObjectNode) workload.deepCopy();
+    copy.withObjectProperty("metadata")
+        .withObjectProperty("annotations")
+        .put(ANNOTATION, json.toString());
+    return copy;
+  }
+
+  /** Returns a copy of an object without an annotation. */
+  static JsonNode without(String annotation, JsonNode object) {
+    JsonNode copy = object.deepCopy();
+    if (copy.at("/metadata/annotations") instanceof ObjectNode annotations) {
+      annotations.remove(annotation);
+    }
+    return copy;
+  }
+
+  /**
+   * Whether a pod may receive the permit now.
+   *
+   * <p>Once a majority has it, a leader can come and go. A server that has not watched since then
+   * cannot know that none did, and the majority needs no further permit to found.
+   *
+   * @param current the UID of each PVC that exists, by its name
+   */
+  boolean covers(
+      String pod, Workload workload, Map<String, String> current, Instant watchingSince) {
+    boolean sameVolumes =
+        workload.claimsOf(pod).stream()
+            .filter(claims::containsKey)
+            .allMatch(claim -> Objects.equals(claims.get(claim), current.get(claim)));
+    long unwatched = issued.values().stream().filter(time -> time.isBefore(watchingSince)).count();
+    return founders.contains(pod) && sameVolumes && unwatched <= founders.size() / 2;
+  }
+
+  Permit issuedTo(String pod, Instant now) {
+    Map<String, Instant> more = new HashMap<>(issued);
+    more.putIfAbsent(pod, now);
+    return new Permit(founders, since, more, claims);
+  }
+
+  /** Returns the permit tied to those of the founders' PVCs that it sees for the first time. */
+  Permit boundTo(Workload workload, Map<String, String> current) {
+    Map<String, String> more = new HashMap<>(claims);
+    founders.stream()
+        .flatMap(pod -> workload.claimsOf(pod).stream())
+        .filter(current::containsKey)
+        .forEach(claim -> more.putIfAbsent(claim, current.get(claim)));
+    return new Permit(founders, since, issued, more);
+  }
+}

@@ -1,0 +1,111 @@
+package io.kbguard.cluster.workload;
+
+import io.kbguard.cluster.Api;
+import io.kbguard.cluster.Watched;
+import io.kbguard.cluster.inject.Marks;
+import io.kbguard.cluster.inject.StepContainer;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
+
+/** Ends a permit once its ensemble has had a leader, and replaces founders that lack it. */
+public final class PermitKeeper extends WorkloadChore {
+  private static final Logger LOG = LoggerFactory.getLogger(PermitKeeper.class);
+  // If pods do not pass through the webhook, deleting them again would never end.
+  private static final int MAX_REPLACEMENTS = 2;
+
+  private final Api api;
+  private final Permits permits;
+  private final Probes probes;
+  private final Map<String, Map<String, Integer>> replacements = new ConcurrentHashMap<>();
+
+  public PermitKeeper(
+      Api api, Permits permits, Watched<JsonNode> workloads, Watched<JsonNode> pods) {
+    super(workloads, pods);
+    this.api = api;
+    this.permits = permits;
+    this.probes = new Probes(api);
+  }
+
+  @Override
+  void retain(Set<String> uids) {
+    replacements.keySet().retainAll(uids);
+  }
+
+  @Override
+  void tend(Workload cached, StepContainer step, List<JsonNode> pods)
+      throws IOException, InterruptedException {
+    api.update(Api.WORKLOADS, cached.json(), WorkloadAdmission.withPolicy(cached));
+    if (Permit.of(cached).isEmpty() && pods.stream().noneMatch(PermitKeeper::holdsPermit)) {
+      return;
+    }
+    Optional<Permit> seen = Permit.of(cached);
+    boolean led =
+        seen.isPresent()
+            && (pods.stream().anyMatch(pod -> showsLeader(pod, seen.get()))
+                || probes.seesLeader(step, pods));
+    Optional<Workload> workload =
+        api.get(Api.WORKLOADS, cached.namespace(), cached.name()).map(Workload::new);
+    Optional<Permit> permit = workload.flatMap(Permit::of);
+    if (permit.isEmpty()) {
+      pods.forEach(pod -> api.update(Api.PODS, pod, Permit.without(Marks.FOUNDERS, pod)));
+    } else if (!led) {
+      serveFounders(workload.orElseThrow(), permit.get(), pods);
+    } else if (api.update(
+        Api.WORKLOADS,
+        workload.orElseThrow().json(),
+        Permit.without(Permit.ANNOTATION, workload.get().json()))) {
+      LOG.info(
+          "{}/{} has had a leader: its founding permit has ended",
+          cached.namespace(),
+          cached.name());
+    }
+  }
+
+  private static boolean holdsPermit(JsonNode pod) {
+    return pod.at("/metadata/annotations").has(Marks.FOUNDERS);
+  }
+
+  /** A role label outlives its truth, so that of a pod from before the permit says nothing. */
+  private static boolean showsLeader(JsonNode pod, Permit permit) {
+    return pod.at("/metadata/labels")
+            .path("kubeblocks.io/role")
+            .asString("")
+            .equalsIgnoreCase("leader")
+        && (holdsPermit(pod) || Api.createdAt(pod).isAfter(permit.since()));
+  }
+
+  private void serveFounders(Workload workload, Permit permit, List<JsonNode> pods) {
+    Map<String, String> claims = permits.claims(workload);
+    Permit bound = permit.boundTo(workload, claims);
+    if (!bound.equals(permit)) {
+      api.update(Api.WORKLOADS, workload.json(), bound.writeTo(workload.json()));
+      return;
+    }
+    Map<String, Integer> counts =
+        replacements.computeIfAbsent(Api.uidOf(workload.json()), uid -> new HashMap<>());
+    for (JsonNode pod : pods) {
+      String key = Api.nameOf(pod) + "@" + permit.since();
+      // A pod that holds an earlier permit has used it, and its step does not run again.
+      boolean lacksIt = !holdsPermit(pod) || !permit.issued().containsKey(Api.nameOf(pod));
+      if (lacksIt
+          && !Api.isDeleting(pod)
+          && permits.covers(permit, Api.nameOf(pod), workload, claims)
+          && counts.getOrDefault(key, 0) < MAX_REPLACEMENTS
+          && api.delete(Api.PODS, pod)) {
+        counts.merge(key, 1, Integer::sum);
+        LOG.info(
+            "Deleted the founder {}/{}, which had started without its permit",
+            workload.namespace(),
+            Api.nameOf(pod));
+      }
+    }
+  }
+}

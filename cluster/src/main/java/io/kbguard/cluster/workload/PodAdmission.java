@@ -1,0 +1,64 @@
+package io.kbguard.cluster.workload;
+
+import io.kbguard.cluster.Admission;
+import io.kbguard.cluster.Api;
+import io.kbguard.cluster.Patches;
+import io.kbguard.cluster.Request;
+import io.kbguard.cluster.Verdict;
+import io.kbguard.cluster.inject.Injector;
+import io.kbguard.cluster.inject.Marks;
+import io.kbguard.cluster.inject.Refusal;
+import io.kbguard.cluster.inject.StepContainer;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Completes pods as they are created. An InstanceSet deletes a pod whose containers differ from its
+ * template, so its pods get only the permit and the TLS mount, which it does not compare.
+ */
+public final class PodAdmission implements Admission {
+  private final Injector injector;
+  private final Permits permits;
+
+  public PodAdmission(Injector injector, Permits permits) {
+    this.injector = injector;
+    this.permits = permits;
+  }
+
+  @Override
+  public Verdict review(Request request) {
+    if (!request.operation().equals("CREATE")) {
+      return Verdict.ALLOWED;
+    }
+    Optional<String> workload = Workload.ownerOf(request.object());
+    if (workload.isPresent()) {
+      return Patches.between(request.object(), complete(request, workload.get()));
+    }
+    try {
+      return Patches.between(request.object(), injector.statefulPod(request.object()));
+    } catch (Refusal refusal) {
+      // Refusing the pod would cost its ensemble a member.
+      return Verdict.allow(List.of("kbguard: " + refusal.reason()));
+    }
+  }
+
+  private JsonNode complete(Request request, String workload) {
+    ObjectNode pod = (ObjectNode) Permit.without(Marks.FOUNDERS, request.object());
+    Optional<StepContainer> step = StepContainer.in(pod.path("spec"));
+    if (step.isPresent()) {
+      step.get().tlsMount(pod.path("spec")).ifPresent(step.get()::mount);
+      String namespace = request.json().path("namespace").asString(Api.namespaceOf(pod));
+      permits
+          .issue(
+              namespace, workload, Api.nameOf(pod), request.json().path("dryRun").asBoolean(false))
+          .ifPresent(
+              founders ->
+                  pod.withObjectProperty("metadata")
+                      .withObjectProperty("annotations")
+                      .put(Marks.FOUNDERS, String.join(",", founders)));
+    }
+    return pod;
+  }
+}

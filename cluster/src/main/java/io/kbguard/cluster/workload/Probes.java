@@ -1,0 +1,126 @@
+package io.kbguard.cluster.workload;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.kbguard.cluster.Api;
+import io.kbguard.cluster.Patches;
+import io.kbguard.cluster.inject.StepContainer;
+import io.kbguard.ensemble.Tls;
+import io.kbguard.ensemble.etcd.EtcdClient;
+import io.kbguard.ensemble.zookeeper.ZooKeeperProbe;
+import java.io.IOException;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Asks a workload's engine. It dials the workload's own pods, and no other address. */
+final class Probes {
+  private static final int ZOOKEEPER_PORT = 2181;
+
+  private final Api api;
+
+  Probes(Api api) {
+    this.api = api;
+  }
+
+  static List<String> addresses(List<JsonNode> pods) {
+    return pods.stream()
+        .filter(pod -> pod.at("/status/phase").asString("").equals("Running"))
+        .map(pod -> pod.at("/status/podIP").asString(""))
+        .filter(address -> address.matches("[0-9a-fA-F:.]+"))
+        .toList();
+  }
+
+  boolean seesLeader(StepContainer step, List<JsonNode> pods)
+      throws IOException, InterruptedException {
+    List<String> addresses = addresses(pods);
+    if (addresses.isEmpty()) {
+      return false;
+    }
+    if (step.isEtcd()) {
+      return !etcd(step, pods.get(0)).survey(addresses).answers().isEmpty();
+    }
+    int port =
+        pods.get(0)
+            .at("/spec/containers")
+            .valueStream()
+            .flatMap(container -> Patches.named(container.path("ports"), "client").stream())
+            .map(each -> each.path("containerPort").asInt(ZOOKEEPER_PORT))
+            .findFirst()
+            .orElse(ZOOKEEPER_PORT);
+    return new ZooKeeperProbe(port).seesLeader(addresses);
+  }
+
+  /** Returns a client with the certificate and the account that one of the pods has. */
+  EtcdClient etcd(StepContainer step, JsonNode pod) throws IOException {
+    Optional<JsonNode> mount =
+        step.tlsMount(pod.path("spec"))
+            .filter(each -> !variable(pod, "CLIENT_TLS").equals("false"));
+    Optional<Tls> tls = Optional.empty();
+    if (mount.isPresent()) {
+      String secret =
+          Patches.named(pod.at("/spec/volumes"), mount.get().path("name").asString(""))
+              .map(volume -> volume.at("/secret/secretName").asString(""))
+              .orElse("");
+      JsonNode data = secret(pod, secret);
+      List<String> pem =
+          step.tlsFiles().stream()
+              .map(file -> decode(data.path(file.replaceFirst(".*/", ""))))
+              .toList();
+      tls = Optional.of(Tls.fromPem(pem.get(0), pem.get(1), pem.get(2)));
+    }
+    Optional<EtcdClient.Login> login =
+        Optional.of(step.option("--user-var"))
+            .filter(name -> !name.isEmpty())
+            .map(
+                name ->
+                    new EtcdClient.Login(
+                        variable(pod, name), variable(pod, step.option("--password-var"))));
+    return new EtcdClient(Integer.parseInt(step.option("--client-port")), tls, login);
+  }
+
+  /** Returns the value that a variable has in the pod's join step. */
+  private String variable(JsonNode pod, String name) {
+    JsonNode container =
+        StepContainer.in(pod.path("spec"))
+            .map(each -> (JsonNode) each.json())
+            .orElse(pod.at("/spec/containers/0"));
+    Optional<ObjectNode> own = Patches.named(container.path("env"), name);
+    if (own.isPresent()) {
+      JsonNode reference = own.get().at("/valueFrom/secretKeyRef");
+      return reference.isObject()
+          ? decode(
+              secret(pod, reference.path("name").asString(""))
+                  .path(reference.path("key").asString("")))
+          : own.get().path("value").asString("");
+    }
+    return container
+        .path("envFrom")
+        .valueStream()
+        .flatMap(
+            source ->
+                api
+                    .get(
+                        Api.CONFIG_MAPS,
+                        Api.namespaceOf(pod),
+                        source.at("/configMapRef/name").asString(""))
+                    .stream())
+        .map(map -> map.path("data").path(name).asString(""))
+        .filter(value -> !value.isEmpty())
+        .findFirst()
+        .orElse("");
+  }
+
+  private JsonNode secret(JsonNode pod, String name) {
+    return api.get(Api.SECRETS, Api.namespaceOf(pod), name)
+        .map(secret -> secret.path("data"))
+        .orElseGet(JsonNodeFactory.instance::objectNode);
+  }
+
+  private static String decode(JsonNode base64) {
+    return new String(Base64.getDecoder().decode(base64.asString("")), UTF_8);
+  }
+}

@@ -1,0 +1,52 @@
+package io.kbguard.cluster.workload;
+
+import io.kbguard.cluster.Admission;
+import io.kbguard.cluster.Patches;
+import io.kbguard.cluster.Request;
+import io.kbguard.cluster.Verdict;
+import io.kbguard.cluster.inject.StepContainer;
+import java.time.Instant;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Grants the founding permit to an InstanceSet that is created with no volume behind it. */
+public final class WorkloadAdmission implements Admission {
+  private final Permits permits;
+
+  public WorkloadAdmission(Permits permits) {
+    this.permits = permits;
+  }
+
+  @Override
+  public Verdict review(Request request) {
+    Workload workload = new Workload(request.object());
+    if (workload.step().isEmpty()) {
+      return Verdict.ALLOWED;
+    }
+    JsonNode result = withPolicy(workload);
+    if (request.operation().equals("CREATE")) {
+      // A permit that comes with the object, as from a backup of it, counts for nothing.
+      boolean fresh = !workload.podNames().isEmpty() && permits.claims(workload).isEmpty();
+      result =
+          fresh
+              ? Permit.granted(workload.podNames(), Instant.now()).writeTo(result)
+              : Permit.without(Permit.ANNOTATION, result);
+    }
+    return Patches.between(request.object(), result);
+  }
+
+  @Override
+  public boolean failsClosed(Request request) {
+    return request.operation().equals("CREATE")
+        && new Workload(request.object()).step().isPresent();
+  }
+
+  /** An InstanceSet that adopts the etcd step does not take the new policy from its definition. */
+  static JsonNode withPolicy(Workload workload) {
+    ObjectNode copy = (ObjectNode) workload.json().deepCopy();
+    if (workload.step().filter(StepContainer::isEtcd).isPresent()) {
+      copy.withObjectProperty("spec").put("podManagementPolicy", "Parallel");
+    }
+    return copy;
+  }
+}
