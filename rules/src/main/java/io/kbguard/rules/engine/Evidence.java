@@ -17,8 +17,12 @@ import java.util.stream.Stream;
  */
 public record Evidence(Container container, List<String> images, Trace start, List<Node> files) {
   public static Evidence of(Definition definition, Container container) {
+    // A sidecar with a command of its own often borrows an engine's image for its tools.
+    boolean borrows =
+        definition.containers().indexOf(container) > 0 && container.node().get("command").isList();
     List<String> images =
         definition.imagesOf(container).stream()
+            .filter(image -> !borrows)
             .map(
                 image ->
                     image.replaceFirst("@.*", "").replaceFirst(".*/", "").replaceFirst(":.*", ""))

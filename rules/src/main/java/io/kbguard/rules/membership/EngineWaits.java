@@ -11,6 +11,7 @@ import io.kbguard.rules.model.FileTemplate;
 import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.model.Var;
+import io.kbguard.rules.shell.Step;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import java.util.List;
@@ -20,6 +21,7 @@ import java.util.stream.Stream;
 
 /** The edge that a known engine adds: it does not start until it is listed. */
 final class EngineWaits {
+  private static final Pattern SEARCH = Pattern.compile("\\b[ef]?grep [^|;)]*");
   private static final String JOIN_STEP = "have kbguard inject its join step";
 
   private final Definition definition;
@@ -128,8 +130,19 @@ final class EngineWaits {
   private boolean listsPeersAtStart(Pattern entry) {
     return scripts.startUp().stream()
         .flatMap(trace -> trace.steps().stream())
-        .filter(step -> !step.program().matches("[ef]?grep|test|\\[\\[?"))
-        .anyMatch(step -> entry.matcher(step.text()).find() || step.text().contains("ZOO_SERVERS"));
+        .anyMatch(
+            step ->
+                writesEntry(step, entry) || step.place().node().text().contains("ZOO_SERVERS="));
+  }
+
+  /** A search for an entry writes none, and neither does a message that gives it no address. */
+  private static boolean writesEntry(Step step, Pattern entry) {
+    String text = SEARCH.matcher(step.text()).replaceAll("");
+    return !step.program().matches("test|\\[\\[?")
+        && entry
+            .matcher(text)
+            .results()
+            .anyMatch(match -> !step.isLogging() || !text.startsWith(" ", match.end()));
   }
 
   private boolean mayHoldPeers(FileTemplate template) {

@@ -15,20 +15,26 @@ import java.util.stream.Stream;
 final class MembershipCommands {
   private static final String MEMBER =
       "(?:member|node|peer|server|voter|learner|replica|instance|follower|observer)s?";
+  private static final String WRITE =
+      "(\\b(POST|PUT)\\b|XPOST|XPUT|curl\\b.{0,200}? (-d|--data\\S*) )";
   private static final Pattern ADDS =
+      anyOf(
+          "\\b" + MEMBER + "[ _/-]?add\\b",
+          "\\badd[ _/-]?" + MEMBER + "\\b",
+          "\\breconfig\\b.{0,200}?\\badd\\b",
+          "cluster meet\\b",
+          "\\brs\\.add\\b",
+          "(?<![a-z])(join|register|enrol+)(?![a-z(]|\\.[a-z])",
+          WRITE + ".{0,300}?/" + MEMBER + "\\b",
+          "/" + MEMBER + "\\b.{0,300}?" + WRITE);
+  private static final Pattern ADMITS = anyOf("\\b(add|admit|attach|accept|invite|promote)\\b");
+  private static final Pattern ACCOUNTS = anyOf("\\b(acl|account|user|grant|schema|table)s?\\b");
+  // A variable's name and a query's JOIN say nothing of what a command does.
+  private static final Pattern NO_VERB = anyOf("\\$\\{\\w+}", "\\bselect\\b.{0,400}\\bjoin\\b");
+  private static final Pattern UTILITY =
       Pattern.compile(
-          "(?i)\\b"
-              + MEMBER
-              + "[ _/-]?add\\b|\\badd[ _/-]?"
-              + MEMBER
-              + "\\b|\\breconfig\\b[^\n"
-              + "]{0,200}?\\badd\\b|cluster"
-              + " meet\\b|\\brs\\.add\\b|(?<![a-z])(?<!/tmp/)(join|register|enrol+)(?![a-z]|\\.log)|\\b(POST|PUT)\\b[^\n"
-              + "]{0,300}?/"
-              + MEMBER
-              + "\\b|/"
-              + MEMBER
-              + "\\b[^\n]{0,300}?\\b(POST|PUT)\\b");
+          "[ef]?grep|test|\\[\\[?|cat|ls|stat|rm|touch|mkdir|cp|mv|ln|chmod|chown|tail|tee|sleep"
+              + "|source|\\.|echo|printf|date|join|trap");
   private static final Pattern LISTS =
       Pattern.compile(
           "(?i)\\b(members?|membership|peers|voters|nodes|quorum)\\b|\\b"
@@ -40,7 +46,11 @@ final class MembershipCommands {
               + "|\\bconf\\b.{0,40}\\bnc\\b|zkCli\\S* .{0,80}\\bconfig\\b|voting_view");
   private static final Pattern OWN_POD =
       Pattern.compile("HOSTNAME|\\bhostname\\b|POD_(NAME|IP|FQDN)\\b|myid\\b");
-  private static final Pattern FILTER = Pattern.compile("[ef]?grep|jq|awk|test|\\[\\[?");
+  // The filters that fail when they find nothing.
+  private static final Pattern FILTER =
+      Pattern.compile("(\\S*/)?([ef]?grep |jq .*(-[a-z]*e\\b|--exit)|awk .*\\bexit\\b|test |\\[)");
+  private static final Pattern INVERTED =
+      Pattern.compile("grep( -\\w+)* -[a-zA-Z]*v\\w* \\S*HOSTNAME");
   private static final Pattern ASKS_ABOUT_ONE =
       Pattern.compile(
           "(?i)(/" + MEMBER + "/|\\b(is|has)[_-]?member\\b|\\bmember (get|show|status) ).*");
@@ -53,13 +63,25 @@ final class MembershipCommands {
 
   private MembershipCommands() {}
 
+  private static Pattern anyOf(String... forms) {
+    return Pattern.compile(String.join("|", forms), Pattern.CASE_INSENSITIVE);
+  }
+
   /** Whether a trace runs something that adds a member to the engine's list. */
   static boolean addsMember(Trace trace) {
     return trace
         .work()
+        .filter(step -> !UTILITY.matcher(step.program()).matches())
+        .map(Step::text)
         .anyMatch(
-            step ->
-                !FILE_TOOL.matcher(step.program()).matches() && ADDS.matcher(step.text()).find());
+            text -> ADDS.matcher(NO_VERB.matcher(text).replaceAll("x")).find() || admits(text));
+  }
+
+  /** A vaguer verb is enough where the joining pod is its object. */
+  private static boolean admits(String command) {
+    return command.contains("KB_JOIN_MEMBER_")
+        && ADMITS.matcher(command).find()
+        && !ACCOUNTS.matcher(command).find();
   }
 
   /** Whether an action that is no command, but a call, names a join. */
@@ -69,11 +91,19 @@ final class MembershipCommands {
         || action.node().get("grpc", "method").text().matches("(?i).*(join|add).*");
   }
 
-  /** Returns the steps that a script cannot get past, up to where it starts something else. */
-  static Stream<Step> gates(Trace trace) {
-    return trace.steps().stream()
-        .takeWhile(step -> step.demand() != Demand.DETACHED)
-        .filter(step -> step.demand() != Demand.NONE && !step.followed() && !step.isLogging());
+  /**
+   * Returns the steps that a script cannot get past. In one that starts the engine, they end where
+   * it puts what may be the engine in the background.
+   */
+  static Stream<Step> gates(Trace trace, boolean startsEngine) {
+    return trace
+        .work()
+        .takeWhile(
+            step ->
+                !startsEngine
+                    || step.demand() != Demand.DETACHED
+                    || UTILITY.matcher(step.program()).matches())
+        .filter(step -> step.demand().blocks());
   }
 
   /** Whether a step asks the engine for its members, and looks for its own pod among them. */
@@ -83,10 +113,7 @@ final class MembershipCommands {
     if (direct.find() && OWN_POD.matcher(direct.group()).find()) {
       return true;
     }
-    if (!FILTER.matcher(step.program()).matches()
-        || step.words().stream()
-            .anyMatch(
-                word -> word.matches("-[a-zA-Z]*v[a-zA-Z]*") && step.program().endsWith("grep"))) {
+    if (!FILTER.matcher(own).lookingAt() || INVERTED.matcher(step.text()).find()) {
       return false;
     }
     // A filter's own words count only where they hold a command's output.
@@ -98,7 +125,8 @@ final class MembershipCommands {
 
   private static boolean filtersByOwnPod(Step step) {
     String text = step.text();
-    Matcher filter = Pattern.compile("\\b([ef]?grep|jq|awk)\\b|\\s(==?|=~|!=)\\s").matcher(text);
+    Matcher filter =
+        Pattern.compile("\\b([ef]?grep|jq|awk|where|WHERE)\\b|\\s(==?|=~|!=)\\s").matcher(text);
     return filter.find() && OWN_POD.matcher(text.substring(filter.end())).find();
   }
 

@@ -38,9 +38,10 @@ final class ScriptWaits {
 
   private void addRunners(Container container) {
     String name = "`" + container.name() + "`";
-    Trace start = Trace.ofStart(definition, container);
+    Trace start = Trace.ofStart(definition, container).onNewPod();
     Trace postStart =
-        Trace.ofHandler(definition, container, container.node().get("lifecycle", "postStart"));
+        Trace.ofHandler(definition, container, container.node().get("lifecycle", "postStart"))
+            .onNewPod();
     startUp.addAll(List.of(start, postStart));
     boolean blocksPod =
         container.isInit() && !container.node().get("restartPolicy").text().equals("Always");
@@ -51,7 +52,7 @@ final class ScriptWaits {
     runners.add(new Runner(Stage.PROCESS_STARTS, "the start command of " + name, container, start));
     runners.add(new Runner(Stage.POD_READY, "the postStart hook of " + name, container, postStart));
     for (Node probe : container.readinessProbes()) {
-      Trace trace = Trace.ofHandler(definition, container, probe);
+      Trace trace = Trace.ofHandler(definition, container, probe).onNewPod();
       startUp.add(trace);
       runners.add(
           new Runner(Stage.POD_READY, "the " + probe.key() + " of " + name, container, trace));
@@ -77,30 +78,18 @@ final class ScriptWaits {
     Set<String> markers = new HashSet<>(outputs(action));
     startUp.forEach(trace -> outputs(trace).forEach(markers::remove));
     for (Runner runner : runners) {
-      MembershipCommands.gates(runner.trace())
-          .filter(step -> onlyJoinLists && MembershipCommands.looksForItself(step))
-          .findFirst()
-          .ifPresent(
-              step ->
-                  add(
-                      graph,
-                      runner,
-                      step,
-                      Stage.MEMBER_LISTED,
-                      "the pod's own entry in the member list"));
-      MembershipCommands.gates(runner.trace())
-          .filter(step -> MembershipCommands.awaitedFile(step, markers).isPresent())
-          .findFirst()
-          .ifPresent(
-              step ->
-                  add(
-                      graph,
-                      runner,
-                      step,
-                      Stage.JOIN_RUNS,
-                      "`"
-                          + MembershipCommands.awaitedFile(step, markers).orElseThrow()
-                          + "`, which only memberJoin writes"));
+      List<Step> gates =
+          MembershipCommands.gates(runner.trace(), runner.stage() == Stage.PROCESS_STARTS).toList();
+      for (Step step : gates) {
+        if (onlyJoinLists && MembershipCommands.looksForItself(step)) {
+          add(graph, runner, step, Stage.MEMBER_LISTED, "the pod's own entry in the member list");
+        }
+        Optional<String> marker = MembershipCommands.awaitedFile(step, markers);
+        if (marker.isPresent()) {
+          String what = "`" + marker.get() + "`, which only memberJoin writes";
+          add(graph, runner, step, Stage.JOIN_RUNS, what);
+        }
+      }
     }
   }
 

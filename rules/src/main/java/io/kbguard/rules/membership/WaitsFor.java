@@ -50,7 +50,15 @@ final class WaitsFor {
   }
 
   void add(Stage from, Stage to, String reason, Fault fault) {
-    edges.add(new Edge(from, to, reason, Optional.of(fault)));
+    // One edge of each strength keeps the search small, however many waits the scripts have.
+    boolean known =
+        edges.stream()
+            .filter(edge -> edge.from() == from && edge.to() == to)
+            .flatMap(edge -> edge.fault().stream())
+            .anyMatch(other -> other.severity() == fault.severity());
+    if (!known) {
+      edges.add(new Edge(from, to, reason, Optional.of(fault)));
+    }
   }
 
   /** Returns the cycle through the join that is most certain, and of those the shortest. */

@@ -116,7 +116,7 @@ public final class MissingVolume implements Rule.OfDefinitions {
                 i -> inside.test(words.get(i)) && CONFIG_FLAG.matcher(words.get(i - 1)).matches());
     boolean asInput =
         step.program().matches("source|\\.|cat|cp")
-            && step.demand() != Step.Demand.NONE
+            && step.demand().blocks()
             && words.stream().anyMatch(inside);
     return asConfig || asInput || inside.test(words.get(0));
   }

@@ -53,8 +53,10 @@ public final class OverbroadPattern implements Rule {
   private static boolean isStray(Definition definition, Node pattern, Resource holder) {
     Addon addon = definition.addon();
     if (holder.is(Kind.COMPONENT_VERSION)) {
+      Node rule = pattern.parent().flatMap(Node::parent).orElseThrow();
+      List<String> named = rule.each("releases").map(Node::text).toList();
       return addon.releases(holder).stream()
-              .filter(release -> release.definitions().contains(definition))
+              .filter(release -> named.contains(release.name()))
               .noneMatch(release -> release.fits(definition))
           && definition.releases().stream().anyMatch(release -> release.fits(definition));
     }

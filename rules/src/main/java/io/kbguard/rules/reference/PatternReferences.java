@@ -119,7 +119,7 @@ final class PatternReferences {
 
   /** Whether the pattern would match one of the names, if that carried another chart version. */
   private static boolean namesAnotherVersion(String pattern, List<String> names) {
-    String plain = Finding.withoutVersions(pattern.replaceAll("[\\\\^$]", ""));
+    String plain = Finding.withoutVersions(pattern.replaceAll("[\\\\^$\\[\\]]", ""));
     return plain.contains("#")
         && names.stream().anyMatch(name -> Finding.withoutVersions(name).startsWith(plain));
   }

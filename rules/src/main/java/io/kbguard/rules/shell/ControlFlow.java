@@ -5,11 +5,11 @@ import io.kbguard.rules.shell.Tracer.Redirects;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Walks the statements of one shell, and works out the status that each must have. */
 final class ControlFlow {
@@ -21,14 +21,17 @@ final class ControlFlow {
           "test_command",
           "subshell",
           "variable_assignment");
-  private static final Pattern ALWAYS = Pattern.compile("true|:|\\[ (1|true) ]|\\(\\( ?1 ?\\)\\)");
+  private static final Set<String> LOOPS =
+      Set.of("while_statement", "for_statement", "c_style_for_statement");
 
   private final Tracer tracer;
   private final Shell shell;
+  private final Conditions conditions;
 
   ControlFlow(Tracer tracer, Shell shell) {
     this.tracer = tracer;
     this.shell = shell;
+    this.conditions = new Conditions(shell);
   }
 
   void run(Syntax node, Frame frame, Need need) {
@@ -53,22 +56,13 @@ final class ControlFlow {
       case "list" -> list(node, redirects, frame, need);
       case "negated_command" ->
           node.parts().forEach(part -> run(part, redirects, frame.testing(), need.negated()));
-      case "test_command" -> tracer.test(node, shell, frame, need);
-      case "if_statement", "elif_clause" -> branch(node, frame, need);
-      case "while_statement" -> loop(node, frame);
-      case "for_statement", "c_style_for_statement" -> iterate(node, redirects, frame);
-      case "case_statement" ->
-          node.parts().stream()
-              .filter(part -> part.is("case_item"))
-              .forEach(item -> run(item, frame, need));
-      case "case_item" ->
-          sequence(
-              node.children().stream().filter(child -> !child.field().equals("value")).toList(),
-              redirects,
-              frame,
-              need);
-      case "function_definition" -> define(node, frame);
-      case "variable_assignment" -> assign(node, frame);
+      case "test_command" -> tracer.test(tracer.expand(node, shell, frame), node, frame, need);
+      case "if_statement" -> branch(node.children(), frame, need);
+      case "while_statement", "for_statement", "c_style_for_statement" ->
+          loop(node, List.of(), redirects, frame);
+      case "case_statement" -> node.child("value").ifPresent(word -> pick(node, word, frame, need));
+      case "function_definition" -> shell.define(node, frame.script());
+      case "variable_assignment" -> assign(node, frame, need);
       default -> {
         if (node.is("ERROR")) {
           tracer.gap(node, frame.script());
@@ -82,31 +76,52 @@ final class ControlFlow {
   private void sequence(List<Syntax> children, Redirects redirects, Frame frame, Need need) {
     List<Syntax> statements =
         children.stream().filter(child -> child.named() && !child.is("comment")).toList();
-    Set<Integer> ampersands = new HashSet<>();
-    for (int i = 1; i < children.size(); i++) {
-      if (children.get(i).is("&")) {
-        ampersands.add(children.get(i - 1).start());
-      }
-    }
-    // Where the end is a failure, an early success is the only way to get on.
+    Set<Integer> inBackground =
+        IntStream.range(1, children.size())
+            .filter(i -> children.get(i).is("&"))
+            .mapToObj(i -> children.get(i - 1).start())
+            .collect(Collectors.toSet());
+    // Where the end is a failure, a lone early success is the only way to get on.
     Demand atEnd = frame.after(shell.outcome(statements));
-    Frame inner = atEnd == Demand.NONE ? frame : frame.unlessEscaped(atEnd);
+    long escapes =
+        atEnd == Demand.NONE
+            ? 0
+            : statements.stream().mapToLong(each -> Loops.escapes(each, shell)).sum();
+    Chance reach = Chance.ALWAYS;
     for (int i = 0; i < statements.size(); i++) {
       Syntax statement = statements.get(i);
-      boolean decides = i == statements.size() - 1 || passesStatusOn(statements.get(i + 1));
-      boolean fatal =
-          shell.errexit && !frame.tested() && ENDED_BY_ERREXIT.contains(statement.type());
-      Need own = (decides ? need : Need.NONE).or(fatal ? Need.success(frame.onExit()) : Need.NONE);
-      if (ampersands.contains(statement.start())) {
-        run(statement, redirects, frame.inBackground(), Need.NONE);
+      List<Syntax> next = statements.subList(i + 1, Math.min(i + 2, statements.size()));
+      Frame inner =
+          atEnd == Demand.NONE ? frame : frame.unlessEscaped(escapes == 1 ? atEnd : Demand.NONE);
+      Chance leaves = chanceOfEscape(statement);
+      if (inBackground.contains(statement.start())) {
+        run(statement, redirects, frame.given(reach).inBackground(), Need.NONE);
+      } else if (LOOPS.contains(statement.type())) {
+        loop(statement, next, redirects, inner.given(reach));
       } else {
-        run(statement, redirects, inner, own);
+        run(statement, redirects, inner.given(reach), needOf(statement, next, frame, need));
       }
+      escapes -= leaves == Chance.NEVER ? 1 : 0;
+      reach = leaves.compareTo(Chance.OPEN) > 0 ? reach.and(leaves.negated()) : reach;
     }
   }
 
-  private static boolean passesStatusOn(Syntax next) {
-    return next.is("command") && next.text().matches("(exit|return)( \"?\\$\\?\"?)?");
+  private Need needOf(Syntax statement, List<Syntax> next, Frame frame, Need ofSequence) {
+    boolean decides =
+        next.stream().allMatch(each -> each.text().matches("(exit|return)( \"?\\$\\?\"?)?"));
+    boolean fatal = shell.errexit && !frame.tested() && ENDED_BY_ERREXIT.contains(statement.type());
+    return (decides ? ofSequence : Need.NONE).or(fatal ? Need.success(frame.onExit()) : Need.NONE);
+  }
+
+  /** Judges a guard such as {@code [ -f x ] || exit 0}. Any other statement is open. */
+  private Chance chanceOfEscape(Syntax statement) {
+    List<Syntax> parts = statement.parts();
+    if (!(statement.is("list") || statement.is("if_statement"))
+        || shell.outcome(parts) != Outcome.ESCAPES) {
+      return Chance.OPEN;
+    }
+    Chance holds = conditions.of(parts.get(0));
+    return statement.joins("||") ? holds.negated() : holds;
   }
 
   private void list(Syntax list, Redirects redirects, Frame frame, Need need) {
@@ -115,114 +130,126 @@ final class ControlFlow {
       parts.forEach(part -> run(part, frame, Need.NONE));
       return;
     }
-    boolean and = list.children().stream().anyMatch(child -> child.is("&&"));
+    boolean and = list.joins("&&");
     Outcome right = shell.outcome(parts.subList(1, 2));
     Need left =
         and ? frame.choosing(right, Outcome.CONTINUES) : frame.choosing(Outcome.CONTINUES, right);
     // "a && b" succeeds, and "a || b" fails, only if both parts do.
-    boolean needsBoth = and == need.success();
+    boolean needsBoth = and == need.success() && !need.isNone();
     run(parts.get(0), frame.testing(), left.or(needsBoth ? need : Need.NONE));
-    run(parts.get(1), redirects, frame, needsBoth ? need : Need.NONE);
+    Chance holds = conditions.of(parts.get(0));
+    Chance runs = and ? holds : holds.negated();
+    // If a new pod cannot get by on the left, all depends on the right.
+    boolean decides = needsBoth || runs == Chance.ALWAYS;
+    Frame inner = frame.given(needsBoth ? runs.or(Chance.OPEN) : runs);
+    shell.under(
+        and ? tracer.lastCommand() : "",
+        () -> run(parts.get(1), redirects, inner, decides ? need : Need.NONE));
   }
 
   private String pipeline(Syntax pipeline, Redirects redirects, Frame frame, Need need) {
     List<Syntax> parts = pipeline.parts();
-    // The grammar binds "!" to the first command, though it negates the whole pipeline.
-    boolean negated = !parts.isEmpty() && parts.get(0).is("negated_command");
     String flow = redirects.input();
     for (int i = 0; i < parts.size(); i++) {
-      Syntax part =
-          i == 0 && negated
-              ? parts.get(0).parts().stream().findFirst().orElse(parts.get(0))
-              : parts.get(i);
       boolean last = i == parts.size() - 1;
       Redirects own = new Redirects(flow, last ? redirects.writes() : List.of());
-      flow = run(part, own, frame, !last ? Need.NONE : negated ? need.negated() : need);
+      flow = run(parts.get(i), own, frame, last ? need : Need.NONE);
     }
     return flow;
   }
 
-  private void branch(Syntax branch, Frame frame, Need need) {
-    List<Syntax> conditions = new ArrayList<>();
+  /** Takes the children of an {@code if}, or those of an {@code elif} and the clauses after it. */
+  private void branch(List<Syntax> children, Frame frame, Need need) {
+    List<Syntax> tests = new ArrayList<>();
     List<Syntax> body = new ArrayList<>();
-    List<Syntax> alternatives = new ArrayList<>();
+    List<Syntax> rest = new ArrayList<>();
     boolean afterThen = false;
-    for (Syntax child : branch.children()) {
+    for (Syntax child : children) {
       afterThen |= child.is("then");
       if (child.is("elif_clause") || child.is("else_clause")) {
-        alternatives.add(child);
+        rest.add(child);
       } else if (!child.is("comment") && (child.named() || child.is("&"))) {
-        (afterThen ? body : conditions).add(child);
+        (afterThen ? body : tests).add(child);
       }
     }
-    Outcome ifFalse =
-        alternatives.size() == 1 && alternatives.get(0).is("else_clause")
-            ? shell.outcome(alternatives.get(0).parts())
-            : Outcome.CONTINUES;
-    sequence(
-        conditions, Redirects.NONE, frame.testing(), frame.choosing(shell.outcome(body), ifFalse));
-    sequence(body, Redirects.NONE, frame, need);
-    alternatives.forEach(alternative -> run(alternative, frame, need));
+    boolean hasElse = rest.size() == 1 && rest.get(0).is("else_clause");
+    Outcome ifFalse = hasElse ? shell.outcome(rest.get(0).parts()) : Outcome.CONTINUES;
+    Chance holds = tests.size() == 1 ? conditions.of(tests.get(0)) : Chance.OPEN;
+    sequence(tests, Redirects.NONE, frame.testing(), frame.choosing(shell.outcome(body), ifFalse));
+    shell.under(
+        tests.stream().anyMatch(test -> test.joins("!")) ? "" : tracer.lastCommand(),
+        () -> sequence(body, Redirects.NONE, frame.given(holds), need));
+    if (hasElse) {
+      run(rest.get(0), frame.given(holds.negated()), need);
+    } else if (!rest.isEmpty()) {
+      List<Syntax> chain = new ArrayList<>(rest.remove(0).children());
+      chain.addAll(rest);
+      branch(chain, frame.given(holds.negated()), need);
+    }
   }
 
-  private void loop(Syntax loop, Frame frame) {
-    List<Syntax> conditions = loop.parts().stream().filter(part -> !part.is("do_group")).toList();
-    boolean until = loop.children().get(0).is("until");
-    boolean endless =
-        !until && conditions.size() == 1 && ALWAYS.matcher(conditions.get(0).text()).matches();
-    long escapes = escapes(loop);
-    Need toLeave = escapes == 0 ? new Need(Demand.WAITS, until) : Need.NONE;
-    sequence(conditions, Redirects.NONE, frame.testing().unlessEscaped(Demand.NONE), toLeave);
-    Demand withoutEscape =
-        escapes != 1 ? Demand.NONE : endless ? Demand.WAITS : afterBounded(loop, frame);
-    loop.child("body").ifPresent(body -> run(body, frame.unlessEscaped(withoutEscape), Need.NONE));
+  private void pick(Syntax statement, Syntax word, Frame frame, Need need) {
+    String value = tracer.expand(word, shell, frame);
+    List<Syntax> items = statement.parts().stream().filter(part -> part.is("case_item")).toList();
+    Chance unmatched = Chance.ALWAYS;
+    for (Syntax item : items) {
+      List<Syntax> patterns = item.parts().stream().filter(ControlFlow::isPattern).toList();
+      // The grammar may cut one pattern into several pieces.
+      String glob =
+          patterns.stream()
+              .map(conditions::text)
+              .collect(Collectors.joining(item.joins("|") ? "|" : ""));
+      // With one pattern and perhaps a default, the statement is an "if".
+      if (item.start() == items.get(0).start() && items.size() <= 2) {
+        Outcome otherwise = items.size() == 2 ? outcomeOf(items.get(1)) : Outcome.CONTINUES;
+        String test = "[[ " + value + " == " + glob + " ]]";
+        tracer.test(test, word, frame, frame.choosing(outcomeOf(item), otherwise));
+      }
+      boolean sure = shell.isSureOf(word) && patterns.stream().allMatch(shell::isSureOf);
+      Chance matches = Conditions.ofMatch(value, glob, sure);
+      List<Syntax> body = item.children().stream().filter(child -> !isPattern(child)).toList();
+      sequence(body, Redirects.NONE, frame.given(unmatched.and(matches)), need);
+      unmatched = unmatched.and(matches.negated());
+    }
   }
 
-  private void iterate(Syntax loop, Redirects redirects, Frame frame) {
+  private Outcome outcomeOf(Syntax caseItem) {
+    return shell.outcome(caseItem.parts());
+  }
+
+  private static boolean isPattern(Syntax partOfCase) {
+    return partOfCase.field().equals("value");
+  }
+
+  private void loop(Syntax loop, List<Syntax> next, Redirects redirects, Frame frame) {
+    shell.forgetAssignedIn(loop);
     String values =
         loop.children().stream()
             .filter(child -> child.field().equals("value"))
             .map(value -> tracer.expand(value, shell, frame))
             .collect(Collectors.joining(" "));
-    loop.child("variable")
-        .ifPresent(name -> shell.variables.put(name.text(), Words.bounded("$(" + values + ")")));
-    Demand withoutEscape = escapes(loop) == 1 ? afterBounded(loop, frame) : Demand.NONE;
-    loop.child("body")
-        .ifPresent(body -> run(body, redirects, frame.unlessEscaped(withoutEscape), Need.NONE));
+    loop.child("variable").ifPresent(name -> shell.assign(name.text(), "$(" + values + ")", false));
+    Frame inner =
+        frame.given(Chance.OPEN).unlessEscaped(Loops.withoutEscape(loop, next, shell, frame));
+    loop.child("body").ifPresent(body -> run(body, redirects, inner, Need.NONE));
+    if (loop.is("while_statement")) {
+      // The test comes last, so that it sees what the body has assigned.
+      Need toLeave =
+          Loops.escapes(loop, shell) == 0 ? new Need(Demand.WAITS, loop.joins("until")) : Need.NONE;
+      List<Syntax> tests = loop.parts().stream().filter(part -> !part.is("do_group")).toList();
+      sequence(tests, Redirects.NONE, frame.testing().unlessEscaped(Demand.NONE), toLeave);
+    }
   }
 
-  /** A {@code break} leads to the same place as a loop that runs out, so it decides nothing. */
-  private static Demand afterBounded(Syntax loop, Frame frame) {
-    boolean breaks =
-        loop.descendants().anyMatch(node -> node.is("command_name") && node.text().equals("break"));
-    return breaks ? Demand.NONE : frame.withoutEscape();
-  }
-
-  private long escapes(Syntax loop) {
-    return loop.descendants()
-        .filter(node -> node.is("command") && shell.outcome(List.of(node)) == Outcome.ESCAPES)
-        .count();
-  }
-
-  private void define(Syntax function, Frame frame) {
-    function
-        .child("name")
-        .ifPresent(
-            name ->
-                function
-                    .child("body")
-                    .ifPresent(
-                        body ->
-                            shell.functions.put(
-                                name.text(), new Shell.Body(body, frame.script()))));
-  }
-
-  private void assign(Syntax assignment, Frame frame) {
-    String value =
-        assignment.child("value").map(word -> tracer.expand(word, shell, frame)).orElse("");
-    assignment
-        .child("name")
-        .ifPresent(name -> shell.variables.put(name.text(), Words.bounded(value)));
+  private void assign(Syntax assignment, Frame frame, Need need) {
+    String name = assignment.child("name").map(Syntax::text).orElse("");
+    Optional<Syntax> word = assignment.child("value");
+    String value = word.map(each -> tracer.expand(each, shell, frame, need)).orElse("");
+    if (frame.reach() != Chance.NEVER || !shell.variables.containsKey(name)) {
+      String before = assignment.joins("+=") ? shell.variables.getOrDefault(name, "") : "";
+      boolean sure = frame.reach() == Chance.ALWAYS && word.map(shell::isSureOf).orElse(true);
+      shell.assign(name, before + value, sure);
+    }
   }
 
   private Redirects redirected(Syntax statement, Redirects outer, Frame frame) {

@@ -12,6 +12,7 @@ import io.kbguard.rules.tree.Node;
  * @param withoutEscape what follows unless a {@code break} or an early success is reached
  * @param tested whether the status is being tested, which suspends {@code set -e}
  * @param detached whether this runs in the background
+ * @param reach the chance that a new pod gets here
  */
 record Frame(
     Node script,
@@ -19,27 +20,50 @@ record Frame(
     Demand onReturn,
     Demand withoutEscape,
     boolean tested,
-    boolean detached) {
+    boolean detached,
+    Chance reach) {
+  /** Starts a process whose failure matters. */
+  static Frame of(Node script) {
+    return new Frame(script, Demand.FAILS, Demand.FAILS, Demand.NONE, false, false, Chance.ALWAYS);
+  }
+
   Frame testing() {
-    return new Frame(script, onExit, onReturn, withoutEscape, true, detached);
+    return new Frame(script, onExit, onReturn, withoutEscape, true, detached, reach);
   }
 
   Frame inBackground() {
-    return new Frame(script, Demand.NONE, Demand.NONE, Demand.NONE, tested, true);
+    return new Frame(script, Demand.NONE, Demand.NONE, Demand.NONE, tested, true, reach);
   }
 
   Frame unlessEscaped(Demand demand) {
-    return new Frame(script, onExit, onReturn, demand, tested, detached);
+    return new Frame(script, onExit, onReturn, demand, tested, detached, reach);
+  }
+
+  /** Enters a branch. */
+  Frame given(Chance chance) {
+    return new Frame(script, onExit, onReturn, withoutEscape, tested, detached, reach.and(chance));
   }
 
   /** Enters a function or a sourced file. */
   Frame calling(Node callee, Need need) {
-    return new Frame(callee, onExit, need.onFailure(), Demand.NONE, tested, detached);
+    return new Frame(callee, onExit, need.onFailure(), Demand.NONE, tested, detached, reach);
   }
 
   /** Enters another process. */
   Frame spawning(Node callee, Need need) {
-    return new Frame(callee, need.onFailure(), need.onFailure(), Demand.NONE, false, detached);
+    Demand onFailure = need.onFailure();
+    return new Frame(callee, onFailure, onFailure, Demand.NONE, false, detached, reach);
+  }
+
+  /** Returns what the failure of a command in this place means for a new pod. */
+  Demand demand(Need need) {
+    if (reach == Chance.NEVER) {
+      return Demand.SKIPPED;
+    }
+    if (detached) {
+      return Demand.DETACHED;
+    }
+    return reach == Chance.UNLIKELY ? Demand.NONE : need.onFailure();
   }
 
   /** Returns what follows for the script when statements end in this way. */

@@ -65,7 +65,8 @@ final class ShellParser {
       cursor.gotoParent();
     }
     String type = depth < MAX_DEPTH ? node.getType() : "ERROR";
-    return new Syntax(
-        type, field, node.isNamed(), script, node.getStartByte(), node.getEndByte(), children);
+    return Precedence.regroup(
+        new Syntax(
+            type, field, node.isNamed(), script, node.getStartByte(), node.getEndByte(), children));
   }
 }

@@ -29,7 +29,14 @@ public record Step(
     /** The script tries again. */
     WAITS,
     /** The script has gone on already: the command runs in the background. */
-    DETACHED
+    DETACHED,
+    /** A pod that a scale-out adds does not run the command: it is in another branch. */
+    SKIPPED;
+
+    /** Whether the script cannot get on without the command. */
+    public boolean blocks() {
+      return this == FAILS || this == WAITS;
+    }
   }
 
   /** Returns the name of the program, without its folder. */

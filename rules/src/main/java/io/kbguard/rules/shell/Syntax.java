@@ -26,6 +26,26 @@ record Syntax(
     return type.equals(wanted);
   }
 
+  /** Whether a keyword or an operator is among the children. */
+  boolean joins(String token) {
+    return children.stream().anyMatch(child -> child.is(token));
+  }
+
+  Syntax as(String role) {
+    return new Syntax(type, role, named, source, start, end, children);
+  }
+
+  Syntax with(List<Syntax> others) {
+    return new Syntax(type, field, named, source, start, end, others);
+  }
+
+  /** Returns the variables that this node reads or sets. In arithmetic, any word may be one. */
+  Stream<String> names() {
+    return descendants()
+        .filter(node -> node.type.endsWith("variable_name") || (node.is("word") && joins("((")))
+        .map(Syntax::text);
+  }
+
   /** Returns the children that are neither keywords, punctuation nor comments. */
   List<Syntax> parts() {
     return children.stream().filter(child -> child.named && !child.is("comment")).toList();

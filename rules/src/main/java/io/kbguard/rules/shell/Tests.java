@@ -6,12 +6,18 @@ import java.util.regex.Pattern;
 
 /** Reads the sense of a test. */
 final class Tests {
+  private static final String STATUS = "$(status: ";
   private static final Set<String> TESTS = Set.of("[", "[[", "test");
   private static final Pattern EMPTINESS =
-      Pattern.compile("(?s)(^| )-z .*|.* (==?|-eq|-le) (0 ?)?]*|.* -lt 1 ?]*");
-  private static final Pattern FULLNESS = Pattern.compile("(?s).* (!=|-ne) (0 ?)?]*");
+      Pattern.compile("(?s)(^| )-z .*|.* (==?|-eq|-le) ((0|false|no) ?)?]*|.* -lt 1 ?]*");
+  private static final Pattern FULLNESS = Pattern.compile("(?s).* (!=|-ne) ((0|false|no) ?)?]*");
 
   private Tests() {}
+
+  /** Returns what stands for {@code $?} after a command. */
+  static String statusOf(String command) {
+    return STATUS + command + ")";
+  }
 
   /** Whether the command succeeds when what it looks for is not there, as {@code [ -z "$x" ]}. */
   static boolean looksForAbsence(List<String> words) {
@@ -22,6 +28,8 @@ final class Tests {
     String test = String.join(" ", words.subList(negated ? 2 : 1, words.size()));
     boolean differs =
         (test.contains(" != ") || test.contains(" -ne ")) && !FULLNESS.matcher(test).matches();
-    return negated != (differs || EMPTINESS.matcher(test).matches());
+    boolean absence = negated != (differs || EMPTINESS.matcher(test).matches());
+    // Unlike a count, a status of zero means that something was found.
+    return absence != test.startsWith(STATUS);
   }
 }

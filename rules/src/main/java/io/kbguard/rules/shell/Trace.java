@@ -33,6 +33,12 @@ public record Trace(List<Step> steps, List<Place> gaps) {
     return new Tracer(Sandbox.of(definition, container)).trace(commandLine);
   }
 
+  /** Returns the trace without the branches that a pod which a scale-out adds does not take. */
+  public Trace onNewPod() {
+    return new Trace(
+        steps.stream().filter(step -> step.demand() != Step.Demand.SKIPPED).toList(), gaps);
+  }
+
   /** Returns the steps that do something themselves: no calls, and no messages. */
   public Stream<Step> work() {
     return steps.stream().filter(step -> !step.followed() && !step.isLogging());

@@ -28,6 +28,10 @@ final class Tracer {
   private static final Pattern FOREIGN_SHEBANG =
       Pattern.compile("#!(?![^\n]*\\b(ba|da|a|k|z)?sh\\b)");
   private static final Pattern ERREXIT_SHEBANG = Pattern.compile("#![^\n]* -[a-z]*e");
+  private static final Pattern FILTER = Pattern.compile("[ef]?grep|jq|awk");
+  private static final Pattern QUOTED = Pattern.compile("'[^']*+'|\"[^\\\\\"]*+\"");
+  // The one word that stands for all arguments.
+  private static final Pattern SPREAD = Pattern.compile("\"?\\$\\{?[@*]}?\"?");
   // The usual ways to ask for the script's own folder.
   private static final Pattern DIRNAME = Pattern.compile("dirname (?:-- )?(/[^ $]*)/[^ /$]+");
   private static final Pattern CHANGE_FOLDER = Pattern.compile("cd (?:-- )?(/[^ $]*); pwd(?: -P)?");
@@ -37,7 +41,9 @@ final class Tracer {
   private final Set<Place> gaps = new LinkedHashSet<>();
   private final Map<String, Syntax> parsed = new HashMap<>();
   private final Set<Syntax> active = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final Map<String, String> written = new HashMap<>();
   private List<String> captured = new ArrayList<>();
+  private String lastCommand = "";
 
   Tracer(Sandbox sandbox) {
     this.sandbox = sandbox;
@@ -49,16 +55,16 @@ final class Tracer {
           commandLine.stream().map(word -> sandbox.substitute(word.text())).toList();
       Invocation call = Invocation.of(words);
       Node holder = commandLine.get(Math.max(0, call.inline()));
-      Frame frame = new Frame(holder, Demand.FAILS, Demand.FAILS, Demand.NONE, false, false);
+      Frame frame = Frame.of(holder);
       Need need = Need.success(Demand.FAILS);
       Shell shell = new Shell(sandbox.environment(), call.errexit());
       if (call.inline() >= 0) {
         // The text is parsed as written, so that offsets into it stay true.
         List<String> arguments = call.words().subList(1, call.words().size());
         shell.withArguments(
-            arguments, () -> enter(parse(holder.text(), holder), shell, frame, need));
+            arguments, true, () -> enter(parse(holder.text(), holder), shell, frame, need));
       } else {
-        launch(call, new Redirects("", List.of()), Place.of(holder), shell, frame, need);
+        launch(new Launch(call, true, Redirects.NONE, Place.of(holder)), shell, frame, need);
       }
     }
     return new Trace(List.copyOf(steps), List.copyOf(gaps));
@@ -69,61 +75,96 @@ final class Tracer {
     static final Redirects NONE = new Redirects("", List.of());
   }
 
+  /** {@code sure} says that no argument depends on a branch. */
+  private record Launch(Invocation call, boolean sure, Redirects redirects, Place place) {}
+
   /** Records a simple command, follows it if it is the addon's own, and returns its text. */
   String command(Syntax command, Redirects redirects, Shell shell, Frame frame, Need need) {
-    List<String> words = command.words().stream().map(word -> expand(word, shell, frame)).toList();
+    List<Syntax> origins = new ArrayList<>();
+    List<String> words = new ArrayList<>();
+    for (Syntax word : command.words()) {
+      String text = expand(word, shell, frame);
+      for (String part :
+          SPREAD.matcher(word.text()).matches() ? text.split(" ", -1) : new String[] {text}) {
+        origins.add(word);
+        words.add(part);
+      }
+    }
     if (words.isEmpty()) {
       return "";
     }
-    if (words.get(0).equals("set")) {
-      shell.set(words);
-    }
+    shell.builtIn(words);
+    Invocation call = Invocation.of(List.copyOf(words));
     Place place = Place.inText(frame.script(), command.start(), command.end());
+    // A wait that is cut short holds nothing up, unless its failure does.
+    boolean mayGiveUp = words.get(0).endsWith("timeout") && need.onFailure() == Demand.NONE;
+    Frame inner = frame.given(mayGiveUp ? Chance.UNLIKELY : Chance.ALWAYS);
     int before = steps.size();
-    launch(Invocation.of(words), redirects, place, shell, frame, need);
+    if (call.inline() >= 0 && QUOTED.matcher(origins.get(call.inline()).text()).matches()) {
+      inline(origins.get(call.inline()), call, shell, inner, need);
+    } else {
+      launch(new Launch(call, shell.isSureOf(command), redirects, place), shell, inner, need);
+    }
     String text = describe(steps.subList(before, steps.size()));
+    redirects.writes().forEach(file -> written.put(file, text));
+    shell.assign("?", Tests.statusOf(text), false);
     captured.add(text);
+    lastCommand = text;
     return text;
   }
 
-  /** Records a test in brackets. */
-  void test(Syntax test, Shell shell, Frame frame, Need need) {
-    List<String> words = List.of(expand(test, shell, frame).split("\\s+"));
-    record(
-        words,
-        Redirects.NONE,
-        false,
-        Place.inText(frame.script(), test.start(), test.end()),
-        frame,
-        need);
+  /** Returns the text of the command or the test that was traced last. */
+  String lastCommand() {
+    return lastCommand;
   }
 
-  private void launch(
-      Invocation call, Redirects redirects, Place place, Shell shell, Frame frame, Need need) {
+  /** Records a test in brackets. */
+  void test(String text, Syntax at, Frame frame, Need need) {
+    List<String> words = List.of(text.split("\\s+"));
+    Place place = Place.inText(frame.script(), at.start(), at.end());
+    record(words, Redirects.NONE, false, place, frame, need);
+    lastCommand = Tests.looksForAbsence(words) ? "" : text;
+  }
+
+  /** Follows the quoted text of {@code sh -c}, padded so that offsets stay true. */
+  private void inline(Syntax quoted, Invocation call, Shell shell, Frame frame, Need need) {
+    String text =
+        " ".repeat(quoted.start() + 1)
+            + quoted.source().substring(quoted.start() + 1, quoted.end() - 1);
+    Shell child = shell.child(call.errexit());
+    child.withArguments(
+        call.words().subList(1, call.words().size()),
+        false,
+        () ->
+            enter(parse(text, frame.script()), child, frame.spawning(frame.script(), need), need));
+  }
+
+  private void launch(Launch launch, Shell shell, Frame frame, Need need) {
+    Invocation call = launch.call();
     List<String> words = call.words();
     boolean sources = words.size() > 1 && call.program().matches("source|\\.");
     Shell.Body function = shell.functions.get(call.program());
+    String path = shell.resolve(sources ? words.get(1) : call.program());
     Optional<Node> file =
-        sandbox
-            .file(sources ? words.get(1) : call.program())
-            .filter(script -> !FOREIGN_SHEBANG.matcher(script.text()).lookingAt());
-    record(words, redirects, function != null || file.isPresent(), place, frame, need);
+        sandbox.file(path).filter(script -> !FOREIGN_SHEBANG.matcher(script.text()).lookingAt());
+    boolean followed = function != null || file.isPresent();
+    record(words, launch.redirects(), followed, launch.place(), frame, need);
     if (function != null) {
       shell.withArguments(
           words,
+          launch.sure(),
           () -> enter(function.syntax(), shell, frame.calling(function.script(), need), need));
     } else if (file.isPresent() && sources) {
       enter(parse(file.get().text(), file.get()), shell, frame.calling(file.get(), need), need);
     } else if (file.isPresent()) {
       Node script = file.get();
       Shell child =
-          new Shell(
-              shell.variables,
-              call.errexit() || ERREXIT_SHEBANG.matcher(script.text()).lookingAt());
-      child.variables.put("0", call.program());
-      child.variables.put("BASH_SOURCE", call.program());
+          shell.child(call.errexit() || ERREXIT_SHEBANG.matcher(script.text()).lookingAt());
+      child.variables.put("0", path);
+      child.variables.put("BASH_SOURCE", path);
       child.withArguments(
           words,
+          launch.sure(),
           () -> enter(parse(script.text(), script), child, frame.spawning(script, need), need));
     }
   }
@@ -136,10 +177,14 @@ final class Tracer {
       Frame frame,
       Need need) {
     Need found = Tests.looksForAbsence(words) ? need.negated() : need;
-    Demand demand = frame.detached() ? Demand.DETACHED : found.onFailure();
+    // A filter that reads a saved file is fed by the command that wrote it.
+    String input =
+        redirects.input().isEmpty() && words.size() > 2 && FILTER.matcher(words.get(0)).matches()
+            ? written.getOrDefault(words.get(words.size() - 1), "")
+            : redirects.input();
     steps.add(
         new Step(
-            words, Words.bounded(redirects.input()), redirects.writes(), demand, followed, place));
+            words, Words.bounded(input), redirects.writes(), frame.demand(found), followed, place));
   }
 
   private void enter(Syntax body, Shell shell, Frame frame, Need need) {
@@ -165,19 +210,28 @@ final class Tracer {
   }
 
   String expand(Syntax word, Shell shell, Frame frame) {
-    return new Words(shell.variables, substitution -> capture(substitution, shell, frame))
+    return expand(word, shell, frame, Need.NONE);
+  }
+
+  /** {@code need} is what a command substitution in the word must meet. */
+  String expand(Syntax word, Shell shell, Frame frame, Need need) {
+    return new Words(shell.variables, substitution -> capture(substitution, shell, frame, need))
         .expand(word);
   }
 
-  private String capture(Syntax substitution, Shell shell, Frame frame) {
+  private String capture(Syntax substitution, Shell shell, Frame frame, Need need) {
     String name = substitution.text().replaceAll("^\\$\\(|\\)$", "");
     if (sandbox.environment().containsKey(name)) {
       return sandbox.environment().get(name);
     }
     List<String> outer = captured;
     captured = new ArrayList<>();
-    Frame inner = frame.spawning(frame.script(), Need.NONE);
-    substitution.parts().forEach(part -> new ControlFlow(this, shell).run(part, inner, Need.NONE));
+    Frame inner = frame.spawning(frame.script(), need);
+    String folderOutside = shell.resolve(".");
+    substitution.parts().forEach(part -> new ControlFlow(this, shell).run(part, inner, need));
+    if (!folderOutside.equals(shell.resolve("."))) {
+      shell.assign("PWD", folderOutside, false);
+    }
     String commands = String.join("; ", captured);
     captured = outer;
     for (Pattern idiom : List.of(DIRNAME, CHANGE_FOLDER)) {
@@ -193,7 +247,7 @@ final class Tracer {
   private static String describe(List<Step> steps) {
     return Words.bounded(
         steps.stream()
-            .filter(step -> !step.followed())
+            .filter(step -> !step.followed() && step.demand() != Demand.SKIPPED)
             .limit(20)
             .map(Step::text)
             .collect(Collectors.joining("; ")));

@@ -53,14 +53,20 @@ final class Words {
     }
     String name = parts.get(0).text().replaceFirst("\\[.*", "");
     String operator = word.child("operator").map(Syntax::type).orElse("");
-    if (DEFAULTING.contains(operator) && parts.size() > 1 && !variables.containsKey(name)) {
+    boolean unset =
+        !variables.containsKey(name) || (operator.startsWith(":") && valueOf(name).isEmpty());
+    if (DEFAULTING.contains(operator) && parts.size() > 1 && unset) {
       String fallback = expand(parts.get(1));
       return fallback.isEmpty() ? valueOf(name) : fallback;
     }
     if (operator.isEmpty() || DEFAULTING.contains(operator) || operator.endsWith("?")) {
       return valueOf(name);
     }
-    return "$(" + valueOf(name) + ")";
+    String value = valueOf(name);
+    if (word.text().endsWith("%/*}") && value.matches("/[^$]*/[^$/]*")) {
+      return value.substring(0, value.lastIndexOf('/'));
+    }
+    return "$(" + value + ")";
   }
 
   private String valueOf(String name) {
