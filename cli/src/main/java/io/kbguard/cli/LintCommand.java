@@ -12,17 +12,18 @@ import io.kbguard.linter.chart.InstalledHelm;
 import io.kbguard.linter.chart.Values;
 import io.kbguard.linter.report.JsonReport;
 import io.kbguard.linter.report.TextReport;
-import io.kbguard.rules.Printable;
+import io.kbguard.linter.source.SourceFile;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.schema.Schemas;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -47,8 +48,6 @@ final class LintCommand implements Callable<Integer> {
     ALWAYS,
     NEVER
   }
-
-  private static final String CLEAR_LINE = "\r\033[K";
 
   @Spec private CommandSpec spec;
 
@@ -117,9 +116,15 @@ final class LintCommand implements Callable<Integer> {
   }
 
   private Report lint() {
+    List<SourceFile> values = new ArrayList<>();
     for (Path file : valueFiles) {
-      if (!Files.isReadable(file) || Files.isDirectory(file)) {
-        return failure(file, "-f: there is no such values file, or it cannot be read");
+      try {
+        boolean piped = file.toString().equals("-");
+        values.add(
+            SourceFile.decode(
+                file.toString(), piped ? System.in.readAllBytes() : Files.readAllBytes(file)));
+      } catch (IOException e) {
+        return failure(file, "-f: " + InputException.of(e).getMessage());
       }
     }
     Schemas schemas;
@@ -130,30 +135,10 @@ final class LintCommand implements Callable<Integer> {
     }
     Helm renderer = helm == null ? new EmbeddedHelm(cacheFolder()) : new InstalledHelm(helm);
     Linter linter =
-        new Linter(
-            schemas, renderer, new Values(valueFiles, assignments), Optional.ofNullable(target));
-    PrintWriter err = spec.commandLine().getErr();
-    AtomicBoolean drawn = new AtomicBoolean();
-    Linter.Progress progress =
-        (done, total, path) -> {
-          if (total > 1 && (drawn.get() || (done == 0 && Terminal.showsProgress()))) {
-            drawn.set(true);
-            err.append(
-                    CLEAR_LINE
-                        + "["
-                        + (done + 1)
-                        + "/"
-                        + total
-                        + "] "
-                        + Printable.line(path.replaceFirst(".*/", "")))
-                .flush();
-          }
-        };
-    Report report = linter.lint(paths.isEmpty() ? List.of(".") : paths, System.in, progress);
-    if (drawn.get()) {
-      err.append(CLEAR_LINE).flush();
+        new Linter(schemas, renderer, new Values(values, assignments), Optional.ofNullable(target));
+    try (ProgressLine progress = new ProgressLine(spec.commandLine().getErr())) {
+      return linter.lint(paths.isEmpty() ? List.of(".") : paths, System.in, progress);
     }
-    return report;
   }
 
   private static Report failure(Path path, String message) {

@@ -53,7 +53,7 @@ final class Inputs {
   }
 
   private void add(Path path, String argument, boolean named) throws IOException {
-    if (ChartLoader.isChartFolder(path) || ChartLoader.isPackage(path)) {
+    if (ChartLoader.isChartFolder(path) || isPackage(path, named)) {
       charts.add(new ChartPath(path, argument));
     } else if (Files.isDirectory(path)) {
       addFolder(path, argument);
@@ -67,6 +67,13 @@ final class Inputs {
         manifests.add(new Manifest(file, argument));
       }
     }
+  }
+
+  /** Helm writes {@code .tgz}. Another archive is taken for a chart only if the user names it. */
+  private static boolean isPackage(Path path, boolean named) {
+    String name = path.toString();
+    return !Files.isDirectory(path)
+        && (name.endsWith(".tgz") || (named && name.endsWith(".tar.gz")));
   }
 
   private void addFolder(Path folder, String argument) throws IOException {

@@ -21,9 +21,9 @@ import java.util.Optional;
 public final class Linter {
   /** Hears how far a run has come. */
   public interface Progress {
-    Progress NONE = (done, total, path) -> {};
+    Progress NONE = (done, total, step) -> {};
 
-    void at(int done, int total, String path);
+    void at(int done, int total, String step);
   }
 
   private final Checker checker;
@@ -47,7 +47,9 @@ public final class Linter {
     List<Report.Entry> entries = new ArrayList<>();
     int charts = 0;
     int objects = 0;
-    for (Unit unit : units) {
+    for (int i = 0; i < units.size(); i++) {
+      Unit unit = units.get(i);
+      progress.at(i, units.size(), "checking " + unit.chart());
       entries.addAll(check(unit, units));
       int checkable = (int) unit.resources().stream().filter(Resource::isCheckable).count();
       charts += checkable > 0 && !unit.chart().isEmpty() ? 1 : 0;

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Turns inputs into addons, and keeps account of what could not be loaded. */
 final class Loader {
@@ -45,7 +46,7 @@ final class Loader {
     List<Unit> units = new ArrayList<>();
     Map<Path, Optional<Unit>> charts = new HashMap<>();
     for (Inputs.ChartPath each : inputs.charts) {
-      progress.at(charts.size(), inputs.charts.size(), each.path().toString());
+      progress.at(charts.size(), inputs.charts.size(), "rendering " + each.path().getFileName());
       Path key = each.path().toAbsolutePath().normalize();
       if (!charts.containsKey(key)) {
         charts.put(key, chart(each));
@@ -57,7 +58,7 @@ final class Loader {
     boolean anyChecked =
         units.stream().flatMap(unit -> unit.resources().stream()).anyMatch(Resource::isCheckable);
     for (String argument : arguments.stream().distinct().toList()) {
-      // A shell pattern such as addons/* names library charts too.
+      // A shell pattern such as addons/* names library charts, and files of other kinds, too.
       boolean excused = anyChecked && whyEmpty.containsKey(argument);
       if (!accountedFor.contains(argument) && !excused) {
         failures.add(
@@ -138,8 +139,16 @@ final class Loader {
       accountedFor.add(argument);
     } else if (legacy) {
       whyEmpty.put(argument, "its definitions use v1alpha1, the API of KubeBlocks 0.9");
-    } else if (isManifest && resources.stream().anyMatch(each -> each.is(Kind.CONFIG_MAP))) {
-      whyEmpty.putIfAbsent(argument, "there are ConfigMaps, but no definition that uses them");
+    } else if (isManifest) {
+      String kinds =
+          resources.stream()
+              .map(Resource::kindName)
+              .filter(kind -> !kind.isEmpty())
+              .distinct()
+              .collect(Collectors.joining(", "));
+      if (!kinds.isEmpty()) {
+        whyEmpty.putIfAbsent(argument, "there is no KubeBlocks definition, only " + kinds);
+      }
     }
   }
 

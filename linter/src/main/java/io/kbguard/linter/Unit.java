@@ -17,9 +17,11 @@ import io.kbguard.rules.tree.Documents;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import io.kbguard.rules.tree.SyntaxException;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -46,6 +48,7 @@ record Unit(
   static Unit ofChart(Chart chart, String output) throws InputException {
     Templates templates = new Templates(chart.sources());
     Map<Node, Origin> origins = new LinkedHashMap<>();
+    Map<String, TemplateOrigin> latest = new HashMap<>();
     List<MatchResult> headers = SOURCE.matcher(output).results().toList();
     for (int i = 0; i < headers.size(); i++) {
       String path = headers.get(i).group(1);
@@ -54,10 +57,13 @@ record Unit(
           new SourceFile(
               chart.location() + "/" + path, output.substring(headers.get(i).end(), end));
       try {
-        Documents.read(rendered.text())
-            .forEach(
-                document ->
-                    origins.put(document, new TemplateOrigin(templates, path, rendered, document)));
+        for (Node document : Documents.read(rendered.text())) {
+          TemplateOrigin origin =
+              new TemplateOrigin(
+                  templates, path, rendered, document, Optional.ofNullable(latest.get(path)));
+          latest.put(path, origin);
+          origins.put(document, origin);
+        }
       } catch (SyntaxException e) {
         throw new InputException("in what " + path + " renders, " + e.getMessage());
       }

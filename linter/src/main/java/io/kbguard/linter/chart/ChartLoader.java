@@ -33,10 +33,6 @@ public final class ChartLoader {
     return Files.isRegularFile(path.resolve("Chart.yaml"));
   }
 
-  public static boolean isPackage(Path path) {
-    return path.toString().endsWith(".tgz") || path.toString().endsWith(".tar.gz");
-  }
-
   public static Chart load(Path path) throws InputException {
     try {
       return Files.isDirectory(path)

@@ -6,15 +6,13 @@ import com.marcnuri.helm.jni.HelmLib;
 import com.marcnuri.helm.jni.Result;
 import com.marcnuri.helm.jni.TemplateOptions;
 import io.kbguard.linter.InputException;
-import java.io.IOException;
 import java.net.URLEncoder;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Helm's Go library, in this process. */
 public final class EmbeddedHelm implements Helm {
@@ -31,54 +29,39 @@ public final class EmbeddedHelm implements Helm {
   }
 
   @Override
-  public String template(Path chart, Values values) throws IOException, InputException {
-    try (Scratch scratch = new Scratch()) {
-      // The library splits this list at commas, so it gets copies under plain names.
-      List<String> files = new ArrayList<>();
-      for (Path file : values.files()) {
-        files.add(
-            Files.write(
-                    scratch
-                        .path()
-                        .resolve(
-                            files.size()
-                                + "-"
-                                + String.valueOf(file.getFileName()).replace(',', '_')),
-                    Files.readAllBytes(file))
-                .toString());
+  public String template(Path chart, List<Path> valueFiles, List<String> assignments)
+      throws InputException {
+    // The library swaps the process's standard streams for each call, so calls must not overlap.
+    synchronized (EmbeddedHelm.class) {
+      HelmLib helm = NativeHelm.load(cache);
+      SignalHandlers handlers = SignalHandlers.save();
+      Result result =
+          helm.Template(
+              new TemplateOptions(
+                  RELEASE,
+                  null,
+                  chart.toString(),
+                  NAMESPACE,
+                  KUBERNETES,
+                  0,
+                  0,
+                  encode(assignments),
+                  "",
+                  valueFiles.stream().map(Path::toString).collect(Collectors.joining(",")),
+                  null,
+                  null,
+                  null,
+                  0,
+                  0,
+                  null,
+                  0,
+                  null));
+      handlers.restore();
+      helm.Free(result);
+      if (result.err != null && !result.err.isBlank()) {
+        throw new InputException(result.err);
       }
-      // The library swaps the process's standard streams for each call, so calls must not overlap.
-      synchronized (EmbeddedHelm.class) {
-        HelmLib helm = NativeHelm.load(cache);
-        SignalHandlers handlers = SignalHandlers.save();
-        Result result =
-            helm.Template(
-                new TemplateOptions(
-                    RELEASE,
-                    null,
-                    chart.toString(),
-                    NAMESPACE,
-                    KUBERNETES,
-                    0,
-                    0,
-                    encode(values.assignments()),
-                    "",
-                    String.join(",", files),
-                    null,
-                    null,
-                    null,
-                    0,
-                    0,
-                    null,
-                    0,
-                    null));
-        handlers.restore();
-        helm.Free(result);
-        if (result.err != null && !result.err.isBlank()) {
-          throw new InputException(result.err);
-        }
-        return result.out;
-      }
+      return result.out;
     }
   }
 

@@ -1,8 +1,12 @@
 package io.kbguard.linter.chart;
 
 import io.kbguard.linter.InputException;
+import io.kbguard.linter.source.SourceFile;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Renders charts, offline. */
 public interface Helm {
@@ -13,17 +17,25 @@ public interface Helm {
   String NAMESPACE = "default";
 
   /** Returns the output of {@code helm template} for a folder that has all its dependencies. */
-  String template(Path chart, Values values) throws IOException, InputException;
+  String template(Path chart, List<Path> valueFiles, List<String> assignments)
+      throws IOException, InputException;
 
   /** Renders a scratch copy of a chart, so that nothing is written beside the user's files. */
   default String render(Chart chart, Values values) throws InputException {
     try (Scratch scratch = new Scratch()) {
-      chart.writeTo(scratch.path());
+      Path copy = scratch.path().resolve("chart");
+      chart.writeTo(copy);
+      List<Path> files = new ArrayList<>();
+      for (SourceFile file : values.files()) {
+        files.add(Files.writeString(scratch.path().resolve(files.size() + ".yaml"), file.text()));
+      }
       try {
-        return template(scratch.path(), values);
+        return template(copy, files, values.assignments());
       } catch (InputException e) {
-        String reason =
-            String.valueOf(e.getMessage()).replace(scratch.path().toString(), chart.location());
+        String reason = String.valueOf(e.getMessage()).replace(copy.toString(), chart.location());
+        for (int i = 0; i < files.size(); i++) {
+          reason = reason.replace(files.get(i).toString(), values.files().get(i).path());
+        }
         throw new InputException(
             "Helm cannot render it: "
                 + reason

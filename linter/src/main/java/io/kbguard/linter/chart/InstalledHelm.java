@@ -12,12 +12,13 @@ import java.util.List;
 /** The user's own {@code helm} program. */
 public record InstalledHelm(String program) implements Helm {
   @Override
-  public String template(Path chart, Values values) throws IOException, InputException {
+  public String template(Path chart, List<Path> valueFiles, List<String> assignments)
+      throws IOException, InputException {
     List<String> command =
         new ArrayList<>(
             List.of(program, "template", RELEASE, chart.toString(), "--namespace", NAMESPACE));
-    values.files().forEach(file -> command.add("--values=" + file));
-    values.assignments().forEach(assignment -> command.add("--set=" + assignment));
+    valueFiles.forEach(file -> command.add("--values=" + file));
+    assignments.forEach(assignment -> command.add("--set=" + assignment));
     try (Scratch scratch = new Scratch()) {
       Path errors = scratch.path().resolve("stderr");
       Process helm = start(new ProcessBuilder(command).redirectError(errors.toFile()));

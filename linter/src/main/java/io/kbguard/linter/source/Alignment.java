@@ -2,6 +2,7 @@ package io.kbguard.linter.source;
 
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -22,11 +23,14 @@ final class Alignment {
   static final class Candidate {
     final int index;
     private final int weight;
+    private final boolean keyed;
     private int score;
 
-    private Candidate(int index, int weight) {
+    private Candidate(int index, int weight, boolean keyed) {
+      this.keyed = keyed;
       this.index = index;
-      this.weight = weight;
+      this.weight = weight * 2;
+      this.score = this.weight;
     }
   }
 
@@ -42,7 +46,10 @@ final class Alignment {
             candidates.put(
                 number,
                 byKey.getOrDefault(shape.key(), List.of()).stream()
-                    .map(i -> new Candidate(i, template.get(i).shape().explains(shape)))
+                    .map(
+                        i ->
+                            new Candidate(
+                                i, template.get(i).shape().explains(shape), !shape.key().isEmpty()))
                     .filter(candidate -> candidate.weight > 0)
                     .toList()));
     int size = template.size();
@@ -50,24 +57,45 @@ final class Alignment {
     sweep(candidates.descendingMap().values(), size, index -> size - index);
   }
 
-  /** Adds to each score the weight of the best chain that ends in the pair, by a Fenwick tree. */
+  /**
+   * Adds to each score the weight of the best chain that ends in the pair, by a Fenwick tree. A
+   * chain earns a little for each step to the very next template line, which keeps a key with the
+   * one of several alternatives whose content was rendered.
+   */
   private static void sweep(Collection<List<Candidate>> rows, int size, IntUnaryOperator position) {
     int[] best = new int[size + 1];
+    Map<Integer, Integer> previous = Map.of();
     for (List<Candidate> row : rows) {
-      int[] chains = new int[row.size()];
-      for (int i = 0; i < chains.length; i++) {
-        for (int at = position.applyAsInt(row.get(i).index) - 1; at > 0; at -= at & -at) {
-          chains[i] = Math.max(chains[i], best[at]);
+      Map<Integer, Integer> chains = new HashMap<>();
+      for (Candidate candidate : row) {
+        int here = position.applyAsInt(candidate.index);
+        int chain = previous.getOrDefault(here - 1, -1) + 1;
+        for (int at = here - 1; at > 0; at -= at & -at) {
+          chain = Math.max(chain, best[at]);
         }
-        chains[i] += row.get(i).weight;
-        row.get(i).score += chains[i];
+        candidate.score += chain;
+        chains.put(here, chain + candidate.weight);
       }
-      for (int i = 0; i < chains.length; i++) {
-        for (int at = position.applyAsInt(row.get(i).index); at <= size; at += at & -at) {
-          best[at] = Math.max(best[at], chains[i]);
-        }
-      }
+      chains.forEach(
+          (here, chain) -> {
+            for (int at = here; at <= size; at += at & -at) {
+              best[at] = Math.max(best[at], chain);
+            }
+          });
+      previous = chains;
     }
+  }
+
+  /** Says how well the template fits: by the keys that it explains, then by their order. */
+  long fit() {
+    long explained = 0;
+    int best = 0;
+    for (List<Candidate> row : candidates.values()) {
+      explained +=
+          row.stream().filter(each -> each.keyed).mapToInt(each -> each.weight).max().orElse(0);
+      best = Math.max(best, row.stream().mapToInt(each -> each.score).max().orElse(0));
+    }
+    return explained * Integer.MAX_VALUE + best;
   }
 
   /** Returns the best template line for a rendered line, among the indexes of a range. */

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,10 +23,23 @@ public final class TemplateOrigin implements Origin {
   private final SourceFile template;
   private final SourceFile rendered;
   private final Node document;
-  private @Nullable Alignment alignment;
+  private final Optional<TemplateOrigin> previous;
+  private @Nullable Section section;
 
-  /** {@code path} is the template's path below the chart's folder. */
-  public TemplateOrigin(Templates templates, String path, SourceFile rendered, Node document) {
+  /** One of the template's documents, aligned with this one. */
+  private record Section(int index, List<Templates.Line> lines, Alignment alignment) {}
+
+  /**
+   * @param path the template's path below the chart's folder
+   * @param previous the document that the same template rendered before this one
+   */
+  public TemplateOrigin(
+      Templates templates,
+      String path,
+      SourceFile rendered,
+      Node document,
+      Optional<TemplateOrigin> previous) {
+    this.previous = previous;
     this.templates = templates;
     this.template = templates.file(path).orElse(rendered);
     this.rendered = rendered;
@@ -59,11 +73,27 @@ public final class TemplateOrigin implements Origin {
         : Optional.empty();
   }
 
-  private Location locateNode(Place place) {
-    List<Templates.Line> lines = templates.expand(template);
-    if (alignment == null) {
-      alignment = new Alignment(renderedLines(), lines);
+  /** Returns the template's document that fits best. Equal ones were rendered in their order. */
+  private Section section() {
+    if (section == null) {
+      Map<Integer, YamlLine> own = renderedLines();
+      List<List<Templates.Line>> all = templates.expand(template);
+      List<Section> sections =
+          IntStream.range(0, all.size())
+              .mapToObj(i -> new Section(i, all.get(i), new Alignment(own, all.get(i))))
+              .toList();
+      long top = sections.stream().mapToLong(each -> each.alignment().fit()).max().orElse(0);
+      List<Section> best = sections.stream().filter(each -> each.alignment().fit() == top).toList();
+      int after =
+          best.size() > 1 ? previous.map(origin -> origin.section().index()).orElse(-1) : -1;
+      section = best.stream().filter(each -> each.index() > after).findFirst().orElse(best.get(0));
     }
+    return section;
+  }
+
+  private Location locateNode(Place place) {
+    List<Templates.Line> lines = section().lines();
+    Alignment alignment = section().alignment();
     Node target = Origin.written(place.node());
     Deque<Node> path = new ArrayDeque<>();
     for (Node node = target; node.parent().isPresent(); node = node.parent().get()) {
@@ -74,6 +104,11 @@ public final class TemplateOrigin implements Origin {
     int to = lines.size();
     boolean exact = false;
     for (Node node : path) {
+      // What an alias stands for is written at its anchor, outside the block.
+      if (lineOf(node) < lineOf(node.parent().orElseThrow())) {
+        from = 0;
+        to = lines.size();
+      }
       OptionalInt index = alignment.best(lineOf(node), from, to);
       exact = index.isPresent();
       if (exact) {

@@ -27,7 +27,7 @@ public final class Templates {
       Pattern.compile("\\.Files\\.Get\\s+\"([^\"]+\\.(?:ya?ml|tpl))\"");
   private static final Pattern VALUES = Pattern.compile("\\.Values((?:\\.\\w+)+)");
   private static final Pattern NAME = Pattern.compile("(?m)^[ \\t-]*name:[ \\t]*[\"']?([\\w.-]+)");
-  private static final int MAX_LINES = 50_000;
+  private static final int MAX_LINES = 200_000;
 
   /**
    * A line that a template may emit.
@@ -40,8 +40,9 @@ public final class Templates {
 
   private final Map<String, SourceFile> files;
   private final Map<String, Stretch> defines = new HashMap<>();
-  private final Map<String, List<Line>> expanded = new HashMap<>();
+  private final Map<String, List<List<Line>>> expanded = new HashMap<>();
   private int runs;
+  private int budget;
 
   /** Takes the text files by their path below the chart's folder, those of subcharts too. */
   public Templates(Map<String, SourceFile> files) {
@@ -97,29 +98,38 @@ public final class Templates {
     }
   }
 
-  /** Returns a template's lines, with those of its helpers, files and values where they belong. */
-  List<Line> expand(SourceFile template) {
+  /**
+   * Returns the lines of each of a template's documents, with those of its helpers, files and
+   * values where they belong.
+   */
+  List<List<Line>> expand(SourceFile template) {
     return expanded.computeIfAbsent(
         template.path(),
         path -> {
-          List<Line> lines = new ArrayList<>();
-          expand(new Stretch(template, 1, template.lines().size()), new HashSet<>(), lines);
-          return lines;
+          List<List<Line>> documents = new ArrayList<>(List.of(new ArrayList<>()));
+          budget = MAX_LINES;
+          expand(new Stretch(template, 1, template.lines().size()), new HashSet<>(), documents);
+          return documents;
         });
   }
 
-  private void expand(Stretch stretch, Set<Stretch> open, List<Line> lines) {
-    if (lines.size() > MAX_LINES || !open.add(stretch)) {
+  private void expand(Stretch stretch, Set<Stretch> open, List<List<Line>> documents) {
+    if (budget < 0 || !open.add(stretch)) {
       return;
     }
     int run = runs++;
     for (int at = stretch.first(); at <= stretch.last(); at++) {
       int number = at;
       String text = stretch.file().line(number);
+      budget--;
+      if (text.startsWith("---")) {
+        documents.add(new ArrayList<>());
+      }
+      List<Line> lines = documents.get(documents.size() - 1);
       YamlLine.parse(text)
           .ifPresent(shape -> lines.add(new Line(stretch.file(), number, shape, run, open.size())));
       if (text.contains("{{")) {
-        inclusions(text).forEach(included -> expand(included, open, lines));
+        inclusions(text).forEach(included -> expand(included, open, documents));
       }
     }
     open.remove(stretch);

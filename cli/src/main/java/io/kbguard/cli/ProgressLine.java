@@ -1,0 +1,32 @@
+package io.kbguard.cli;
+
+import io.kbguard.linter.Linter;
+import io.kbguard.rules.Printable;
+import java.io.PrintWriter;
+
+/** One line on a terminal that says how far a run of several charts has come. */
+final class ProgressLine implements Linter.Progress, AutoCloseable {
+  private static final String CLEAR_LINE = "\r\033[K";
+
+  private final PrintWriter err;
+  private boolean drawn;
+
+  ProgressLine(PrintWriter err) {
+    this.err = err;
+  }
+
+  @Override
+  public void at(int done, int total, String step) {
+    drawn = drawn || (total > 1 && done == 0 && Terminal.showsProgress());
+    if (drawn) {
+      err.append(CLEAR_LINE + "[" + (done + 1) + "/" + total + "] " + Printable.line(step)).flush();
+    }
+  }
+
+  @Override
+  public void close() {
+    if (drawn) {
+      err.append(CLEAR_LINE).flush();
+    }
+  }
+}
