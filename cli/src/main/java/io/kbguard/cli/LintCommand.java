@@ -116,6 +116,11 @@ final class LintCommand implements Callable<Integer> {
   }
 
   private Report lint() {
+    // Charts are rendered there, and the native parsers are unpacked there.
+    Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
+    if (!Files.isWritable(temporary)) {
+      return failure(temporary, "the folder for temporary files cannot be written; set TMPDIR");
+    }
     List<SourceFile> values = new ArrayList<>();
     for (Path file : valueFiles) {
       try {

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
+import java.nio.file.FileSystemLoopException;
 import java.nio.file.NoSuchFileException;
 
 /** An input that cannot be loaded or rendered. The message names the cause. */
@@ -16,6 +17,9 @@ public final class InputException extends Exception {
 
   /** Describes a failed read in words; the JDK often gives the path alone. */
   public static InputException of(IOException cause) {
+    if (cause instanceof FileSystemLoopException loop) {
+      return new InputException("a symbolic link leads back to its own folder: " + loop.getFile());
+    }
     String file = cause instanceof FileSystemException failed ? ": " + failed.getFile() : "";
     InputException described =
         new InputException(

@@ -40,7 +40,9 @@ final class Inputs {
   Inputs(List<String> arguments, InputStream standardInput) {
     for (String argument : arguments.stream().distinct().toList()) {
       try {
-        if (argument.equals("-")) {
+        if (argument.isEmpty()) {
+          failures.add(new Report.Failure(argument, "the path is empty"));
+        } else if (argument.equals("-")) {
           manifests.add(
               new Manifest(SourceFile.decode("<stdin>", standardInput.readAllBytes()), argument));
         } else {

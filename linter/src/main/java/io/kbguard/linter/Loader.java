@@ -17,6 +17,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -27,15 +28,16 @@ final class Loader {
   private final Helm helm;
   private final Values values;
   private final List<Report.Failure> failures;
-  private final Set<String> accountedFor = new HashSet<>();
+  private final Set<String> failed = new HashSet<>();
   private final Map<String, String> whyEmpty = new HashMap<>();
+  private final Map<String, List<Resource>> found = new HashMap<>();
 
   Loader(Inputs inputs, Helm helm, Values values) {
     this.inputs = inputs;
     this.helm = helm;
     this.values = values;
     this.failures = new ArrayList<>(inputs.failures);
-    inputs.failures.forEach(failure -> accountedFor.add(failure.path()));
+    inputs.failures.forEach(failure -> failed.add(failure.path()));
   }
 
   List<Report.Failure> failures() {
@@ -52,26 +54,40 @@ final class Loader {
         charts.put(key, chart(each));
         charts.get(key).ifPresent(units::add);
       }
-      charts.get(key).ifPresent(unit -> account(each.argument(), unit.resources(), false));
+      charts.get(key).ifPresent(unit -> account(each.argument(), unit.resources()));
     }
     units.addAll(Unit.ofManifests(manifests()));
-    boolean anyChecked =
-        units.stream().flatMap(unit -> unit.resources().stream()).anyMatch(Resource::isCheckable);
-    for (String argument : arguments.stream().distinct().toList()) {
-      // A shell pattern such as addons/* names library charts, and files of other kinds, too.
-      boolean excused = anyChecked && whyEmpty.containsKey(argument);
-      if (!accountedFor.contains(argument) && !excused) {
-        failures.add(
-            new Report.Failure(
-                argument,
-                "nothing to check: "
-                    + whyEmpty.getOrDefault(
-                        argument,
-                        "there is no ComponentDefinition, nor any other part of a KubeBlocks"
-                            + " addon")));
-      }
-    }
+
+    boolean anyChecked = isRealCheck(found.values().stream().flatMap(List::stream).toList());
+    arguments.stream().distinct().forEach(argument -> requireContent(argument, anyChecked));
     return units;
+  }
+
+  private void requireContent(String argument, boolean anyChecked) {
+    List<Resource> resources = found.getOrDefault(argument, List.of());
+    String why =
+        resources.stream().anyMatch(Resource::isLegacy)
+            ? "its definitions use v1alpha1, the API of KubeBlocks 0.9"
+            : whyEmpty.get(argument);
+    // A shell pattern such as addons/* names library charts, and files of other kinds, too.
+    boolean excused = anyChecked && why != null;
+    if (!isRealCheck(resources) && !failed.contains(argument) && !excused) {
+      failures.add(
+          new Report.Failure(
+              argument,
+              "nothing to check: "
+                  + Objects.requireNonNullElse(
+                      why,
+                      "there is no ComponentDefinition, nor any other part of a KubeBlocks"
+                          + " addon")));
+    }
+  }
+
+  /** The backup kinds of a 0.9 addon are still current, but checking them alone is no pass. */
+  private static boolean isRealCheck(List<Resource> resources) {
+    boolean legacy = resources.stream().anyMatch(Resource::isLegacy);
+    return resources.stream()
+        .anyMatch(each -> legacy ? each.is(Kind.COMPONENT_DEFINITION) : each.isCheckable());
   }
 
   private Optional<Unit> chart(Inputs.ChartPath input) {
@@ -100,7 +116,8 @@ final class Loader {
       try {
         List<Node> documents = Documents.read(manifest.file().text());
         List<Resource> resources = Resource.in(documents);
-        account(manifest.argument(), resources, true);
+        account(manifest.argument(), resources);
+        noteKinds(manifest.argument(), resources);
         if (seen.add(Path.of(manifest.file().path()).toAbsolutePath())) {
           resources.stream()
               .filter(Loader::lacksKind)
@@ -117,10 +134,20 @@ final class Loader {
           files.put(manifest.file(), documents);
         }
       } catch (SyntaxException e) {
-        fail(manifest.file().path(), manifest.argument(), e);
+        fail(manifest.file().path(), manifest.argument(), explained(e, manifest.file()));
       }
     }
     return files;
+  }
+
+  private static Exception explained(SyntaxException cause, SourceFile file) {
+    Path folder = Path.of(file.path()).toAbsolutePath().getParent();
+    while (folder != null && !ChartLoader.isChartFolder(folder)) {
+      folder = folder.getParent();
+    }
+    return folder != null && file.text().contains("{{")
+        ? new InputException("it is a Helm template; name its chart, " + folder.normalize())
+        : cause;
   }
 
   private static boolean lacksKind(Resource resource) {
@@ -128,32 +155,24 @@ final class Loader {
         && (!resource.apiVersion().isEmpty() || resource.spec().isMap());
   }
 
-  private void account(String argument, List<Resource> resources, boolean isManifest) {
-    boolean legacy =
+  private void account(String argument, List<Resource> resources) {
+    found.computeIfAbsent(argument, key -> new ArrayList<>()).addAll(resources);
+  }
+
+  private void noteKinds(String argument, List<Resource> resources) {
+    String kinds =
         resources.stream()
-            .anyMatch(each -> each.isLegacy() && each.kindName().startsWith("Component"));
-    boolean current =
-        resources.stream()
-            .anyMatch(each -> legacy ? each.is(Kind.COMPONENT_DEFINITION) : each.isCheckable());
-    if (current) {
-      accountedFor.add(argument);
-    } else if (legacy) {
-      whyEmpty.put(argument, "its definitions use v1alpha1, the API of KubeBlocks 0.9");
-    } else if (isManifest) {
-      String kinds =
-          resources.stream()
-              .map(Resource::kindName)
-              .filter(kind -> !kind.isEmpty())
-              .distinct()
-              .collect(Collectors.joining(", "));
-      if (!kinds.isEmpty()) {
-        whyEmpty.putIfAbsent(argument, "there is no KubeBlocks definition, only " + kinds);
-      }
+            .map(Resource::kindName)
+            .filter(kind -> !kind.isEmpty())
+            .distinct()
+            .collect(Collectors.joining(", "));
+    if (!kinds.isEmpty()) {
+      whyEmpty.putIfAbsent(argument, "there is no KubeBlocks definition, only " + kinds);
     }
   }
 
   private void fail(String path, String argument, Exception cause) {
     failures.add(new Report.Failure(path, cause));
-    accountedFor.add(argument);
+    failed.add(argument);
   }
 }

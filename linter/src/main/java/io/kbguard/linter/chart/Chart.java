@@ -19,6 +19,7 @@ import java.util.stream.Stream;
  *
  * @param folder the name of its folder
  * @param location the path that its files are shown under
+ * @param requirements the dependencies that it declares
  * @param files its own files, by their path below its folder
  * @param dependencies by the name of their folder under {@code charts}
  */
@@ -26,6 +27,7 @@ public record Chart(
     String folder,
     String location,
     Node metadata,
+    List<Node> requirements,
     Map<String, byte[]> files,
     Map<String, Chart> dependencies) {
   private static final Pattern DEFINITION_KIND =
@@ -72,8 +74,7 @@ public record Chart(
     String name = dependency.metadata.get("name").text();
     return Stream.concat(
         Stream.of(name),
-        metadata
-            .each("dependencies")
+        requirements.stream()
             .filter(each -> each.get("name").text().equals(name) && each.get("alias").hasText())
             .map(each -> each.get("alias").text()));
   }

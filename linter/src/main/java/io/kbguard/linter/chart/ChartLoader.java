@@ -19,7 +19,6 @@ import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
-import org.jspecify.annotations.Nullable;
 
 /** Reads a chart from a folder or a package, and finds its {@code file://} dependencies. */
 public final class ChartLoader {
@@ -57,7 +56,7 @@ public final class ChartLoader {
     }
     String name = String.valueOf(folder.toAbsolutePath().normalize().getFileName());
     Chart chart = assemble(name, folder.normalize().toString(), files, depth);
-    for (Node dependency : chart.metadata().get("dependencies").items()) {
+    for (Node dependency : chart.requirements()) {
       String repository = dependency.get("repository").text();
       String wanted = dependency.get("name").text();
       boolean vendored =
@@ -98,6 +97,11 @@ public final class ChartLoader {
           files.put(name.subpath(1, name.getNameCount()).toString(), content);
         }
       }
+    } catch (IOException e) {
+      throw new InputException(
+          location
+              + " is damaged, or is not a packaged chart"
+              + (e.getMessage() == null ? "" : ": " + e.getMessage()));
     }
     return assemble(top, location + "/" + top, files, depth);
   }
@@ -131,19 +135,23 @@ public final class ChartLoader {
           each.getKey(),
           assemble(each.getKey(), below + "charts/" + each.getKey(), each.getValue(), depth + 1));
     }
-    return new Chart(folder, location, metadata(own.get("Chart.yaml")), own, dependencies);
-  }
-
-  private static Node metadata(byte @Nullable [] chartYaml) throws IOException, InputException {
-    if (chartYaml == null) {
+    if (!own.containsKey("Chart.yaml")) {
       throw new InputException("it is not a chart: there is no Chart.yaml");
     }
+    Node metadata = read(own, "Chart.yaml");
+    // Charts of apiVersion v1 list their dependencies in a file of their own.
+    Node requirements =
+        metadata.get("dependencies").or(read(own, "requirements.yaml").get("dependencies"));
+    return new Chart(folder, location, metadata, requirements.items(), own, dependencies);
+  }
+
+  private static Node read(Map<String, byte[]> files, String name)
+      throws IOException, InputException {
     try {
-      return Documents.read(SourceFile.decode("Chart.yaml", chartYaml).text()).stream()
-          .findFirst()
-          .orElseGet(Node::absent);
+      String text = SourceFile.decode(name, files.getOrDefault(name, new byte[0])).text();
+      return Documents.read(text).stream().findFirst().orElseGet(Node::absent);
     } catch (SyntaxException e) {
-      throw new InputException("Chart.yaml: " + e.getMessage());
+      throw new InputException(name + ": " + e.getMessage());
     }
   }
 }

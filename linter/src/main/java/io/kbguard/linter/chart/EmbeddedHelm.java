@@ -9,6 +9,7 @@ import io.kbguard.linter.InputException;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -61,7 +62,7 @@ public final class EmbeddedHelm implements Helm {
       if (result.err != null && !result.err.isBlank()) {
         throw new InputException(result.err);
       }
-      return result.out;
+      return Objects.requireNonNullElse(result.out, "");
     }
   }
 

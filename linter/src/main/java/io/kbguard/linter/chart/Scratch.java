@@ -18,15 +18,7 @@ final class Scratch implements AutoCloseable {
   private final Path path;
 
   Scratch() throws IOException {
-    try {
-      path = Files.createTempDirectory("kbguard-");
-    } catch (IOException e) {
-      throw new IOException(
-          "rendering needs a temporary folder, and "
-              + System.getProperty("java.io.tmpdir")
-              + " cannot be written; set TMPDIR",
-          e);
-    }
+    path = Files.createTempDirectory("kbguard-");
     OPEN.add(this);
   }
 

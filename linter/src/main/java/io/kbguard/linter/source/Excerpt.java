@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
@@ -16,6 +17,9 @@ import java.util.stream.IntStream;
  */
 record Excerpt(List<String> lines, int index, String fragment) {
   private static final int CONTEXT = 40;
+  // With less literal text than this, a templated line would fit lines that it did not emit.
+  private static final int TELLING_LENGTH = 8;
+  private static final Pattern ACTION = Pattern.compile("\\s*\\{\\{.*?}}\\s*");
 
   static Excerpt of(Place place) {
     String text = place.node().text();
@@ -26,24 +30,71 @@ record Excerpt(List<String> lines, int index, String fragment) {
         Arrays.stream(text.split("\n", -1)).map(String::strip).toList(), index, fragment);
   }
 
-  /** Returns the same line in one of the files: the one with the most equal neighbours. */
+  /** Returns the line that emitted this one: of several, the one with most fitting neighbours. */
   Optional<Location> findIn(List<SourceFile> files, Comparator<Location> preference) {
     List<Location> candidates = new ArrayList<>();
     for (SourceFile file : files) {
       for (int line = 1; line <= file.lines().size(); line++) {
-        if (!lines.get(index).isEmpty() && file.line(line).strip().equals(lines.get(index))) {
+        if (!lines.get(index).isEmpty() && emits(file.line(line), lines.get(index))) {
           candidates.add(Location.of(file, line, fragment, 0));
         }
       }
     }
     return candidates.stream()
-        .min(Comparator.comparing((Location at) -> -agreement(at)).thenComparing(preference));
+        .min(
+            Comparator.comparing((Location at) -> -agreement(at))
+                .thenComparing(at -> !at.file().line(at.line()).strip().equals(lines.get(index)))
+                .thenComparing(preference));
+  }
+
+  /**
+   * Finds the fragment in a scalar that is quoted or folded, and so has other lines than its text.
+   */
+  Optional<Location> findBelow(Location holder) {
+    SourceFile file = holder.file();
+    int indent = indent(file.line(holder.line()));
+    return IntStream.iterate(
+            holder.line(),
+            at ->
+                at == holder.line()
+                    || (at <= file.lines().size()
+                        && (file.line(at).isBlank() || indent(file.line(at)) > indent)),
+            at -> at + 1)
+        .filter(at -> !fragment.isEmpty() && file.line(at).contains(fragment))
+        .mapToObj(
+            at -> Location.of(file, at, fragment, at == holder.line() ? holder.column() - 1 : 0))
+        .findFirst();
+  }
+
+  private static int indent(String line) {
+    return line.length() - line.stripLeading().length();
   }
 
   private int agreement(Location at) {
     return (int)
         IntStream.range(Math.max(0, index - CONTEXT), Math.min(lines.size(), index + CONTEXT))
-            .filter(i -> at.file().line(at.line() + i - index).strip().equals(lines.get(i)))
+            .filter(i -> emits(at.file().line(at.line() + i - index), lines.get(i)))
             .count();
+  }
+
+  private static boolean emits(String source, String rendered) {
+    if (source.strip().equals(rendered)) {
+      return true;
+    }
+    if (!source.contains("{{")) {
+      return false;
+    }
+    String[] literals = ACTION.split(source.strip(), -1);
+    int from = 0;
+    for (String literal : literals) {
+      int at = rendered.indexOf(literal, from);
+      if (at < 0) {
+        return false;
+      }
+      from = at + literal.length();
+    }
+    return rendered.startsWith(literals[0])
+        && rendered.endsWith(literals[literals.length - 1])
+        && String.join("", literals).length() >= TELLING_LENGTH;
   }
 }

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TemplateOrigin implements Origin {
   private final Templates templates;
+  private final String templatePath;
   private final SourceFile template;
   private final SourceFile rendered;
   private final Node document;
@@ -41,6 +42,7 @@ public final class TemplateOrigin implements Origin {
       Optional<TemplateOrigin> previous) {
     this.previous = previous;
     this.templates = templates;
+    this.templatePath = path;
     this.template = templates.file(path).orElse(rendered);
     this.rendered = rendered;
     this.document = document;
@@ -57,27 +59,19 @@ public final class TemplateOrigin implements Origin {
             .thenComparing(at -> !at.file().equals(holder.file()) || at.line() < holder.line())
             .thenComparing(at -> Math.abs(at.line() - holder.line()));
     Excerpt excerpt = Excerpt.of(place);
-    return excerpt
-        .findIn(templates.files(), nearHolder)
-        .or(() -> templatedLine(excerpt, holder))
+    Optional<Location> below = excerpt.findBelow(holder);
+    return below
+        .filter(at -> excerpt.lines().size() == 1)
+        .or(() -> excerpt.findIn(templates.files(), nearHolder))
+        .or(() -> below)
         .orElse(holder);
-  }
-
-  /** Finds a line of an inline script that an action has changed, by counting from its start. */
-  private static Optional<Location> templatedLine(Excerpt excerpt, Location holder) {
-    int line = holder.line() + 1 + excerpt.index();
-    String text = holder.file().line(line).strip();
-    int action = text.indexOf("{{");
-    return action > 0 && excerpt.lines().get(excerpt.index()).startsWith(text.substring(0, action))
-        ? Optional.of(Location.of(holder.file(), line, excerpt.fragment(), 0))
-        : Optional.empty();
   }
 
   /** Returns the template's document that fits best. Equal ones were rendered in their order. */
   private Section section() {
     if (section == null) {
       Map<Integer, YamlLine> own = renderedLines();
-      List<List<Templates.Line>> all = templates.expand(template);
+      List<List<Templates.Line>> all = templates.expand(templatePath, template);
       List<Section> sections =
           IntStream.range(0, all.size())
               .mapToObj(i -> new Section(i, all.get(i), new Alignment(own, all.get(i))))
@@ -103,6 +97,7 @@ public final class TemplateOrigin implements Origin {
     int from = 0;
     int to = lines.size();
     boolean exact = false;
+    Node lastFound = document;
     for (Node node : path) {
       // What an alias stands for is written at its anchor, outside the block.
       if (lineOf(node) < lineOf(node.parent().orElseThrow())) {
@@ -113,6 +108,7 @@ public final class TemplateOrigin implements Origin {
       exact = index.isPresent();
       if (exact) {
         found = index.getAsInt();
+        lastFound = node;
         // An item's first line may be one of several alternatives, so only a key bounds the rest.
         boolean opensBlock =
             !node.key().isEmpty() && lines.get(found).shape().key().equals(node.key());
@@ -123,8 +119,15 @@ public final class TemplateOrigin implements Origin {
     if (found < 0) {
       return Location.of(template, 1, "", 0);
     }
-    return mark(
-        lines.get(found), exact && target.equals(place.node()) ? place : Place.key(Node.absent()));
+    Templates.Line line = lines.get(found);
+    // The items of a flow list that spans lines have no key and no dash to be aligned by.
+    int counted = line.number() + lineOf(target) - lineOf(lastFound);
+    if (!exact
+        && target.hasText()
+        && line.file().line(counted).strip().equals(rendered.line(lineOf(target)).strip())) {
+      return Location.of(line.file(), counted, target.text(), 0);
+    }
+    return mark(line, exact && target.equals(place.node()) ? place : Place.key(Node.absent()));
   }
 
   private static Location mark(Templates.Line line, Place place) {

@@ -1,8 +1,5 @@
 package io.kbguard.linter.source;
 
-import io.kbguard.rules.tree.Documents;
-import io.kbguard.rules.tree.Node;
-import io.kbguard.rules.tree.SyntaxException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -11,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,7 +23,8 @@ public final class Templates {
   private static final Pattern INCLUDE = Pattern.compile("\\b(?:include|template)\\s+\"([^\"]+)\"");
   private static final Pattern FILE =
       Pattern.compile("\\.Files\\.Get\\s+\"([^\"]+\\.(?:ya?ml|tpl))\"");
-  private static final Pattern VALUES = Pattern.compile("\\.Values((?:\\.\\w+)+)");
+  private static final Pattern COMPUTED_INCLUDE =
+      Pattern.compile("\\binclude\\s+\\(printf\\s+\"([^\"%]+)%");
   private static final Pattern NAME = Pattern.compile("(?m)^[ \\t-]*name:[ \\t]*[\"']?([\\w.-]+)");
   private static final int MAX_LINES = 200_000;
 
@@ -36,10 +35,8 @@ public final class Templates {
    */
   record Line(SourceFile file, int number, YamlLine shape, int run, int depth) {}
 
-  private record Stretch(SourceFile file, int first, int last) {}
-
   private final Map<String, SourceFile> files;
-  private final Map<String, Stretch> defines = new HashMap<>();
+  private final Map<String, Stretch> defines = new TreeMap<>();
   private final Map<String, List<List<Line>>> expanded = new HashMap<>();
   private int runs;
   private int budget;
@@ -102,18 +99,20 @@ public final class Templates {
    * Returns the lines of each of a template's documents, with those of its helpers, files and
    * values where they belong.
    */
-  List<List<Line>> expand(SourceFile template) {
+  List<List<Line>> expand(String path, SourceFile template) {
     return expanded.computeIfAbsent(
-        template.path(),
-        path -> {
+        path,
+        key -> {
           List<List<Line>> documents = new ArrayList<>(List.of(new ArrayList<>()));
           budget = MAX_LINES;
-          expand(new Stretch(template, 1, template.lines().size()), new HashSet<>(), documents);
+          expand(
+              Stretch.whole(template), new CopiedValues(files, path), new HashSet<>(), documents);
           return documents;
         });
   }
 
-  private void expand(Stretch stretch, Set<Stretch> open, List<List<Line>> documents) {
+  private void expand(
+      Stretch stretch, CopiedValues values, Set<Stretch> open, List<List<Line>> documents) {
     if (budget < 0 || !open.add(stretch)) {
       return;
     }
@@ -129,7 +128,9 @@ public final class Templates {
       YamlLine.parse(text)
           .ifPresent(shape -> lines.add(new Line(stretch.file(), number, shape, run, open.size())));
       if (text.contains("{{")) {
-        inclusions(text).forEach(included -> expand(included, open, documents));
+        Stream.concat(inclusions(text), values.in(text))
+            .toList()
+            .forEach(included -> expand(included, values, open, documents));
       }
     }
     open.remove(stretch);
@@ -145,32 +146,16 @@ public final class Templates {
         FILE.matcher(line)
             .results()
             .flatMap(match -> file(match.group(1)).stream())
-            .map(file -> new Stretch(file, 1, file.lines().size()));
-    Stream<Stretch> values =
-        line.contains("toYaml") || line.matches(".*\\bwith\\b.*")
-            ? VALUES
-                .matcher(line)
-                .results()
-                .flatMap(match -> values(match.group(1).substring(1)).stream())
-            : Stream.empty();
-    return Stream.of(helpers, whole, values).flatMap(Function.identity());
-  }
-
-  /** Returns the lines of values.yaml below a dotted path. */
-  private Optional<Stretch> values(String path) {
-    try {
-      SourceFile file = files.get("values.yaml");
-      List<Node> documents = file == null ? List.of() : Documents.read(file.text());
-      Node value = documents.isEmpty() ? Node.absent() : documents.get(0).get(path.split("\\."));
-      if (file == null || !(value.isMap() || value.isList())) {
-        return Optional.empty();
-      }
-      int[] last = {0};
-      value.walk(node -> last[0] = Math.max(last[0], node.span().line()));
-      return Optional.of(new Stretch(file, value.keySpan().line() + 1, last[0]));
-    } catch (SyntaxException e) {
-      // Helm has accepted the file. A finding then points at the line that includes the value.
-      return Optional.empty();
-    }
+            .map(Stretch::whole);
+    Stream<Stretch> computed =
+        COMPUTED_INCLUDE
+            .matcher(line)
+            .results()
+            .flatMap(
+                match ->
+                    defines.entrySet().stream()
+                        .filter(each -> each.getKey().startsWith(match.group(1))))
+            .map(Map.Entry::getValue);
+    return Stream.of(helpers, computed, whole).flatMap(Function.identity());
   }
 }

@@ -1,0 +1,63 @@
+package io.kbguard.linter;
+
+import static io.kbguard.linter.Workspace.definition;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.kbguard.linter.chart.Values;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CrdFolderTest {
+  private static final String CRD =
+      """
+      apiVersion: apiextensions.k8s.io/v1
+      kind: CustomResourceDefinition
+      metadata:
+        name: componentdefinitions.apps.kubeblocks.io
+      spec:
+        versions:
+          - name: v1
+            served: true
+            schema:
+              openAPIV3Schema:
+                type: object
+                properties:
+                  apiVersion: {type: string}
+                  kind: {type: string}
+                  metadata: {type: object}
+                  spec:
+                    type: object
+                    properties:
+                      runtime: {type: object, x-kubernetes-preserve-unknown-fields: true}
+      """;
+
+  @TempDir Path root;
+
+  @Test
+  void theGivenCrdDecidesWhichFieldsExist() throws InputException {
+    Workspace files =
+        new Workspace(root)
+            .file("crds/deep/any-name.yml", CRD)
+            .file("a.yaml", definition("db", "Immediately").replace("  lifec", "  »lifec"));
+    Report report =
+        new Linter(
+                CrdFolder.read(files.path("crds")), Workspace.HELM, Values.NONE, Optional.empty())
+            .lint(
+                List.of(files.path("a.yaml").toString()),
+                InputStream.nullInputStream(),
+                Linter.Progress.NONE);
+    assertThat(files.places(report)).isEqualTo(files.marks());
+  }
+
+  @Test
+  void aFolderWithoutTheCrdOrWithTwoIsRefused() {
+    assertThatThrownBy(() -> CrdFolder.read(root)).hasMessageContaining("no CRD");
+    new Workspace(root).file("1.0/a.yaml", CRD).file("1.1/a.yaml", CRD);
+    assertThatThrownBy(() -> CrdFolder.read(root)).hasMessageContaining("two CRDs");
+  }
+}
