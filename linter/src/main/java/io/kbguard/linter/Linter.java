@@ -88,7 +88,8 @@ public final class Linter {
     return byCause.values().stream()
         .sorted(
             Comparator.comparing((Report.Entry entry) -> entry.location().file().path())
-                .thenComparing(entry -> entry.location().line()))
+                .thenComparing(entry -> entry.location().line())
+                .thenComparing(entry -> entry.location().column()))
         .toList();
   }
 }

@@ -102,7 +102,7 @@ final class Loader {
         }
         return Optional.empty();
       }
-      return Optional.of(Unit.ofChart(chart, helm.render(chart, values)));
+      return Optional.of(Unit.ofChart(chart, values, helm.render(chart, values)));
     } catch (InputException e) {
       fail(input.path().normalize().toString(), input.argument(), e);
       return Optional.empty();

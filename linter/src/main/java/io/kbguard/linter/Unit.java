@@ -3,6 +3,7 @@ package io.kbguard.linter;
 import static java.util.Objects.requireNonNull;
 
 import io.kbguard.linter.chart.Chart;
+import io.kbguard.linter.chart.Values;
 import io.kbguard.linter.source.Location;
 import io.kbguard.linter.source.ManifestOrigin;
 import io.kbguard.linter.source.Origin;
@@ -45,8 +46,8 @@ record Unit(
       Pattern.compile("(?m)^---\\r?\\n# Source: [^/\\n]*/(.*)\\r?\\n");
 
   /** Reads what Helm rendered from a chart. */
-  static Unit ofChart(Chart chart, String output) throws InputException {
-    Templates templates = new Templates(chart.sources());
+  static Unit ofChart(Chart chart, Values values, String output) throws InputException {
+    Templates templates = new Templates(chart.sources(), values.files());
     Map<Node, Origin> origins = new LinkedHashMap<>();
     Map<String, TemplateOrigin> latest = new HashMap<>();
     List<MatchResult> headers = SOURCE.matcher(output).results().toList();

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.kbguard.linter.chart.Chart;
 import io.kbguard.linter.chart.ChartLoader;
 import io.kbguard.linter.chart.Values;
+import io.kbguard.linter.source.SourceFile;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +24,7 @@ class TemplatePositionsTest {
   private static final String HEAD = "apiVersion: v1\nkind: Sample\nmetadata:\n  name: sample\n";
 
   private Workspace files;
+  private Values values = Values.NONE;
 
   @BeforeEach
   void startChart(@TempDir Path root) {
@@ -188,6 +191,19 @@ class TemplatePositionsTest {
   }
 
   @Test
+  void aValuesFileThatOverridesCopiedValues() throws Exception {
+    files
+        .file("db/values.yaml", "actions:\n  join:\n    exec: {}\n    mode: fine\n    retries: 1\n")
+        .file("prod.yaml", "actions:\n  join:\n    mode: »BAD\n");
+    values =
+        new Values(
+            List.of(new SourceFile("prod.yaml", Files.readString(files.path("prod.yaml")))),
+            List.of());
+    body("actions: {{- toYaml .Values.actions | nindent 2 }}\n");
+    assertValuesAreAtTheMarks();
+  }
+
+  @Test
   void aFileOfYamlThatATemplateCopies() throws Exception {
     files.file("db/files/join.yaml", "retries: 1\nmode: »BAD\n");
     body("join:\n  {{- .Files.Get \"files/join.yaml\" | nindent 2 }}\n");
@@ -265,6 +281,16 @@ class TemplatePositionsTest {
   }
 
   @Test
+  void oneOfTwoScriptsThatDifferOnlyFarFromThePlace() throws Exception {
+    String middle = "echo\n".repeat(100);
+    files
+        .file("db/scripts/backup.sh", "wait BAD\n" + middle + "backup\n")
+        .file("db/scripts/restore.sh", "wait »BAD\n" + middle + "restore\n");
+    body("command:\n  - |\n    {{- .Files.Get \"scripts/restore.sh\" | nindent 4 }}\n");
+    assertTextsAreAtTheMarks();
+  }
+
+  @Test
   void aTemplatedLineOfAScriptFile() throws Exception {
     files.file("db/scripts/run.sh", "#!/bin/sh\necho start\n{{ .Chart.Name }}ctl wait »BAD\n");
     body("run.sh: |\n  {{- tpl (.Files.Get \"scripts/run.sh\") . | nindent 2 }}\n");
@@ -338,7 +364,7 @@ class TemplatePositionsTest {
 
   private void assertAtTheMarks(Function<Node, Place> place) throws InputException {
     Chart chart = ChartLoader.load(files.path("db"));
-    Unit unit = Unit.ofChart(chart, Workspace.HELM.render(chart, Values.NONE));
+    Unit unit = Unit.ofChart(chart, values, Workspace.HELM.render(chart, values));
     List<Node> nodes = new ArrayList<>();
     unit.resources().forEach(resource -> resource.node().walk(nodes::add));
     assertThat(

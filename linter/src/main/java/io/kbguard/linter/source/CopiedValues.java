@@ -4,6 +4,7 @@ import io.kbguard.rules.tree.Documents;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.SyntaxException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,12 +23,14 @@ final class CopiedValues {
       Pattern.compile("(?<![\\w)])(\\$?\\.Values\\b|\\$\\w++|(?=\\.))((?:\\.\\w+)*+)");
 
   private final Map<String, SourceFile> files;
+  private final List<SourceFile> overrides;
   private final String chart;
   private final Map<String, String> bound = new HashMap<>(Map.of(".Values", "", "$.Values", ""));
   private final Map<SourceFile, Node> parsed = new HashMap<>();
 
   /** {@code template} is a path below the top chart's folder, and may lead into a subchart. */
-  CopiedValues(Map<String, SourceFile> files, String template) {
+  CopiedValues(Map<String, SourceFile> files, List<SourceFile> overrides, String template) {
+    this.overrides = overrides;
     this.files = files;
     this.chart = template.substring(0, Math.max(0, template.indexOf("templates/")));
   }
@@ -51,16 +54,18 @@ final class CopiedValues {
         .flatMap(path -> definitions(path.substring(1)).stream());
   }
 
-  /**
-   * A subchart's value may be set by each chart above it. The outermost comes first, as it wins.
-   */
+  /** A subchart's value may be set by each chart above it. What wins comes first. */
   private List<Stretch> definitions(String path) {
     List<Stretch> found = new ArrayList<>();
     for (int at = 0; at >= 0; at = nextChart(at)) {
       String below = chart.substring(at).replace("charts/", "").replace('/', '.');
+      List<SourceFile> sources = new ArrayList<>(at == 0 ? overrides : List.of());
+      Collections.reverse(sources);
       Optional.ofNullable(files.get(chart.substring(0, at) + "values.yaml"))
-          .flatMap(file -> linesOf(file, path.startsWith("global.") ? path : below + path))
-          .ifPresent(found::add);
+          .ifPresent(sources::add);
+      for (SourceFile file : sources) {
+        linesOf(file, path.startsWith("global.") ? path : below + path).ifPresent(found::add);
+      }
     }
     return found;
   }

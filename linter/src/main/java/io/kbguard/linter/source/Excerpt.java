@@ -4,7 +4,9 @@ import io.kbguard.rules.tree.Place;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -16,7 +18,7 @@ import java.util.stream.IntStream;
  * @param fragment the part of that line that is meant
  */
 record Excerpt(List<String> lines, int index, String fragment) {
-  private static final int CONTEXT = 40;
+
   // With less literal text than this, a templated line would fit lines that it did not emit.
   private static final int TELLING_LENGTH = 8;
   private static final Pattern ACTION = Pattern.compile("\\s*\\{\\{.*?}}\\s*");
@@ -40,9 +42,10 @@ record Excerpt(List<String> lines, int index, String fragment) {
         }
       }
     }
+    Map<Location, Integer> agreements = new HashMap<>();
     return candidates.stream()
         .min(
-            Comparator.comparing((Location at) -> -agreement(at))
+            Comparator.comparing((Location at) -> -agreements.computeIfAbsent(at, this::agreement))
                 .thenComparing(at -> !at.file().line(at.line()).strip().equals(lines.get(index)))
                 .thenComparing(preference));
   }
@@ -72,7 +75,7 @@ record Excerpt(List<String> lines, int index, String fragment) {
 
   private int agreement(Location at) {
     return (int)
-        IntStream.range(Math.max(0, index - CONTEXT), Math.min(lines.size(), index + CONTEXT))
+        IntStream.range(0, lines.size())
             .filter(i -> emits(at.file().line(at.line() + i - index), lines.get(i)))
             .count();
   }

@@ -31,6 +31,8 @@ public final class TemplateOrigin implements Origin {
   private record Section(int index, List<Templates.Line> lines, Alignment alignment) {}
 
   /**
+   * Takes a document of a template's output.
+   *
    * @param path the template's path below the chart's folder
    * @param previous the document that the same template rendered before this one
    */
@@ -110,8 +112,11 @@ public final class TemplateOrigin implements Origin {
         found = index.getAsInt();
         lastFound = node;
         // An item's first line may be one of several alternatives, so only a key bounds the rest.
+        // Nor does a key of copied values, which Helm merges from several files.
         boolean opensBlock =
-            !node.key().isEmpty() && lines.get(found).shape().key().equals(node.key());
+            !node.key().isEmpty()
+                && lines.get(found).shape().key().equals(node.key())
+                && !templates.holdsValues(lines.get(found).file());
         from = opensBlock ? found : from;
         to = opensBlock ? Math.min(to, endOfBlock(lines, found)) : to;
       }

@@ -38,11 +38,18 @@ public final class Templates {
   private final Map<String, SourceFile> files;
   private final Map<String, Stretch> defines = new TreeMap<>();
   private final Map<String, List<List<Line>>> expanded = new HashMap<>();
+  private final List<SourceFile> overrides;
   private int runs;
   private int budget;
 
-  /** Takes the text files by their path below the chart's folder, those of subcharts too. */
-  public Templates(Map<String, SourceFile> files) {
+  /**
+   * Indexes a chart.
+   *
+   * @param files its text files by their path below its folder, those of subcharts too
+   * @param overrides the values files that it was rendered with
+   */
+  public Templates(Map<String, SourceFile> files, List<SourceFile> overrides) {
+    this.overrides = overrides;
     this.files = files;
     // The parent chart's own definitions come last, and win.
     files.keySet().stream()
@@ -53,6 +60,10 @@ public final class Templates {
 
   Optional<SourceFile> file(String path) {
     return Optional.ofNullable(files.get(path));
+  }
+
+  boolean holdsValues(SourceFile file) {
+    return overrides.contains(file) || file.path().matches("(.*/)?values\\.yaml");
   }
 
   List<SourceFile> files() {
@@ -106,7 +117,10 @@ public final class Templates {
           List<List<Line>> documents = new ArrayList<>(List.of(new ArrayList<>()));
           budget = MAX_LINES;
           expand(
-              Stretch.whole(template), new CopiedValues(files, path), new HashSet<>(), documents);
+              Stretch.whole(template),
+              new CopiedValues(files, overrides, path),
+              new HashSet<>(),
+              documents);
           return documents;
         });
   }

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -43,6 +44,12 @@ class DistributionIT {
     }
     chart = folder.resolve("deadlocked");
     succeed("cp", "-R", ROOT.resolve("examples/deadlocked").toString(), chart.toString());
+  }
+
+  /** JUnit warns of each link that leads out of a folder that it deletes. */
+  @AfterAll
+  static void removeTheLinks() throws Exception {
+    succeed("rm", "-r", folder.resolve("bin").toString());
   }
 
   @Test
