@@ -29,7 +29,7 @@ class ArchitectureTest {
         .ensureAllClassesAreContainedInArchitecture()
         .layer("rules")
         .definedBy("io.kbguard.rules..")
-        .optionalLayer("ensemble")
+        .layer("ensemble")
         .definedBy("io.kbguard.ensemble..")
         .layer("linter")
         .definedBy("io.kbguard.linter..")
