@@ -84,6 +84,7 @@ final class PermitCommand implements Callable<Integer> {
   }
 
   /** A person at a terminal is asked; a script has said what it wants by running the command. */
+  @SuppressWarnings("SystemConsoleNull") // Java 22 to 24 ask a script too, which then needs --yes.
   private boolean confirmed() {
     Console console = System.console();
     return console == null

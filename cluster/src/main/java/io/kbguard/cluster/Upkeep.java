@@ -26,15 +26,19 @@ public final class Upkeep implements AutoCloseable {
 
   private final List<Chore> chores;
   private final ScheduledExecutorService threads;
+  private final List<Future<?>> schedules;
   private final Map<Chore, String> failures = new ConcurrentHashMap<>();
 
   Upkeep(List<Chore> chores) {
     this.chores = chores;
     threads = Executors.newScheduledThreadPool(chores.size());
-    for (Chore chore : chores) {
-      Future<?> unused =
-          threads.scheduleWithFixedDelay(() -> run(chore), 0, PAUSE_MILLIS, TimeUnit.MILLISECONDS);
-    }
+    schedules =
+        chores.stream()
+            .<Future<?>>map(
+                chore ->
+                    threads.scheduleWithFixedDelay(
+                        () -> run(chore), 0, PAUSE_MILLIS, TimeUnit.MILLISECONDS))
+            .toList();
   }
 
   private void run(Chore chore) {
@@ -55,7 +59,8 @@ public final class Upkeep implements AutoCloseable {
 
   @Override
   public void close() {
-    threads.shutdownNow();
+    schedules.forEach(schedule -> schedule.cancel(true));
+    threads.shutdown();
     chores.forEach(chore -> chore.watches().forEach(Watched::close));
   }
 }

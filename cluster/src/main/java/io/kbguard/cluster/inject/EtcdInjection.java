@@ -68,6 +68,20 @@ final class EtcdInjection {
       step.with("--user-var", user.get().name()).with("--password-var", password.get().name());
       login = EtcdPatch.login(user.get().name(), password.get().name());
     }
+    // Under OrderedReady, a wiped pod 0 that waits for its peers would keep them from being
+    // created.
+    return Injection.planned(
+        step,
+        layout,
+        EtcdPatch.OVERRIDES_VARIABLE,
+        home + "/" + EtcdPatch.OVERRIDES_FILE,
+        List.of(),
+        actions(layout, clientPort, login),
+        "Parallel");
+  }
+
+  private static Map<String, JsonNode> actions(Layout layout, String clientPort, String login)
+      throws Refusal {
     Action join =
         layout
             .definition()
@@ -86,24 +100,12 @@ final class EtcdInjection {
             .orElse(join);
     List<String> arguments =
         Stream.concat(Stream.of(clientPort), layout.tlsFiles().stream()).toList();
-    Map<String, JsonNode> actions =
-        new TreeMap<>(
-            Map.of(
-                "memberJoin",
-                    action(join, EtcdPatch.memberJoin(layout.peersVariable(), login), arguments),
-                "memberLeave",
-                    action(
-                        leave, EtcdPatch.memberLeave(layout.peersVariable(), login), arguments)));
-    // Under OrderedReady, a wiped pod 0 that waits for its peers would keep them from being
-    // created.
-    return Injection.planned(
-        step,
-        layout,
-        EtcdPatch.OVERRIDES_VARIABLE,
-        home + "/" + EtcdPatch.OVERRIDES_FILE,
-        List.of(),
-        actions,
-        "Parallel");
+    return new TreeMap<>(
+        Map.of(
+            "memberJoin",
+                action(join, EtcdPatch.memberJoin(layout.peersVariable(), login), arguments),
+            "memberLeave",
+                action(leave, EtcdPatch.memberLeave(layout.peersVariable(), login), arguments)));
   }
 
   /** Only bash reads BASH_ENV, and the list in it only counts if the script reads the variable. */
