@@ -16,7 +16,7 @@ final class MembershipCommands {
   private static final String MEMBER =
       "(?:member|node|peer|server|voter|learner|replica|instance|follower|observer)s?";
   private static final String WRITE =
-      "(\\b(POST|PUT)\\b|XPOST|XPUT|curl\\b.{0,200}? (-d|--data\\S*) )";
+      "(\\b(POST|PUT)\\b|XPOST|XPUT|curl\\b(?!.{0,400}--get).{0,200}? (-d|--data\\S*) )";
   private static final Pattern ADDS =
       anyOf(
           "\\b" + MEMBER + "[ _/-]?add\\b",

@@ -49,8 +49,11 @@ public final class NotChecked implements Rule {
             .add(
                 Severity.NOTE,
                 gap,
-                "%s was not analysed in full: the shell parser cannot read this part",
-                gap.node().key().isEmpty() ? "an inline script" : "`" + gap.node().key() + "`")
+                "%s was not analysed in full: %s",
+                gap.node().key().isEmpty() ? "an inline script" : "`" + gap.node().key() + "`",
+                gap.part() == Place.Part.KEY
+                    ? "its calls are too many or too deep"
+                    : "the shell parser cannot read this part")
             .effect("a wait for membership in this part would not be found")
             .help("read it yourself; the script may well be valid");
       }

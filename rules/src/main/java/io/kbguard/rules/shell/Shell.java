@@ -111,7 +111,11 @@ final class Shell {
       case "cd" -> assign("PWD", resolve(words.get(words.size() - 1)), false);
       case "shift" ->
           setArguments(
-              ARGUMENTS.subList(1, POSITIONAL).stream()
+              ARGUMENTS.subList(0, POSITIONAL).stream()
+                  .skip(
+                      words.size() > 1 && words.get(1).matches("[0-9]")
+                          ? Long.parseLong(words.get(1))
+                          : 1)
                   .map(name -> variables.getOrDefault(name, ""))
                   .takeWhile(value -> !value.isEmpty())
                   .toList(),

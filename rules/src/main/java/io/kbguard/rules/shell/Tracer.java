@@ -23,8 +23,11 @@ import java.util.stream.Collectors;
  * decides which commands the script cannot do without.
  */
 final class Tracer {
-  private static final int MAX_STEPS = 50_000;
+  private static final int MAX_STEPS = 15_000;
   private static final int MAX_CALL_DEPTH = 24;
+
+  private static final int LONGEST_CAPTURE = 600;
+  private static final Pattern SILENT = Pattern.compile("return|exit|break|continue|shift|sleep");
   private static final Pattern FOREIGN_SHEBANG =
       Pattern.compile("#!(?![^\n]*\\b(ba|da|a|k|z)?sh\\b)");
   private static final Pattern ERREXIT_SHEBANG = Pattern.compile("#![^\n]* -[a-z]*e");
@@ -41,7 +44,9 @@ final class Tracer {
   private final Set<Place> gaps = new LinkedHashSet<>();
   private final Map<String, Syntax> parsed = new HashMap<>();
   private final Set<Syntax> active = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final Set<Syntax> skipped = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Map<String, String> written = new HashMap<>();
+
   private List<String> captured = new ArrayList<>();
   private String lastCommand = "";
 
@@ -188,6 +193,11 @@ final class Tracer {
   }
 
   private void enter(Syntax body, Shell shell, Frame frame, Need need) {
+
+    // In branches that a new pod does not take, one look at each body is enough.
+    if (frame.reach() == Chance.NEVER && !skipped.add(body)) {
+      return;
+    }
     if (steps.size() > MAX_STEPS || active.size() > MAX_CALL_DEPTH) {
       gaps.add(Place.key(frame.script()));
     } else if (active.add(body)) {
@@ -220,7 +230,7 @@ final class Tracer {
   }
 
   private String capture(Syntax substitution, Shell shell, Frame frame, Need need) {
-    String name = substitution.text().replaceAll("^\\$\\(|\\)$", "");
+    String name = substitution.text().strip().replaceAll("^\\$\\(|\\)$", "");
     if (sandbox.environment().containsKey(name)) {
       return sandbox.environment().get(name);
     }
@@ -232,6 +242,7 @@ final class Tracer {
     if (!folderOutside.equals(shell.resolve("."))) {
       shell.assign("PWD", folderOutside, false);
     }
+    captured.removeIf(String::isEmpty);
     String commands = String.join("; ", captured);
     captured = outer;
     for (Pattern idiom : List.of(DIRNAME, CHANGE_FOLDER)) {
@@ -240,7 +251,7 @@ final class Tracer {
         return folder.group(1);
       }
     }
-    return Words.bounded("$(" + commands + ")");
+    return Words.bounded("$(" + commands + ")", LONGEST_CAPTURE);
   }
 
   /** Describes a command by what it runs in the end. */
@@ -248,6 +259,7 @@ final class Tracer {
     return Words.bounded(
         steps.stream()
             .filter(step -> !step.followed() && step.demand() != Demand.SKIPPED)
+            .filter(step -> !SILENT.matcher(step.program()).matches())
             .limit(20)
             .map(Step::text)
             .collect(Collectors.joining("; ")));

@@ -21,18 +21,31 @@ final class Words {
 
   /** Cuts a value short, since a few assignments could otherwise double it without end. */
   static String bounded(String value) {
-    return value.length() > LONGEST ? value.substring(0, LONGEST) : value;
+    return bounded(value, LONGEST);
+  }
+
+  /** Keeps both ends: a pipeline's source is at its start, and its verdict at its end. */
+  static String bounded(String value, int length) {
+    return value.length() <= length
+        ? value
+        : value.substring(0, length / 2) + " " + value.substring(value.length() - length / 2 + 1);
   }
 
   String expand(Syntax word) {
     return switch (word.type()) {
       case "raw_string" -> word.text().substring(1, Math.max(1, word.text().length() - 1));
-      case "simple_expansion" -> valueOf(word.text().substring(1).strip());
-      case "expansion" -> expansion(word);
-      case "command_substitution", "process_substitution" -> capture.apply(word);
+      case "simple_expansion" -> blanksBefore(word) + valueOf(word.text().strip().substring(1));
+      case "expansion" -> blanksBefore(word) + expansion(word);
+      case "command_substitution", "process_substitution" ->
+          blanksBefore(word) + capture.apply(word);
       case "\"" -> word.text().substring(0, Math.max(0, word.text().length() - 1));
       default -> joined(word);
     };
+  }
+
+  /** In quotes, the grammar counts the blanks between two expansions to the second. */
+  private static String blanksBefore(Syntax word) {
+    return word.text().substring(0, word.text().length() - word.text().stripLeading().length());
   }
 
   /** Expands the children, and keeps the text between them. */

@@ -12,6 +12,8 @@ import java.io.InputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -128,6 +130,9 @@ class ScriptWaitsTest {
         "ctl member add $KB_JOIN_MEMBER_POD_NAME",
         "ctl add-node $KB_JOIN_MEMBER_POD_FQDN",
         "ctl raft join $LEADER",
+        "ctl cluster admit $KB_JOIN_MEMBER_POD_NAME",
+        "cat <<END | sql\nADD NODE '$KB_JOIN_MEMBER_POD_FQDN';\nEND",
+        "run() { eval \"$1\"; }; run \"ctl 'reconfig add $KB_JOIN_MEMBER_POD_FQDN'\"",
         "ctl join_cluster $LEADER",
         "curl -X POST -d \"$KB_JOIN_MEMBER_POD_NAME\" leader:7000/v1/members",
         "curl -d \"$KB_JOIN_MEMBER_POD_NAME\" leader:7000/v1/members",
@@ -177,6 +182,16 @@ class ScriptWaitsTest {
 
     assertThat(verdict(Map.of("probe.sh", "test -f /data/joined", "start.sh", start)))
         .isEqualTo("error");
+  }
+
+  @Test
+  void callsThatMultiplyEndInANote() throws SyntaxException {
+    String script =
+        IntStream.range(0, 20)
+            .mapToObj(i -> "f%d() { f%2$d; f%2$d; f%2$d; }\n".formatted(i, i + 1))
+            .collect(Collectors.joining("", "", "f0"));
+
+    assertThat(verdict(Map.of("start.sh", script))).isEqualTo("note");
   }
 
   @Test
