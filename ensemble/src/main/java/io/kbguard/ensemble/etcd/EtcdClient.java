@@ -87,6 +87,11 @@ public final class EtcdClient {
     return Survey.of(hosts, port, this::membership);
   }
 
+  /** Returns the lists of those hosts that are up, with quorum or without. They may be stale. */
+  Survey<Membership> glance(Collection<String> hosts) throws InterruptedException {
+    return Survey.of(hosts, port, this::list);
+  }
+
   public void remove(Membership cluster, Membership.Member member) throws IOException {
     call(cluster.source(), "Cluster/MemberRemove", Proto.EMPTY.with(1, member.id()));
   }
@@ -100,13 +105,16 @@ public final class EtcdClient {
 
   private Membership membership(String host) throws IOException {
     // A linearizable read proves the quorum, and brings this member's own list up to date.
-    boolean refused = false;
     try {
       call(host, "KV/Range", Proto.EMPTY.with(1, "health").with(9, 1));
     } catch (NotAllowedException e) {
-      // Permissions are checked after the quorum has confirmed the read.
-      refused = true;
+      // Permissions are checked only after the quorum has confirmed the read.
+      return list(host);
     }
+    return list(host);
+  }
+
+  private Membership list(String host) throws IOException {
     Proto list = call(host, "Cluster/MemberList", Proto.EMPTY);
     List<Membership.Member> members =
         list.messages(2).stream()
@@ -120,8 +128,7 @@ public final class EtcdClient {
                         each.number(5) != 0))
             .toList();
     if (members.isEmpty()) {
-      throw new IOException(
-          refused ? "it does not show its members to this user" : "it lists no members");
+      throw new IOException("it lists no members");
     }
     return new Membership(host, list.message(1).number(1), members);
   }
@@ -211,7 +218,9 @@ public final class EtcdClient {
       String cause =
           status.getCause() == null ? text : String.valueOf(status.getCause().getMessage());
       throw new IOException(
-          status.getCode() == Status.Code.DEADLINE_EXCEEDED ? "it is up, but has no quorum" : cause,
+          status.getCode() == Status.Code.DEADLINE_EXCEEDED
+              ? "it is up, but slow to answer, as it is without quorum"
+              : cause,
           e);
     }
   }

@@ -9,6 +9,8 @@ import io.kbguard.ensemble.join.Progress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -24,6 +26,7 @@ public final class EtcdJoin implements JoinStep {
   private final Optional<EtcdClient> client;
   private final Progress progress;
   private final Disk disk;
+  private final Instant doubtUntil = Instant.now().plus(Duration.ofMinutes(2));
   private final List<String> done = new ArrayList<>();
 
   /** {@code client} is empty if the cluster needs a certificate that the pod was not given. */
@@ -61,8 +64,7 @@ public final class EtcdJoin implements JoinStep {
           "TLS is on, but this container has no certificate, because the kbguard server did not see"
               + " the pod being created. Delete the pod once the server runs");
     }
-    Survey<Membership> survey =
-        client.get().survey(pod.peers().stream().filter(host -> !host.equals(pod.host())).toList());
+    Survey<Membership> survey = client.get().survey(others());
     if (wal.isPresent()) {
       return withData(wal.get(), survey);
     }
@@ -75,13 +77,34 @@ public final class EtcdJoin implements JoinStep {
     return enter(client.get(), survey.answers().get(0));
   }
 
+  private List<String> others() {
+    return pod.peers().stream().filter(host -> !host.equals(pod.host())).toList();
+  }
+
+  /**
+   * Whether peers are up, and none of them knows this member. Were it removed, it would exit at
+   * each start, and this step would not run again. But their lists may be stale, and its vote may
+   * be what they lack, so the doubt lasts only for a while.
+   */
+  private boolean seemsRemoved(Identity identity) throws InterruptedException {
+    if (Instant.now().isAfter(doubtUntil)) {
+      return false;
+    }
+    List<Membership> lists = client.orElseThrow().glance(others()).answers();
+    return !lists.isEmpty() && lists.stream().noneMatch(list -> list.has(identity));
+  }
+
   private static boolean isSplit(Survey<Membership> survey) {
     return survey.answers().stream().map(Membership::clusterId).distinct().count() > 1;
   }
 
-  private Optional<String> withData(Path wal, Survey<Membership> survey) throws IOException {
+  private Optional<String> withData(Path wal, Survey<Membership> survey)
+      throws IOException, InterruptedException {
     Optional<Identity> identity = Identity.in(wal);
     if (survey.answers().isEmpty()) {
+      if (identity.isPresent() && seemsRemoved(identity.get())) {
+        return waitBecause("the peers do not list this member, and have no quorum to confirm that");
+      }
       return startAsIs("has data, and " + survey.silence() + ": starts as it is");
     }
     if (identity.isEmpty() || isSplit(survey)) {
