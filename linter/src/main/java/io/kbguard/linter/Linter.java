@@ -71,14 +71,19 @@ public final class Linter {
             chosen,
             unit.sight(),
             new Addon.Surroundings(unit.templateNames(), neighbours));
-    // One template often renders several variants of an object, and each repeats the defect.
+    // One line often serves several version variants, or objects of several kinds.
     Map<List<Object>, Report.Entry> byCause = new LinkedHashMap<>();
     for (Finding finding : checker.check(addon)) {
       Location at = unit.locate(finding.place());
       Report.Entry first =
           byCause.computeIfAbsent(
               List.of(
-                  at.file().path(), at.line(), at.column(), finding.severity(), finding.cause()),
+                  at.file().path(),
+                  at.line(),
+                  at.column(),
+                  finding.severity(),
+                  finding.rule(),
+                  Finding.withoutVersions(finding.message())),
               cause -> new Report.Entry(finding, unit.chart(), at, new ArrayList<>()));
       String name = finding.subject().name();
       if (!name.equals(first.finding().subject().name()) && !first.alsoIn().contains(name)) {

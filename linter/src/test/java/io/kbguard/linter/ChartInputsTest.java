@@ -168,6 +168,23 @@ class ChartInputsTest {
   }
 
   @Test
+  void aDefectOfAHelperThatSeveralKindsShareIsReportedOnce() {
+    String labelled = "%s\n  labels: {{- include \"labels\" . | nindent 4 }}";
+    files
+        .chart("db")
+        .file("db/templates/_a.tpl", "{{- define \"labels\" -}}\napp: a\napp: b\n{{- end }}")
+        .file("db/templates/a.yaml", definition(labelled.formatted("db"), "Immediately"))
+        .file(
+            "db/templates/b.yaml",
+            "apiVersion: apps.kubeblocks.io/v1\nkind: ComponentVersion\nmetadata:\n  name: "
+                + labelled.formatted("versions"));
+    assertThat(files.lint("db").entries())
+        .filteredOn(entry -> entry.finding().rule().equals("duplicate-key"))
+        .singleElement()
+        .satisfies(entry -> assertThat(entry.alsoIn()).containsExactly("versions"));
+  }
+
+  @Test
   void oneLineWithTwoDifferentDefectsGivesTwoFindings() {
     files
         .chart("db")
