@@ -5,11 +5,15 @@ import io.kbguard.cluster.Api;
 import io.kbguard.cluster.Patches;
 import io.kbguard.cluster.Request;
 import io.kbguard.cluster.Verdict;
+import io.kbguard.rules.Printable;
 import io.kbguard.rules.model.FileTemplate;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.tree.JsonTrees;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
 /** Injects a definition at CREATE, and restores the step at each UPDATE. */
@@ -27,10 +31,7 @@ public final class DefinitionAdmission implements Admission {
     JsonNode definition = request.object();
     try {
       if (request.operation().equals("CREATE")) {
-        return Patches.between(
-            definition,
-            injector.definition(
-                definition, injector.wants(definition) ? templates(definition) : List.of()));
+        return create(definition);
       }
       if (Injector.isInjected(request.oldObject())) {
         return Patches.between(definition, Injector.restore(definition, request.oldObject()));
@@ -59,12 +60,25 @@ public final class DefinitionAdmission implements Admission {
             && !request.object().path("spec").equals(request.oldObject().path("spec"));
   }
 
-  private List<Resource> templates(JsonNode definition) {
-    return FileTemplate.in(new Resource(JsonTrees.toNode(definition))).stream()
-        .flatMap(
-            template ->
-                api.get(Api.CONFIG_MAPS, template.namespace(), template.template().text()).stream())
-        .map(json -> new Resource(JsonTrees.toNode(json)))
-        .toList();
+  private Verdict create(JsonNode definition) throws Refusal {
+    List<Resource> templates = new ArrayList<>();
+    Set<String> warnings = new LinkedHashSet<>();
+    if (injector.wants(definition) && !Injector.isInjected(definition)) {
+      for (FileTemplate template : FileTemplate.in(new Resource(JsonTrees.toNode(definition)))) {
+        String name = template.template().text();
+        Optional<JsonNode> map = api.get(Api.CONFIG_MAPS, template.namespace(), name);
+        if (map.isPresent()) {
+          templates.add(new Resource(JsonTrees.toNode(map.get())));
+        } else if (!name.isEmpty()) {
+          warnings.add(
+              Printable.line(
+                  "kbguard: the join step was added without seeing the ConfigMap %s/%s, and may not fit it; `kbguard inject` on the whole addon checks that"
+                      .formatted(template.namespace(), name)));
+        }
+      }
+    }
+    List<JsonNode> patch =
+        Patches.between(definition, injector.definition(definition, templates)).patch();
+    return new Verdict(Optional.empty(), List.copyOf(warnings), patch);
   }
 }

@@ -1,5 +1,6 @@
 package io.kbguard.cluster.inject;
 
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.kbguard.cluster.Admission;
 import io.kbguard.cluster.Api;
 import io.kbguard.cluster.Patches;
@@ -8,6 +9,7 @@ import io.kbguard.cluster.Upkeep;
 import io.kbguard.cluster.Verdict;
 import io.kbguard.cluster.Watched;
 import io.kbguard.rules.model.Container;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +23,7 @@ import tools.jackson.databind.JsonNode;
  */
 public final class VersionImages implements Admission, Upkeep.Chore {
   private static final Logger LOG = LoggerFactory.getLogger(VersionImages.class);
+  private static final String FIELD_MANAGER = "kbguard";
 
   private final Api api;
   private final Watched<JsonNode> definitions;
@@ -55,16 +58,51 @@ public final class VersionImages implements Admission, Upkeep.Chore {
     return List.of(definitions, versions);
   }
 
+  /** A version that cannot be written does not hold up the others. */
   @Override
   public void run() {
     List<JsonNode> injected = oldestFirst(definitions.items());
-    for (JsonNode version : injected.isEmpty() ? List.<JsonNode>of() : versions.items()) {
-      if (api.update(Api.VERSIONS, version, Injector.version(version, injected))) {
-        LOG.info(
-            "Restored the image key {} in the ComponentVersion {}",
-            Container.JOIN_STEP,
-            Api.nameOf(version));
+    List<KubernetesClientException> failures = new ArrayList<>();
+    for (JsonNode version : versions.items()) {
+      try {
+        repair(version, injected);
+      } catch (KubernetesClientException e) {
+        failures.add(e);
       }
+    }
+    if (!failures.isEmpty()) {
+      throw failures.get(0);
+    }
+  }
+
+  private void repair(JsonNode version, List<JsonNode> injected) {
+    JsonNode complete = injected.isEmpty() ? version : Injector.version(version, injected);
+    if (complete.equals(version)) {
+      disown(version);
+    } else if (api.update(Api.VERSIONS, version, complete)) {
+      LOG.info(
+          "Restored the image key {} in the ComponentVersion {}",
+          Container.JOIN_STEP,
+          Api.nameOf(version));
+    }
+  }
+
+  /**
+   * Whoever writes one key comes to own the whole list of releases, and the next server-side apply,
+   * such as Helm 4's, would fail with a conflict. So kbguard removes its own entry again. The API
+   * server ignores the removal of the only entry.
+   */
+  private void disown(JsonNode version) {
+    JsonNode entries = version.at("/metadata/managedFields");
+    List<JsonNode> others =
+        entries
+            .valueStream()
+            .filter(entry -> !entry.path("manager").asString("").equals(FIELD_MANAGER))
+            .toList();
+    if (!others.isEmpty() && others.size() < entries.size()) {
+      JsonNode released = version.deepCopy();
+      released.withObjectProperty("metadata").putArray("managedFields").addAll(others);
+      api.update(Api.VERSIONS, version, released);
     }
   }
 
