@@ -1,4 +1,4 @@
 #!/bin/sh
 set -eu
 echo "${POD_NAME##*-}" >/data/myid
-exec zkServer.sh --config /conf start-foreground
+exec zkServer.sh start-foreground
