@@ -56,6 +56,10 @@ final class Example {
     return edit("templates/cmpd.yaml", from, to);
   }
 
+  Example optedIn() {
+    return edit("values.yaml", "inject: false", "inject: true");
+  }
+
   Example without(String template) {
     assertThat(folder.resolve("templates").resolve(template).toFile().delete()).isTrue();
     return this;
