@@ -29,8 +29,8 @@ record Server(long id, String host, String ports, boolean observer, String clien
         : Optional.empty();
   }
 
-  Server asObserver(boolean role) {
-    return new Server(id, host, ports, role, client);
+  Server asVoter() {
+    return new Server(id, host, ports, false, client);
   }
 
   @Override

@@ -174,10 +174,10 @@ public final class ZooKeeperJoin implements JoinStep {
       return new Choice(
           list, true, "has no data, and a permit: founds the ensemble (" + list.ids() + ")");
     }
-    Members list = Members.of(pod.peers().stream().map(roster::entry)).with(self);
-    boolean alone = list.servers().stream().allMatch(Server::observer);
+    // db.autocreate=false keeps only a participant out of elections. An empty observer echoes
+    // votes, which count with peers whose unversioned list has it as a participant.
     return new Choice(
-        list.with(self.asObserver(!alone)),
+        Members.of(pod.peers().stream().map(roster::entry)).with(self.asVoter()),
         false,
         "has no data and no permit, and "
             + survey.silence()
