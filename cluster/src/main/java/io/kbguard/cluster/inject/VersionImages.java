@@ -9,13 +9,17 @@ import io.kbguard.cluster.Upkeep;
 import io.kbguard.cluster.Verdict;
 import io.kbguard.cluster.Watched;
 import io.kbguard.rules.model.Container;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Keeps the join step's image in every release that covers an injected definition. Without it,
@@ -24,10 +28,13 @@ import tools.jackson.databind.JsonNode;
 public final class VersionImages implements Admission, Upkeep.Chore {
   private static final Logger LOG = LoggerFactory.getLogger(VersionImages.class);
   private static final String FIELD_MANAGER = "kbguard";
+  // After this, the webhook is taken to be out of reach, and the key is written directly.
+  private static final Duration WEBHOOK_PATIENCE = Duration.ofSeconds(8);
 
   private final Api api;
   private final Watched<JsonNode> definitions;
   private final Watched<JsonNode> versions;
+  private final Map<String, Instant> incompleteSince = new ConcurrentHashMap<>();
 
   public VersionImages(Api api) {
     this.api = api;
@@ -63,7 +70,9 @@ public final class VersionImages implements Admission, Upkeep.Chore {
   public void run() {
     List<JsonNode> injected = oldestFirst(definitions.items());
     List<KubernetesClientException> failures = new ArrayList<>();
-    for (JsonNode version : versions.items()) {
+    List<JsonNode> stored = versions.items();
+    incompleteSince.keySet().retainAll(stored.stream().map(Api::uidOf).toList());
+    for (JsonNode version : stored) {
       try {
         repair(version, injected);
       } catch (KubernetesClientException e) {
@@ -77,14 +86,31 @@ public final class VersionImages implements Admission, Upkeep.Chore {
 
   private void repair(JsonNode version, List<JsonNode> injected) {
     JsonNode complete = injected.isEmpty() ? version : Injector.version(version, injected);
+    String uid = Api.uidOf(version);
     if (complete.equals(version)) {
+      if (incompleteSince.remove(uid) != null) {
+        LOG.info(
+            "The ComponentVersion {} no longer lacks the image key {}",
+            Api.nameOf(version),
+            Container.JOIN_STEP);
+      }
       disown(version);
-    } else if (api.update(Api.VERSIONS, version, complete)) {
-      LOG.info(
-          "Restored the image key {} in the ComponentVersion {}",
-          Container.JOIN_STEP,
-          Api.nameOf(version));
+      return;
     }
+    Instant since = incompleteSince.computeIfAbsent(uid, key -> Instant.now());
+    if (Instant.now().isBefore(since.plus(WEBHOOK_PATIENCE))) {
+      restate(version);
+    } else {
+      api.update(Api.VERSIONS, version, complete);
+    }
+  }
+
+  /**
+   * Sends a patch that changes nothing, so that {@link #review} adds the key. What admission adds
+   * gets no owner of its own, and so cannot conflict with a Helm upgrade that is under way.
+   */
+  private void restate(JsonNode version) {
+    api.update(Api.VERSIONS, ((ObjectNode) version.deepCopy()).without("kind"), version);
   }
 
   /**

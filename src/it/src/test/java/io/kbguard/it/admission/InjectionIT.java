@@ -267,7 +267,12 @@ class InjectionIT {
     assertThat(stepImages("version-first")).containsExactly("none", "none");
     api.apply(first.render("cmpd.yaml")).orFail();
     awaitImage("version-first");
-    awaitSuccess(() -> send(first.render("cmpv.yaml"), "apply", "--server-side"));
+    // Had kbguard taken the list over even for a moment, kubectl would no longer own it.
+    assertThat(owners("version-first"))
+        .singleElement()
+        .asString()
+        .contains("kubectl", "f:releases");
+    send(first.render("cmpv.yaml"), "apply", "--server-side").orFail();
     assertThat(stepImages("version-first")).containsExactly(IMAGE, IMAGE);
   }
 
@@ -281,12 +286,14 @@ class InjectionIT {
     try {
       send(chart.render("cmpv.yaml"), "apply", "--server-side", "--field-manager=helm").orFail();
       assertThat(stepImages("dropped")).containsExactly("none", "none");
-    } finally {
+      // No webhook is registered, so the server has to write the key itself.
       returnToTheUsualFlags();
+      awaitImage("dropped");
+    } finally {
       server.validating().mutating("Fail");
     }
-    awaitImage("dropped");
-    awaitSuccess(chart::upgrade);
+    await().atMost(Duration.ofMinutes(1)).until(() -> owners("dropped").size() == 1);
+    assertClean(chart.upgrade());
     assertThat(stepImages("dropped")).containsExactly(IMAGE, IMAGE);
   }
 
@@ -296,9 +303,11 @@ class InjectionIT {
         .untilAsserted(() -> assertThat(stepImages(version)).containsExactly(IMAGE, IMAGE));
   }
 
-  /** The server gives up its claim on the releases a moment after it has written them. */
-  private static void awaitSuccess(Supplier<Result> write) {
-    await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> write.get().orFail());
+  private static List<JsonNode> owners(String version) {
+    return stored("componentversion/" + version)
+        .at("/metadata/managedFields")
+        .valueStream()
+        .toList();
   }
 
   @Test
