@@ -35,6 +35,7 @@ final class Component implements AutoCloseable {
   private volatile Workload workload;
   private volatile int replicas;
   private volatile boolean joinsPaused;
+  private volatile boolean podsPaused;
   private volatile String lastFailure = "";
 
   Component(Workload workload, PodRunner runner) {
@@ -42,7 +43,7 @@ final class Component implements AutoCloseable {
     this.workload = workload;
     this.runner = runner;
     repeat(this::align, 300);
-    repeat(this::labelRoles, 1500);
+    repeat(this::labelRoles, 2500);
     repeat(this::join, 700);
   }
 
@@ -76,6 +77,11 @@ final class Component implements AutoCloseable {
   /** Keeps memberJoin from being called, as an agent that cannot be reached would. */
   void pauseJoins(boolean paused) {
     joinsPaused = paused;
+  }
+
+  /** Keeps pods from being created, as a controller that is behind would. */
+  void pausePods(boolean paused) {
+    podsPaused = paused;
   }
 
   /** Calls memberLeave for each pod that has joined, and then drops the pods. Their claims stay. */
@@ -240,7 +246,9 @@ final class Component implements AutoCloseable {
   }
 
   private synchronized void align() {
-    store.get(Type.INSTANCE_SET, workload.name()).ifPresent(set -> Instances.align(store, set));
+    if (!podsPaused) {
+      store.get(Type.INSTANCE_SET, workload.name()).ifPresent(set -> Instances.align(store, set));
+    }
   }
 
   /** A probe that fails leaves the last label in place, until another pod turns out to lead. */

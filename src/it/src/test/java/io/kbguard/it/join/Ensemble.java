@@ -2,14 +2,16 @@ package io.kbguard.it.join;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.client.readiness.Readiness;
 import io.kbguard.it.join.Store.Type;
 import io.kbguard.it.pods.PodRunner;
+import java.io.File;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -79,9 +81,30 @@ final class Ensemble {
     return runner.log(pod(ordinal), component.workload().component());
   }
 
-  /** The folders behind a pod's claims. */
-  List<Path> volumes(int ordinal) {
-    return component.workload().claims(ordinal).stream().map(runner::volume).toList();
+  /** The log of the join step, once the current pod has been started. */
+  String stepLog(int ordinal) {
+    boolean started =
+        component.pod(ordinal).filter(pod -> pod.getStatus().getPodIP() != null).isPresent();
+    return started ? runner.log(pod(ordinal), "kbguard-join") : "";
+  }
+
+  boolean isReady(int ordinal) {
+    return component.pod(ordinal).filter(Readiness::isPodReady).isPresent();
+  }
+
+  /** Whether a pod's volumes have a file that only a member, or a founder, would have. */
+  boolean hasMemberFiles(int ordinal) {
+    return component.workload().claims(ordinal).stream()
+        .map(runner::volume)
+        .map(Path::toFile)
+        .anyMatch(Ensemble::hasMemberFiles);
+  }
+
+  private static boolean hasMemberFiles(File file) {
+    File[] children = file.listFiles();
+    return children == null
+        ? file.getName().matches(".*[.]wal|(snapshot|log)[.].*|initialize")
+        : Arrays.stream(children).anyMatch(Ensemble::hasMemberFiles);
   }
 
   void hold(int... ordinals) {

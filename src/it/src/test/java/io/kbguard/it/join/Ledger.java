@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -35,19 +36,20 @@ final class Ledger implements AutoCloseable {
   private void keepWriting(int ordinal, Peer peer) {
     try (peer) {
       while (!closed) {
-        long pauseMillis = 100;
+        long pauseMillis = 250;
         try {
           String key = ordinal + "-" + serial.incrementAndGet();
+          OptionalLong term = peer.leads();
           receipts.put(key, peer.write(key));
           writes.get(ordinal).incrementAndGet();
-          peer.leads()
-              .ifPresent(
-                  term ->
-                      leaders
-                          .computeIfAbsent(term, t -> ConcurrentHashMap.newKeySet())
-                          .add(ordinal));
+          // A new leader reports the old term until it has applied a write.
+          if (term.isPresent() && term.equals(peer.leads())) {
+            leaders
+                .computeIfAbsent(term.getAsLong(), t -> ConcurrentHashMap.newKeySet())
+                .add(ordinal);
+          }
         } catch (IOException e) {
-          pauseMillis = 300;
+          pauseMillis = 500;
         }
         java.util.concurrent.locks.LockSupport.parkNanos(pauseMillis * 1_000_000);
       }

@@ -14,7 +14,9 @@ class UnguardedIT {
     Ensemble ensemble = threeScaledToFour("zookeeper");
     Patience.until("the error", () -> ensemble.log(3).contains("My id 3 not in the peer list"));
     Patience.throughout("no join", () -> assertThat(ensemble.component().hasJoined()).isFalse());
-    assertThat(ensemble.component().lastFailure()).isEqualTo("memberJoin waits for RuntimeReady");
+    Patience.until(
+        "the reason",
+        () -> ensemble.component().lastFailure().equals("memberJoin waits for RuntimeReady"));
   }
 
   @Test

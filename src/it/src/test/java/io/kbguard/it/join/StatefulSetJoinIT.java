@@ -1,0 +1,96 @@
+package io.kbguard.it.join;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kbguard.it.join.Store.Type;
+import io.kbguard.it.pods.Image;
+import io.kbguard.it.pods.Images;
+import io.kbguard.it.pods.PodRunner;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import tools.jackson.databind.node.ObjectNode;
+
+/** ZooKeeper as the Pravega operator runs it. */
+class StatefulSetJoinIT {
+  @RegisterExtension static final Guard GUARD = new Guard();
+  @RegisterExtension final Stage stage = new Stage(StatefulSetJoinIT::image);
+
+  private final Store store = stage.store();
+  private final PodRunner runner = stage.runner();
+
+  @Test
+  void serverWhoseSavedListLacksItsIdStartsOnlyWithTheJoinStep() throws IOException {
+    List<ObjectNode> objects =
+        Json.documents(Json.resource("operator.yaml").replace("NAMESPACE", store.namespace()));
+    store.create(Type.CONFIG_MAP, objects.get(0));
+    store.create(Type.STATEFUL_SET, objects.get(1));
+    runner.resolve("demo-client", runner.address("demo-0"));
+    Ledger ledger = stage.own(new Ledger(List.of(peer(0), peer(1))));
+    resize(2, () -> ledger.writesThrough(1) > 0 && isReady("demo-1"));
+
+    // A scale-in removes the server from the ensemble while it runs, and keeps its volume.
+    Patience.until(
+        "the removal",
+        () ->
+            runner.exec("demo-0", "zookeeper", "zkCli.sh", "reconfig", "-remove", "2").succeeded());
+    Patience.until("the saved list", () -> votersSeenBy(1) == 1);
+    resize(1, () -> store.get(Type.POD, "demo-1").isEmpty());
+    resize(2, () -> runner.log("demo-1", "zookeeper").contains("My id 2 not in the peer list"));
+
+    store.patch(
+        Type.STATEFUL_SET,
+        "demo",
+        Json.yaml("spec: {template: {metadata: {labels: {kbguard.io/inject: 'true'}}}}"));
+    store.delete(Type.POD, "demo-1");
+    int earlier = ledger.writesThrough(1);
+    resize(
+        2, () -> ledger.writesThrough(1) > earlier && votersSeenBy(0) == 2 && votersSeenBy(1) == 2);
+
+    assertThat(runner.log("demo-1", "zookeeper")).doesNotContain("not in the peer list");
+    Set<String> missing = new HashSet<>(ledger.acknowledged());
+    try (Peer returned = peer(1)) {
+      Patience.untilAsserted("a read", () -> missing.removeAll(returned.keys()));
+    }
+    assertThat(missing).isEmpty();
+    ledger.assertOneHistory();
+  }
+
+  private void resize(int replicas, Callable<Boolean> outcome) {
+    store.patch(Type.STATEFUL_SET, "demo", Json.yaml("spec: {replicas: %d}", replicas));
+    Patience.until(
+        "the outcome of " + replicas + " replicas",
+        () -> {
+          Instances.align(store, store.get(Type.STATEFUL_SET, "demo").orElseThrow());
+          return outcome.call();
+        });
+  }
+
+  private boolean isReady(String pod) {
+    return store.api().client().pods().inNamespace(store.namespace()).withName(pod).isReady();
+  }
+
+  private int votersSeenBy(int ordinal) throws IOException {
+    try (Peer peer = peer(ordinal)) {
+      return Collections.frequency(peer.members().values(), "voter");
+    }
+  }
+
+  private Peer peer(int ordinal) {
+    return new ZooKeeperPeer(runner.address("demo-" + ordinal));
+  }
+
+  private static Image image(String name) {
+    return name.contains("/operated/")
+        ? Images.zooKeeper()
+            .user(0)
+            .script("/usr/local/bin/zookeeperStart.sh", Json.resource("operator-start.sh"))
+            .script("/usr/local/bin/zookeeperReady.sh", Json.resource("operator-ready.sh"))
+        : Images.byName(name);
+  }
+}
