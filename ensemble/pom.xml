@@ -35,5 +35,30 @@
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcpkix-jdk18on</artifactId>
     </dependency>
+    <!-- What a real ZooKeeper server needs, beyond the client. -->
+    <dependency>
+      <groupId>io.dropwizard.metrics</groupId>
+      <artifactId>metrics-core</artifactId>
+      <version>4.1.12.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial.snappy</groupId>
+      <artifactId>snappy-java</artifactId>
+      <version>1.1.10.5</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Pods' DNS names resolve from this file, and no other name resolves at all. -->
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djdk.net.hosts.file=src/test/resources/hosts</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

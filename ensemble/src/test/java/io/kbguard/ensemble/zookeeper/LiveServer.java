@@ -1,0 +1,84 @@
+package io.kbguard.ensemble.zookeeper;
+
+import io.kbguard.ensemble.Survey;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+
+/** A real ZooKeeper process: the only voter of its ensemble, as zk-0.live.test. */
+final class LiveServer implements AutoCloseable {
+  static final String HOST = "zk-0.live.test";
+  private static final String PLAIN = "clientPort=PORT\nclientPortAddress=127.0.0.1\n";
+
+  final int port = freePort();
+  final String entry;
+  final ZooKeeperProbe probe;
+  private final Process process;
+
+  /**
+   * Returns once the probe gets an answer. {@code settings} that use PORT replace the plain port.
+   */
+  LiveServer(Path folder, long id, String settings) throws Exception {
+    entry = "server." + id + "=" + HOST + ":" + freePort() + ":" + freePort() + ":participant";
+    String config =
+        """
+        dataDir=%s
+        tickTime=2000
+        initLimit=10
+        syncLimit=10
+        preAllocSize=64
+        standaloneEnabled=false
+        admin.enableServer=false
+        4lw.commands.whitelist=srvr,conf
+        %s
+        %s
+        """
+            .formatted(folder, entry, settings.contains("PORT") ? settings : PLAIN + settings)
+            .replace("PORT", String.valueOf(port));
+    Crashes.write(folder, Map.of("myid", String.valueOf(id), "zoo.cfg", config));
+    probe = ZooKeeperProbe.of(new ZooCfg(config));
+    process =
+        new ProcessBuilder(
+                System.getProperty("java.home") + "/bin/java",
+                "-Xmx64m",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-Djdk.net.hosts.file=" + System.getProperty("jdk.net.hosts.file"),
+                "-cp",
+                System.getProperty("java.class.path"),
+                "org.apache.zookeeper.server.quorum.QuorumPeerMain",
+                folder + "/zoo.cfg")
+            .redirectErrorStream(true)
+            .redirectOutput(folder.resolve("output").toFile())
+            .start();
+    Instant limit = Instant.now().plusSeconds(60);
+    for (Survey<Members> seen = ask(); seen.answers().isEmpty(); seen = ask()) {
+      if (!process.isAlive() || Instant.now().isAfter(limit)) {
+        close();
+        throw new AssertionError(
+            seen.silence() + "\n" + Files.readString(folder.resolve("output")));
+      }
+      Thread.sleep(200);
+    }
+  }
+
+  Survey<Members> ask() throws InterruptedException {
+    return probe.survey(List.of(HOST));
+  }
+
+  @Override
+  public void close() {
+    process.destroyForcibly().onExit().join();
+  }
+
+  private static int freePort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
+}
