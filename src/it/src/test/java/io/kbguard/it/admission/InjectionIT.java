@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -233,6 +234,7 @@ class InjectionIT {
   }
 
   @Test
+  @Tag("any-crds")
   void anotherImageOrNoInjectionAffectsOnlyNewDefinitions() throws IOException {
     Example chart = optedIn("settled");
     assertClean(chart.install());
@@ -277,6 +279,7 @@ class InjectionIT {
   }
 
   @Test
+  @Tag("any-crds")
   void keyDroppedWhileTheServerWasDownComesBackAndHelmCanStillUpgrade() {
     Example chart = withTwoReleases(optedIn("dropped"));
     assertClean(chart.install());
