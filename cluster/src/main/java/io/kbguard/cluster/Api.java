@@ -7,10 +7,11 @@ import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.tree.JsonTrees;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -27,15 +28,16 @@ import tools.jackson.databind.node.JsonNodeFactory;
 /** The API server, with objects as JSON trees, so that fields unknown to kbguard survive. */
 public final class Api implements AutoCloseable {
   public static final ResourceDefinitionContext DEFINITIONS =
-      type("apps.kubeblocks.io", "ComponentDefinition", false);
+      type("apps.kubeblocks.io", "v1", "ComponentDefinition", false);
   public static final ResourceDefinitionContext VERSIONS =
-      type("apps.kubeblocks.io", "ComponentVersion", false);
+      type("apps.kubeblocks.io", "v1", "ComponentVersion", false);
   public static final ResourceDefinitionContext WORKLOADS =
-      type("workloads.kubeblocks.io", "InstanceSet", true);
-  public static final ResourceDefinitionContext PODS = type("", "Pod", true);
-  public static final ResourceDefinitionContext CLAIMS = type("", "PersistentVolumeClaim", true);
-  public static final ResourceDefinitionContext CONFIG_MAPS = type("", "ConfigMap", true);
-  public static final ResourceDefinitionContext SECRETS = type("", "Secret", true);
+      type("workloads.kubeblocks.io", "v1", "InstanceSet", true);
+  public static final ResourceDefinitionContext PODS = type("", "v1", "Pod", true);
+  public static final ResourceDefinitionContext CLAIMS =
+      type("", "v1", "PersistentVolumeClaim", true);
+  public static final ResourceDefinitionContext CONFIG_MAPS = type("", "v1", "ConfigMap", true);
+  public static final ResourceDefinitionContext SECRETS = type("", "v1", "Secret", true);
 
   // Well inside the 10 s that the API server gives a webhook by default.
   private static final int REQUEST_TIMEOUT_MILLIS = 4_000;
@@ -62,10 +64,11 @@ public final class Api implements AutoCloseable {
             .build();
   }
 
-  private static ResourceDefinitionContext type(String group, String kind, boolean namespaced) {
+  public static ResourceDefinitionContext type(
+      String group, String version, String kind, boolean namespaced) {
     return new ResourceDefinitionContext.Builder()
         .withGroup(group)
-        .withVersion("v1")
+        .withVersion(version)
         .withKind(kind)
         .withPlural(kind.toLowerCase(Locale.ROOT) + "s")
         .withNamespaced(namespaced)
@@ -93,7 +96,7 @@ public final class Api implements AutoCloseable {
     return object.at("/metadata/deletionTimestamp").isString();
   }
 
-  KubernetesClient client() {
+  public KubernetesClient client() {
     return client;
   }
 
@@ -109,6 +112,11 @@ public final class Api implements AutoCloseable {
     return Optional.ofNullable(
             client.genericKubernetesResources(type).inNamespace(namespace).withName(name).get())
         .map(this::json);
+  }
+
+  /** Returns a ConfigMap in the form that the rules read. */
+  public Optional<Resource> configMap(String namespace, String name) {
+    return get(CONFIG_MAPS, namespace, name).map(json -> new Resource(JsonTrees.toNode(json)));
   }
 
   /** Lists objects by their labels. {@code namespace} is ignored for a kind that has none. */
@@ -160,7 +168,7 @@ public final class Api implements AutoCloseable {
                 .delete());
   }
 
-  private Resource<GenericKubernetesResource> resource(
+  private io.fabric8.kubernetes.client.dsl.Resource<GenericKubernetesResource> resource(
       ResourceDefinitionContext type, JsonNode object) {
     var all = client.genericKubernetesResources(type);
     return (type.isNamespaceScoped() ? all.inNamespace(namespaceOf(object)) : all)

@@ -30,7 +30,7 @@ public final class Services implements AutoCloseable {
   /** Starts to fill the caches and to do the chores, without waiting for either. */
   public Services(Settings settings, InjectionSettings injection) {
     api = new Api(settings.kubeconfig());
-    cache = new AddonCache(api.client());
+    cache = new AddonCache(api);
     Manifests manifests = new Manifests(injection);
     // An object that cannot be injected is refused by its own request.
     validation =

@@ -66,9 +66,9 @@ public final class DefinitionAdmission implements Admission {
     if (injector.wants(definition) && !Injector.isInjected(definition)) {
       for (FileTemplate template : FileTemplate.in(new Resource(JsonTrees.toNode(definition)))) {
         String name = template.template().text();
-        Optional<JsonNode> map = api.get(Api.CONFIG_MAPS, template.namespace(), name);
+        Optional<Resource> map = api.configMap(template.namespace(), name);
         if (map.isPresent()) {
-          templates.add(new Resource(JsonTrees.toNode(map.get())));
+          templates.add(map.get());
         } else if (!name.isEmpty()) {
           warnings.add(
               Printable.line(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import io.kbguard.cluster.Api;
 import io.kbguard.cluster.Watched;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.model.Kind;
@@ -15,7 +16,6 @@ import io.kbguard.rules.tree.JsonTrees;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executors;
@@ -36,11 +36,11 @@ public final class AddonCache implements Stored, AutoCloseable {
           Kind.PARAM_CONFIG_RENDERER,
           Kind.PARAMETERS_DEFINITION);
   private static final ResourceDefinitionContext CRDS =
-      context("apiextensions.k8s.io", "v1", "CustomResourceDefinition");
+      Api.type("apiextensions.k8s.io", "v1", "CustomResourceDefinition", false);
 
   private record Rules(List<String> revisions, Checker checker) {}
 
-  private final KubernetesClient client;
+  private final Api api;
   private final Map<Kind, Watched<JsonNode>> crds = new EnumMap<>(Kind.class);
   private final Map<Kind, Watched<Resource>> objects = new EnumMap<>(Kind.class);
   private final Watched<JsonNode> managers;
@@ -48,8 +48,9 @@ public final class AddonCache implements Stored, AutoCloseable {
   private volatile Rules rules = new Rules(List.of(), new Checker(Schemas.shipped()));
 
   @SuppressWarnings("FutureReturnValueIgnored") // The task logs its own failures.
-  public AddonCache(KubernetesClient client) {
-    this.client = client;
+  public AddonCache(Api api) {
+    this.api = api;
+    KubernetesClient client = api.client();
     for (Kind kind : KINDS) {
       crds.put(
           kind,
@@ -61,7 +62,8 @@ public final class AddonCache implements Stored, AutoCloseable {
                       .genericKubernetesResources(CRDS)
                       .withField("metadata.name", kind.crdName()),
               json -> json));
-      ResourceDefinitionContext context = context(kind.group(), kind.version(), kind.toString());
+      ResourceDefinitionContext context =
+          Api.type(kind.group(), kind.version(), kind.toString(), false);
       objects.put(
           kind,
           new Watched<>(
@@ -82,16 +84,6 @@ public final class AddonCache implements Stored, AutoCloseable {
             json -> json);
 
     starter.scheduleWithFixedDelay(this::startWatches, 0, 250, TimeUnit.MILLISECONDS);
-  }
-
-  private static ResourceDefinitionContext context(String group, String version, String kind) {
-    return new ResourceDefinitionContext.Builder()
-        .withGroup(group)
-        .withVersion(version)
-        .withKind(kind)
-        .withPlural(kind.toLowerCase(Locale.ROOT) + "s")
-        .withNamespaced(false)
-        .build();
   }
 
   private void startWatches() {
@@ -149,12 +141,7 @@ public final class AddonCache implements Stored, AutoCloseable {
   /** ConfigMaps are read on demand: a cluster has too many, and too large, to keep them all. */
   @Override
   public Optional<Resource> configMap(String namespace, String name) {
-    return Optional.ofNullable(client.configMaps().inNamespace(namespace).withName(name).get())
-        .map(
-            map ->
-                new Resource(
-                    JsonTrees.toNode(
-                        client.getKubernetesSerialization().convertValue(map, JsonNode.class))));
+    return api.configMap(namespace, name);
   }
 
   @Override
