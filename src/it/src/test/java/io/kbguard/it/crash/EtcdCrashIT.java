@@ -90,7 +90,10 @@ class EtcdCrashIT {
     for (int checkpoint = 0; killed; checkpoint++) {
       assertJoined(added, true);
       added.close();
-      Files.delete(added.file("log"));
+      // Files that happen to be right already would not be written, and so not be crashed in.
+      for (String file : List.of("log", "etcd.conf", "kbguard/peers.env")) {
+        Files.delete(added.file(file));
+      }
       remove(added);
       killed = killAndRepeat(added, checkpoint);
       try (Stream<Path> all = Files.list(added.file(""))) {
