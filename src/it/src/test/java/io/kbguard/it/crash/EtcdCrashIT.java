@@ -106,6 +106,25 @@ class EtcdCrashIT {
   }
 
   @Test
+  void aRemovedMemberWaitsWhileItsPeersLackQuorum() throws Exception {
+    found();
+    run(added, Optional.empty());
+    assertJoined(added, true);
+    added.close();
+    remove(added);
+    members.subList(1, 3).forEach(EtcdMember::close);
+    Progress impatient =
+        reason -> {
+          throw new InterruptedException(reason);
+        };
+
+    assertThatThrownBy(() -> added.step(members, Optional.empty(), impatient).run())
+        .hasMessageContaining("do not list this member");
+    assertThat(added.file("data/member/wal")).isDirectory();
+    assertThat(third.step(members, Optional.empty(), impatient).run()).contains("starts as it is");
+  }
+
+  @Test
   void aFounderEndsWithTheFoundersList() throws Exception {
     Scratch.write(first.file("permit"), "m-0,m-1");
     for (int checkpoint = 0; killAndRepeat(first, checkpoint); checkpoint++) {
