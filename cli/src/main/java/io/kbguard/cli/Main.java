@@ -5,8 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.kbguard.rules.Printable;
 import io.kbguard.rules.model.Target;
 import java.io.PrintWriter;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParameterException;
@@ -61,9 +63,11 @@ public final class Main {
 
   static CommandLine commandLine() {
     return new CommandLine(new Main())
+        .addSubcommand("completion", new AutoComplete.GenerateCompletion())
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false)
         .registerConverter(Target.class, Main::target)
+        .registerConverter(Duration.class, Durations::parse)
         .setOut(new PrintWriter(System.out, false, UTF_8))
         .setParameterExceptionHandler(Main::misuse)
         .setExecutionExceptionHandler(Main::fault);

@@ -66,6 +66,8 @@ final class ServeCommand implements Callable<Integer> {
               + " precondition-invalid are enforced, and the others warn.")
   private Map<String, Mode> modes = Map.of();
 
+  @Mixin private RuleOptions extraRules;
+  @Mixin private GuardOptions guards;
   @Mixin private InjectionOptions injection;
 
   @Option(
@@ -86,7 +88,11 @@ final class ServeCommand implements Callable<Integer> {
     Server.run(
         new Listener(address, port, certificate, key),
         new Settings(
-            Optional.ofNullable(kubeconfig), Optional.ofNullable(target), new RuleModes(modes)),
+            Optional.ofNullable(kubeconfig),
+            Optional.ofNullable(target),
+            new RuleModes(modes),
+            extraRules.rules(),
+            guards.settings()),
         injection.settings(!noInject));
     return 0;
   }

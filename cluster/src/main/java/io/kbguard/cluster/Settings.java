@@ -1,7 +1,10 @@
 package io.kbguard.cluster;
 
+import io.kbguard.cluster.guard.GuardSettings;
+import io.kbguard.rules.Rule;
 import io.kbguard.rules.model.Target;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -9,5 +12,15 @@ import java.util.Optional;
  *
  * @param kubeconfig empty for kubectl's own lookup, or the pod's service account
  * @param target empty to ask the cluster
+ * @param extraRules a team's own
  */
-public record Settings(Optional<Path> kubeconfig, Optional<Target> target, RuleModes modes) {}
+public record Settings(
+    Optional<Path> kubeconfig,
+    Optional<Target> target,
+    RuleModes modes,
+    List<Rule> extraRules,
+    GuardSettings guards) {
+  public Settings(Optional<Path> kubeconfig, Optional<Target> target, RuleModes modes) {
+    this(kubeconfig, target, modes, List.of(), GuardSettings.DEFAULT);
+  }
+}

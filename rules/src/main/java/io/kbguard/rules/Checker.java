@@ -26,35 +26,44 @@ import io.kbguard.rules.shape.SelectorInvalid;
 import io.kbguard.rules.shape.UnknownField;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The rule engine that the command line and admission share. It is thread-safe. */
 public final class Checker {
   private final List<Rule> rules;
 
   public Checker(Schemas schemas) {
-    rules =
-        List.of(
-            new JoinDeadlock(),
-            new PreconditionInvalid(),
-            new StalePeerList(),
-            new MissingContainer(),
-            new MissingVolume(),
-            new MissingPort(),
-            new MissingTemplate(),
-            new DanglingReference(),
-            new OverbroadPattern(),
-            new UnknownRole(),
-            new UnknownImageKey(),
-            new MissingImage(),
-            new VersionMismatch(),
-            new ActionConflict(),
-            new ActionTimeout(),
-            new SelectorInvalid(),
-            new UnknownField(schemas),
-            new SchemaViolation(schemas),
-            new DuplicateKey(),
-            new DuplicateName(),
-            new NotChecked());
+    this(schemas, List.of());
+  }
+
+  /** {@code extra} are a team's own rules, which run after the built-in ones. */
+  public Checker(Schemas schemas, List<Rule> extra) {
+    rules = Stream.concat(builtIn(schemas), extra.stream()).toList();
+  }
+
+  private static Stream<Rule> builtIn(Schemas schemas) {
+    return Stream.of(
+        new JoinDeadlock(),
+        new PreconditionInvalid(),
+        new StalePeerList(),
+        new MissingContainer(),
+        new MissingVolume(),
+        new MissingPort(),
+        new MissingTemplate(),
+        new DanglingReference(),
+        new OverbroadPattern(),
+        new UnknownRole(),
+        new UnknownImageKey(),
+        new MissingImage(),
+        new VersionMismatch(),
+        new ActionConflict(),
+        new ActionTimeout(),
+        new SelectorInvalid(),
+        new UnknownField(schemas),
+        new SchemaViolation(schemas),
+        new DuplicateKey(),
+        new DuplicateName(),
+        new NotChecked());
   }
 
   /** Returns the id of every rule, in the catalogue's order. */

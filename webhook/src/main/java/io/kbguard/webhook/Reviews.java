@@ -64,14 +64,15 @@ final class Reviews {
               response);
     }
     response.put("allowed", verdict.denial().isEmpty());
+    boolean retry = verdict.retry();
     verdict
         .denial()
         .ifPresent(
             reason ->
                 response
                     .putObject("status")
-                    .put("code", 403)
-                    .put("reason", "Forbidden")
+                    .put("code", retry ? 429 : 403)
+                    .put("reason", retry ? "TooManyRequests" : "Forbidden")
                     .put("message", reason));
     verdict.warnings().forEach(warning -> response.withArrayProperty("warnings").add(warning));
     if (!verdict.patch().isEmpty()) {

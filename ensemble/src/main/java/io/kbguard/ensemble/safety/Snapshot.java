@@ -1,0 +1,67 @@
+package io.kbguard.ensemble.safety;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What an engine said of itself at one moment. */
+public sealed interface Snapshot {
+  /** Returns one member for each endpoint, and one for each other entry of the engine's list. */
+  List<Member> members();
+
+  /** Whether any part of the engine has answered. */
+  default boolean answered() {
+    return members().stream().anyMatch(member -> member.state().answered());
+  }
+
+  /**
+   * Members that commit by majority: ZooKeeper, etcd, or JournalNodes.
+   *
+   * @param detail the evidence for a status other than {@code COMMITS}, as a phrase
+   */
+  record Quorum(List<Member> members, Status status, String detail) implements Snapshot {
+    /** How the ensemble is as a whole. */
+    public enum Status {
+      /** One leader has proved its majority. For JournalNodes, one NameNode is active. */
+      COMMITS,
+      /** Nobody claims to lead. */
+      NO_LEADER,
+      /** A member claims to lead, but a request that needs a majority did not complete. */
+      STALLED,
+      /** There are two leaders, or two member lists that differ on a second reading. */
+      SPLIT
+    }
+  }
+
+  /** HDFS NameNodes. A standby is {@code SERVING} only if it is fit to take over. */
+  record NameNodes(List<Member> members) implements Snapshot {}
+
+  /**
+   * HDFS DataNodes, as the active NameNode sees them. One that is in service, with a recent
+   * heartbeat, is {@code SERVING}; one that is leaving or has left is {@code NOT_SERVING}.
+   *
+   * @param nameNodes what each NameNode answered
+   * @param blocks empty unless exactly one NameNode is active
+   */
+  record DataNodes(List<Member> members, List<Member> nameNodes, Optional<Blocks> blocks)
+      implements Snapshot {
+    @Override
+    public boolean answered() {
+      return nameNodes.stream().anyMatch(member -> member.state().answered());
+    }
+  }
+
+  /**
+   * The state of an HDFS namespace's data.
+   *
+   * @param used bytes, by the name of each DataNode
+   * @param free the same
+   */
+  record Blocks(
+      int replication,
+      boolean safeMode,
+      long missing,
+      long lowRedundancy,
+      Map<String, Long> used,
+      Map<String, Long> free) {}
+}
