@@ -100,9 +100,13 @@ record Fixture(String rule, String title, String text) {
   /** Returns what every rule finds in some documents, under this case's settings. */
   List<Finding> check(List<Node> documents) {
     Sight sight = Sight.valueOf(setting("sight").orElse("whole").toUpperCase(Locale.ROOT));
+    List<Resource> all = Resource.in(documents);
+    List<Resource> earlier =
+        all.stream().filter(each -> each.node().get("earlier").isTrue()).toList();
+    List<Resource> current = all.stream().filter(each -> !earlier.contains(each)).toList();
     Addon.Surroundings around =
-        new Addon.Surroundings(Set.copyOf(words("switched-off")), words("neighbours"));
-    return Checkers.SHIPPED.check(new Addon(Resource.in(documents), target(), sight, around));
+        new Addon.Surroundings(Set.copyOf(words("switched-off")), words("neighbours"), earlier);
+    return Checkers.SHIPPED.check(new Addon(current, target(), sight, around));
   }
 
   private Target target() {

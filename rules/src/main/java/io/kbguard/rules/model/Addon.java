@@ -25,9 +25,15 @@ public final class Addon {
    *
    * @param templateNames every {@code name:} in the chart's templates, rendered or not
    * @param neighbours the names of other addons' ComponentDefinitions
+   * @param earlier the objects that these replace
    */
-  public record Surroundings(Set<String> templateNames, List<String> neighbours) {
+  public record Surroundings(
+      Set<String> templateNames, List<String> neighbours, List<Resource> earlier) {
     public static final Surroundings NONE = new Surroundings(Set.of(), List.of());
+
+    public Surroundings(Set<String> templateNames, List<String> neighbours) {
+      this(templateNames, neighbours, List.of());
+    }
   }
 
   public Addon(List<Resource> resources, Target target, Sight sight, Surroundings surroundings) {

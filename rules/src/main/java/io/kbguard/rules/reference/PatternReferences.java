@@ -16,11 +16,11 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Checks the name patterns through which objects select definitions. */
-final class PatternReferences {
+public final class PatternReferences {
   private PatternReferences() {}
 
   /** Returns every pattern in an object that selects ComponentDefinitions. */
-  static List<Node> in(Resource resource) {
+  public static List<Node> in(Resource resource) {
     Node spec = resource.spec();
     Stream<Node> patterns =
         switch (resource.kind().orElseThrow()) {
