@@ -3,12 +3,15 @@ package io.kbguard.cli;
 import io.kbguard.cluster.Mode;
 import io.kbguard.cluster.RuleModes;
 import io.kbguard.cluster.Settings;
+import io.kbguard.rules.Rule;
 import io.kbguard.rules.model.Target;
+import io.kbguard.webhook.Hosting;
 import io.kbguard.webhook.Listener;
 import io.kbguard.webhook.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -75,15 +78,22 @@ final class ServeCommand implements Callable<Integer> {
       description = "Inject nothing new. What is injected already is still kept whole.")
   private boolean noInject;
 
+  @Mixin private HostingOptions hostingOptions;
+
   @Override
   public Integer call() throws IOException, InterruptedException {
+    List<Rule> extra = extraRules.rules();
     modes.keySet().stream()
         .filter(id -> !id.equals(RuleModes.ALL))
+        .filter(id -> extra.stream().noneMatch(rule -> rule.id().equals(id)))
         .forEach(id -> ExplainCommand.requireRule(id, spec));
-    requireFile("--tls-cert", certificate);
-    requireFile("--tls-key", key);
+    Hosting hosting = hostingOptions.hosting();
+    if (hosting.caOverlap().isEmpty()) {
+      requireFile(spec, "--tls-cert", certificate);
+      requireFile(spec, "--tls-key", key);
+    }
     if (kubeconfig != null) {
-      requireFile("--kubeconfig", kubeconfig);
+      requireFile(spec, "--kubeconfig", kubeconfig);
     }
     Server.run(
         new Listener(address, port, certificate, key),
@@ -91,13 +101,14 @@ final class ServeCommand implements Callable<Integer> {
             Optional.ofNullable(kubeconfig),
             Optional.ofNullable(target),
             new RuleModes(modes),
-            extraRules.rules(),
+            extra,
             guards.settings()),
-        injection.settings(!noInject));
+        injection.settings(!noInject),
+        hosting);
     return 0;
   }
 
-  private void requireFile(String option, Path file) {
+  static void requireFile(CommandSpec spec, String option, Path file) {
     if (!Files.isReadable(file) || Files.isDirectory(file)) {
       throw new ParameterException(spec.commandLine(), option + ": cannot read " + file);
     }

@@ -1,5 +1,6 @@
 package io.kbguard.cluster;
 
+import io.kbguard.cluster.certs.CertificateKeeper;
 import io.kbguard.cluster.inject.DefinitionAdmission;
 import io.kbguard.cluster.inject.InjectionSettings;
 import io.kbguard.cluster.inject.Injector;
@@ -14,7 +15,7 @@ import io.kbguard.cluster.workload.Permits;
 import io.kbguard.cluster.workload.PodAdmission;
 import io.kbguard.cluster.workload.StrandedLearners;
 import io.kbguard.cluster.workload.WorkloadAdmission;
-import java.util.List;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
@@ -23,13 +24,24 @@ import tools.jackson.databind.JsonNode;
 public final class Services implements AutoCloseable {
   private final Api api;
   private final AddonCache cache;
-  private final Upkeep upkeep;
+  private final Leadership leadership;
+  private final Upkeep upkeep = new Upkeep();
   private final Admission validation;
   private final Admission mutation;
 
-  /** Starts to fill the caches and to do the chores, without waiting for either. */
+  /** Starts as the only replica, with no metrics. */
   public Services(Settings settings, InjectionSettings injection) {
+    this(settings, injection, Meters.NONE, Optional.empty());
+  }
+
+  /** Starts to fill the caches and to do the chores, without waiting for either. */
+  public Services(
+      Settings settings,
+      InjectionSettings injection,
+      Meters meters,
+      Optional<Installation> installation) {
     api = new Api(settings.kubeconfig());
+    leadership = new Leadership(api, installation);
     cache = new AddonCache(api);
     Manifests manifests = new Manifests(injection);
     // An object that cannot be injected is refused by its own request.
@@ -52,12 +64,21 @@ public final class Services implements AutoCloseable {
                 "Pod", new PodAdmission(injector, permits)));
     Watched<JsonNode> workloads = api.watch(Api.WORKLOADS, Map.of(Marks.INJECTED, "true"));
     Watched<JsonNode> pods = api.watch(Api.PODS, Map.of(Marks.INJECTED, "true"));
-    upkeep =
-        new Upkeep(
-            List.of(
-                images,
-                new PermitKeeper(api, permits, workloads, pods),
-                new StrandedLearners(api, workloads, pods)));
+    upkeep.start(images);
+    upkeep.start(new PermitKeeper(api, permits, workloads, pods));
+    upkeep.start(new StrandedLearners(api, workloads, pods));
+  }
+
+  /** Starts to issue and rotate the certificates that {@code server} serves. */
+  public CertificateKeeper keepCertificates(
+      Installation installation, Duration overlap, CertificateKeeper.Server server) {
+    CertificateKeeper keeper = new CertificateKeeper(api, installation, overlap, server);
+    upkeep.start(keeper);
+    return keeper;
+  }
+
+  public boolean isLeader() {
+    return leadership.isLeader();
   }
 
   public Admission validation() {
@@ -76,6 +97,7 @@ public final class Services implements AutoCloseable {
   @Override
   public void close() {
     upkeep.close();
+    leadership.close();
     cache.close();
     api.close();
   }

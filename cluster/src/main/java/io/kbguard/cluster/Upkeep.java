@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
@@ -24,21 +23,16 @@ public final class Upkeep implements AutoCloseable {
     void run() throws InterruptedException;
   }
 
-  private final List<Chore> chores;
-  private final ScheduledExecutorService threads;
-  private final List<Future<?>> schedules;
+  private final Map<Chore, ScheduledExecutorService> threads = new ConcurrentHashMap<>();
   private final Map<Chore, String> failures = new ConcurrentHashMap<>();
 
-  Upkeep(List<Chore> chores) {
-    this.chores = chores;
-    threads = Executors.newScheduledThreadPool(chores.size());
-    schedules =
-        chores.stream()
-            .<Future<?>>map(
-                chore ->
-                    threads.scheduleWithFixedDelay(
-                        () -> run(chore), 0, PAUSE_MILLIS, TimeUnit.MILLISECONDS))
-            .toList();
+  Upkeep() {}
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The task logs its own failures.
+  void start(Chore chore) {
+    ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
+    threads.put(chore, thread);
+    thread.scheduleWithFixedDelay(() -> run(chore), 0, PAUSE_MILLIS, TimeUnit.MILLISECONDS);
   }
 
   private void run(Chore chore) {
@@ -59,8 +53,7 @@ public final class Upkeep implements AutoCloseable {
 
   @Override
   public void close() {
-    schedules.forEach(schedule -> schedule.cancel(true));
-    threads.shutdown();
-    chores.forEach(chore -> chore.watches().forEach(Watched::close));
+    threads.values().forEach(ScheduledExecutorService::shutdownNow);
+    threads.keySet().forEach(chore -> chore.watches().forEach(Watched::close));
   }
 }

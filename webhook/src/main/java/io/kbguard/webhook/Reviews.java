@@ -33,15 +33,25 @@ final class Reviews {
     }
   }
 
+  private final String webhook;
+  private final Metrics metrics;
   private final Admission admission;
   private final Supplier<Optional<String>> whyNotReady;
 
-  Reviews(Admission admission, Supplier<Optional<String>> whyNotReady) {
+  Reviews(
+      String webhook,
+      Admission admission,
+      Supplier<Optional<String>> whyNotReady,
+      Metrics metrics) {
+    metrics.expect(webhook);
+    this.webhook = webhook;
+    this.metrics = metrics;
     this.admission = admission;
     this.whyNotReady = whyNotReady;
   }
 
   byte[] answer(byte[] body) throws MalformedException {
+    long start = System.nanoTime();
     Request request = parse(body);
     ObjectNode review =
         JsonNodeFactory.instance
@@ -80,11 +90,15 @@ final class Reviews {
           .put("patchType", "JSONPatch")
           .put("patch", JsonMapper.shared().writeValueAsBytes(verdict.patch()));
     }
-    LOG.info(
-        "{}: {}, {} warnings",
-        request.describe(),
-        verdict.denial().isEmpty() ? "allowed" : "denied",
-        verdict.warnings().size());
+    Decision decision =
+        new Decision(
+            webhook,
+            request,
+            verdict,
+            !response.has("auditAnnotations"),
+            Duration.ofNanos(System.nanoTime() - start));
+    decision.log();
+    metrics.count(decision);
     return JsonMapper.shared().writeValueAsBytes(review);
   }
 

@@ -24,8 +24,12 @@ final class Routes {
 
   private Routes() {}
 
+  /** A replica that is not ready still judges what reaches it, unless {@code whyBlind} says so. */
   static RouterFunction<ServerResponse> of(
-      Map<String, Admission> admissions, Supplier<Optional<String>> whyNotReady) {
+      Map<String, Admission> admissions,
+      Supplier<Optional<String>> whyBlind,
+      Supplier<Optional<String>> whyNotReady,
+      Metrics metrics) {
     RouterFunctions.Builder routes =
         RouterFunctions.route()
             .GET("/livez", request -> text(HttpStatus.OK, "ok"))
@@ -41,7 +45,7 @@ final class Routes {
                                     why.orElse("ok"))));
     admissions.forEach(
         (path, admission) -> {
-          Reviews reviews = new Reviews(admission, whyNotReady);
+          Reviews reviews = new Reviews(path.substring(1), admission, whyBlind, metrics);
           routes.POST(path, request -> review(request, reviews));
           routes.route(
               request -> request.path().equals(path),

@@ -1,16 +1,18 @@
 package io.kbguard.webhook;
 
-import io.kbguard.cluster.Services;
 import io.kbguard.cluster.Settings;
 import io.kbguard.cluster.inject.InjectionSettings;
 import java.io.IOException;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import org.springframework.boot.Banner;
 import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.ssl.DefaultSslBundleRegistry;
+import org.springframework.boot.web.server.WebServerFactoryCustomizer;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.event.ContextClosedEvent;
@@ -26,14 +28,26 @@ public final class Server {
 
   private Server() {}
 
-  /** Serves until the process is told to stop. */
+  /** Serves as the only replica, until the process is told to stop. */
   public static void run(Listener listener, Settings settings, InjectionSettings injection)
       throws IOException, InterruptedException {
+    run(listener, settings, injection, Hosting.ALONE);
+  }
+
+  /** Serves until the process is told to stop. */
+  public static void run(
+      Listener listener, Settings settings, InjectionSettings injection, Hosting hosting)
+      throws IOException, InterruptedException {
     CountDownLatch stopping = new CountDownLatch(1);
+    Drain drain = new Drain();
     try {
-      start(listener, settings, injection)
+      start(listener, settings, injection, hosting, drain)
           .addApplicationListener(
-              (ApplicationListener<ContextClosedEvent>) event -> stopping.countDown());
+              (ApplicationListener<ContextClosedEvent>)
+                  event -> {
+                    drain.await(hosting.shutdownDelay());
+                    stopping.countDown();
+                  });
     } catch (RuntimeException e) {
       throw new IOException(
           "cannot serve on "
@@ -48,39 +62,56 @@ public final class Server {
   }
 
   private static ConfigurableApplicationContext start(
-      Listener listener, Settings settings, InjectionSettings injection) {
+      Listener listener,
+      Settings settings,
+      InjectionSettings injection,
+      Hosting hosting,
+      Drain drain) {
     return new SpringApplicationBuilder(Application.class)
         .web(WebApplicationType.REACTIVE)
         .bannerMode(Banner.Mode.OFF)
         .logStartupInfo(false)
         .initializers(
             (GenericApplicationContext context) -> {
-              context.registerBean(Services.class, () -> new Services(settings, injection));
+              context.registerBean(Drain.class, () -> drain);
               context.registerBean(
-                  RouterFunction.class, () -> routes(context.getBean(Services.class)));
+                  Replica.class,
+                  () ->
+                      new Replica(
+                          listener.address(),
+                          settings,
+                          injection,
+                          hosting,
+                          context.getBean(DefaultSslBundleRegistry.class),
+                          drain));
+              context.registerBean(
+                  RouterFunction.class, () -> context.getBean(Replica.class).routes());
+              // The listener is set up before other beans, and needs the replica's certificate.
+              context.registerBean(
+                  WebServerFactoryCustomizer.class,
+                  () -> factory -> context.getBean(Replica.class));
             })
-        .run(arguments(listener));
-  }
-
-  private static RouterFunction<?> routes(Services services) {
-    return Routes.of(
-        Map.of("/validate", services.validation(), "/mutate", services.mutation()),
-        services::whyNotReady);
+        .run(arguments(listener, hosting));
   }
 
   /** As arguments, these outrank variables such as SERVER_PORT that a Service puts into a pod. */
-  private static String[] arguments(Listener listener) {
-    return new String[] {
-      "--server.address=" + listener.address(),
-      "--server.port=" + listener.port(),
-      "--server.ssl.bundle=webhook",
-      "--spring.ssl.bundle.pem.webhook.keystore.certificate=file:"
-          + listener.certificate().toAbsolutePath(),
-      "--spring.ssl.bundle.pem.webhook.keystore.private-key=file:"
-          + listener.key().toAbsolutePath(),
-      "--spring.ssl.bundle.pem.webhook.reload-on-update=true",
-      "--spring.ssl.bundle.watch.file.quiet-period=1s",
-      "--spring.config.location=classpath:io/kbguard/webhook/server.properties"
-    };
+  private static String[] arguments(Listener listener, Hosting hosting) {
+    List<String> arguments = new ArrayList<>();
+    arguments.add("--spring.config.location=classpath:io/kbguard/webhook/server.properties");
+    arguments.add("--server.address=" + listener.address());
+    arguments.add("--server.port=" + listener.port());
+    arguments.add("--server.ssl.bundle=" + ServedCertificate.BUNDLE);
+    if (hosting.caOverlap().isEmpty()) {
+      String bundle = "--spring.ssl.bundle.pem." + ServedCertificate.BUNDLE;
+      arguments.add(
+          bundle + ".keystore.certificate=file:" + listener.certificate().toAbsolutePath());
+      arguments.add(bundle + ".keystore.private-key=file:" + listener.key().toAbsolutePath());
+      arguments.add(bundle + ".reload-on-update=true");
+      arguments.add("--spring.ssl.bundle.watch.file.quiet-period=1s");
+    }
+    if (hosting.jsonLog()) {
+      arguments.add("--logging.structured.format.console=logstash");
+    }
+    return arguments.toArray(String[]::new);
   }
 }

@@ -7,6 +7,7 @@ import io.kbguard.cluster.Admission;
 import io.kbguard.cluster.Request;
 import io.kbguard.cluster.Verdict;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +35,11 @@ class RoutesTest {
 
   private static WebTestClient client(Admission admission, Supplier<Optional<String>> whyNotReady) {
     return WebTestClient.bindToRouterFunction(
-            Routes.of(Map.of("/validate", admission), whyNotReady))
+            Routes.of(
+                Map.of("/validate", admission),
+                whyNotReady,
+                whyNotReady,
+                new Metrics(InstantSource.system())))
         .configureClient()
         .responseTimeout(Duration.ofMinutes(1))
         .build();

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import java.net.URI;
 import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -29,6 +30,8 @@ public final class ApiServer implements AutoCloseable {
   private final Identity identity = Identity.shared();
   private final int port = Scratch.freePort();
   private final Deque<Daemon> daemons = new ArrayDeque<>();
+  private final String token = UUID.randomUUID().toString();
+  private final Program program;
   private final Path kubeconfig;
   private final KubernetesClient client;
 
@@ -48,10 +51,9 @@ public final class ApiServer implements AutoCloseable {
   }
 
   private ApiServer() {
-    String token = UUID.randomUUID().toString();
     kubeconfig = writeKubeconfig("admin", token);
     Path tokens = Scratch.write(folder.resolve("tokens"), token + ",admin,admin,system:masters\n");
-    Daemon server =
+    program =
         Program.of(Tools.find("kube-apiserver"), "--etcd-servers=" + startEtcd())
             .with(
                 "--bind-address=127.0.0.1",
@@ -63,15 +65,24 @@ public final class ApiServer implements AutoCloseable {
             .with("--token-auth-file", tokens, "--authorization-mode=RBAC")
             .with("--service-account-issuer", url(), "--service-account-key-file", identity.key())
             .with("--service-account-signing-key-file", identity.key())
-            .with("--disable-admission-plugins=ServiceAccount")
-            .start(folder.resolve("kube-apiserver.log"));
-    daemons.push(server);
-    server.awaitUntil(
-        () -> answers("/readyz", token) && answers("/api/v1/namespaces/default", token));
+            .with("--disable-admission-plugins=ServiceAccount");
+    start();
     client =
         new KubernetesClientBuilder()
             .withConfig(Config.fromKubeconfig(kubeconfig.toFile()))
             .build();
+  }
+
+  private void start() {
+    Daemon server = program.start(folder.resolve("kube-apiserver.log"));
+    daemons.push(server);
+    server.awaitUntil(() -> answers("/readyz") && answers("/api/v1/namespaces/default"));
+  }
+
+  /** Kills a {@link #bare} server, and starts it again on the same etcd. */
+  public void restart() {
+    daemons.pop().kill();
+    start();
   }
 
   private String startEtcd() {
@@ -91,10 +102,21 @@ public final class ApiServer implements AutoCloseable {
     return clients;
   }
 
-  private boolean answers(String path, String token) {
-    HttpRequest.Builder request =
-        HttpRequest.newBuilder(URI.create(url() + path)).header("Authorization", "Bearer " + token);
-    return identity.send(request).statusCode() == 200;
+  private boolean answers(String path) {
+    return identity.send(request(path)).statusCode() == 200;
+  }
+
+  private HttpRequest.Builder request(String path) {
+    return HttpRequest.newBuilder(URI.create(url() + path))
+        .header("Authorization", "Bearer " + token);
+  }
+
+  /** Sends YAML once as the administrator. The client and kubectl would retry after a failure. */
+  public HttpResponse<String> post(String path, String yaml) {
+    return identity.send(
+        request(path)
+            .header("Content-Type", "application/yaml")
+            .POST(HttpRequest.BodyPublishers.ofString(yaml)));
   }
 
   private Path writeKubeconfig(String user, String token) {
@@ -132,7 +154,12 @@ public final class ApiServer implements AutoCloseable {
             "--serviceaccount",
             "default:" + role)
         .orFail();
-    return writeKubeconfig(role, kubectl("create", "token", role).orFail().out().strip());
+    return kubeconfigOfAccount("default", role);
+  }
+
+  public Path kubeconfigOfAccount(String namespace, String name) {
+    Result created = kubectl("create", "token", "-n", namespace, name, "--duration=12h");
+    return writeKubeconfig(name, created.orFail().out().strip());
   }
 
   /** Returns the administrator's client, which must not be closed. */

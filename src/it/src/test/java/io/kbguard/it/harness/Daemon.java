@@ -38,10 +38,19 @@ public final class Daemon implements AutoCloseable {
     }
   }
 
+  /** Sends SIGTERM, and does not wait. */
+  public void terminate() {
+    process.destroy();
+  }
+
+  public void kill() {
+    process.destroyForcibly().onExit().join();
+  }
+
   @Override
   public void close() {
-    process.destroy();
+    terminate();
     process.onExit().completeOnTimeout(process, 20, TimeUnit.SECONDS).join();
-    process.destroyForcibly().onExit().join();
+    kill();
   }
 }

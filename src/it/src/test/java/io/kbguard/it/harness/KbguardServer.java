@@ -5,49 +5,47 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
-/** {@code kbguard serve} from the built folder, on 127.0.0.1, beside an {@link ApiServer}. */
+/**
+ * {@code kbguard serve} from the built folder, on 127.0.0.1, beside an {@link ApiServer}. Its
+ * arguments, its account and its webhooks are those of the chart.
+ */
 public final class KbguardServer implements AutoCloseable {
-  /** The rules of the validating webhook. */
-  public static final String VALIDATED =
-      """
-      [{apiGroups: [apps.kubeblocks.io], apiVersions: [v1], operations: [CREATE, UPDATE],
-        resources: [componentdefinitions, componentversions]}]\
-      """;
-
-  /** The rules of the mutating webhook. */
-  public static final String MUTATED =
-      """
-      [{apiGroups: [apps.kubeblocks.io, workloads.kubeblocks.io], apiVersions: [v1],
-        operations: [CREATE, UPDATE],
-        resources: [componentdefinitions, componentversions, instancesets]},
-       {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}]\
-      """;
+  private static final Map<ApiServer, Path> ACCOUNTS = new HashMap<>();
 
   private final ApiServer api;
-  private final Path kubeconfig;
+  private final Optional<Path> otherAccount;
   private final Identity identity = Identity.shared();
   private final int port = Scratch.freePort();
+  private final int metricsPort = Scratch.freePort();
   private final Path log = Scratch.folder("kbguard").resolve("log");
   private final Map<String, Webhook> webhooks = new HashMap<>();
+  private Chart chart;
   private Daemon daemon;
 
-  private KbguardServer(ApiServer api, Path kubeconfig) {
+  private KbguardServer(ApiServer api, Optional<Path> otherAccount, String... arguments) {
     this.api = api;
-    this.kubeconfig = kubeconfig;
+    this.otherAccount = otherAccount;
+    restart(arguments);
   }
 
-  /** Starts a server as the administrator, and waits until it is ready. It has no webhook yet. */
+  /**
+   * Starts a server, and waits until it is ready. It has no webhook yet. An argument replaces the
+   * chart's of the same name. {@code --inject=} and {@code --manager=} also shape the webhooks.
+   */
   public static KbguardServer start(ApiServer api, String... arguments) {
-    return startAs(api, api.kubeconfig(), arguments);
+    return new KbguardServer(api, Optional.empty(), arguments);
   }
 
+  /** Starts a server as another user, and without the chart's arguments. */
   public static KbguardServer startAs(ApiServer api, Path kubeconfig, String... arguments) {
-    KbguardServer server = new KbguardServer(api, kubeconfig);
-    server.restart(arguments);
-    return server;
+    return new KbguardServer(api, Optional.of(kubeconfig), arguments);
   }
 
   /**
@@ -55,13 +53,49 @@ public final class KbguardServer implements AutoCloseable {
    */
   public void restart(String... arguments) {
     stop();
+    chart = render(arguments);
+    List<String> words =
+        otherAccount.isPresent()
+            ? Stream.concat(Stream.of("serve", "--port=" + port), Stream.of(arguments)).toList()
+            : chart.arguments(arguments);
     daemon =
-        Program.of(Tools.KBGUARD, "serve", "--address", "127.0.0.1", "--port", port)
+        Program.of(Tools.KBGUARD)
+            .with(words.toArray())
+            .with("--address", "127.0.0.1")
             .with("--tls-cert", identity.certificate(), "--tls-key", identity.key())
-            .with("--kubeconfig", kubeconfig)
-            .with((Object[]) arguments)
+            .with("--kubeconfig", otherAccount.orElseGet(() -> account(api, chart)))
             .start(log);
     daemon.awaitUntil(() -> get("/readyz").statusCode() == 200);
+  }
+
+  private Chart render(String... arguments) {
+    ObjectNode values = JsonNodeFactory.instance.objectNode().put("shutdownDelaySeconds", 0);
+    values.putArray("addonNamespaces").add("default");
+    values.putObject("ports").put("webhook", port).put("metrics", metricsPort);
+    values
+        .putObject("certificates")
+        .put("source", "secret")
+        .put("secretName", "it")
+        .put("caBundle", Scratch.read(identity.certificate()));
+    for (String argument : arguments) {
+      String value = argument.substring(argument.indexOf('=') + 1);
+      if (argument.startsWith("--inject=")) {
+        values.withArray("/injection/patterns").add(value);
+      } else if (argument.startsWith("--manager=")) {
+        values.putObject("kubeblocks").put("manager", value);
+      }
+    }
+    return Chart.render(values.toString());
+  }
+
+  private static synchronized Path account(ApiServer api, Chart chart) {
+    return ACCOUNTS.computeIfAbsent(
+        api,
+        key -> {
+          api.kubectl("create", "namespace", Chart.NAME).orFail();
+          api.apply(chart.manifests("ServiceAccount|.*Role(Binding)?")).orFail();
+          return api.kubeconfigOfAccount(Chart.NAME, Chart.NAME);
+        });
   }
 
   /** Ends the process, and leaves its webhooks registered. */
@@ -85,6 +119,12 @@ public final class KbguardServer implements AutoCloseable {
     return identity.send(HttpRequest.newBuilder(url(path)));
   }
 
+  /** Returns the page that Prometheus would scrape. */
+  public String metrics() {
+    URI page = URI.create("http://127.0.0.1:" + metricsPort + "/metrics");
+    return identity.send(HttpRequest.newBuilder(page)).body();
+  }
+
   public HttpResponse<String> post(String path, String body) {
     return identity.send(
         HttpRequest.newBuilder(url(path))
@@ -96,18 +136,27 @@ public final class KbguardServer implements AutoCloseable {
    * Registers {@code /validate}. It fails closed, so that a broken call cannot pass for consent.
    */
   public KbguardServer validating() {
-    return register("Validating", "/validate", VALIDATED, "Fail");
+    return register("Validating", "/validate", "Fail");
   }
 
   /** Registers {@code /mutate}, with {@code Fail} or {@code Ignore} for when the server is down. */
   public KbguardServer mutating(String failurePolicy) {
-    return register("Mutating", "/mutate", MUTATED, failurePolicy);
+    return register("Mutating", "/mutate", failurePolicy);
+  }
+
+  /** Registers {@code /guard}. It fails closed, so that a broken call cannot pass for consent. */
+  public KbguardServer guarding() {
+    return guarding("Fail");
+  }
+
+  public KbguardServer guarding(String failurePolicy) {
+    return register("Validating", "/guard", failurePolicy);
   }
 
   /** Registers a path, in place of its earlier registration, and waits until that is in effect. */
-  public KbguardServer register(String type, String path, String rules, String failurePolicy) {
+  private KbguardServer register(String type, String path, String failurePolicy) {
     Optional.ofNullable(webhooks.remove(path)).ifPresent(Webhook::remove);
-    webhooks.put(path, Webhook.register(api, type, url(path), rules, failurePolicy));
+    webhooks.put(path, Webhook.register(api, type, url(path), chart.webhooks(path), failurePolicy));
     return this;
   }
 

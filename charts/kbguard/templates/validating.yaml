@@ -1,0 +1,104 @@
+{{- $rules := ne (include "kbguard.mode" .Values.rules.mode) "off" }}
+{{- range .Values.rules.overrides }}
+{{- $rules = or $rules (ne (include "kbguard.mode" .) "off") }}
+{{- end }}
+{{- $unguarded := list }}
+{{- $guarded := list }}
+{{- range $namespace, $mode := .Values.guards.namespaces }}
+{{- if eq (include "kbguard.mode" $mode) "off" }}
+{{- $unguarded = append $unguarded $namespace }}
+{{- else }}
+{{- $guarded = append $guarded $namespace }}
+{{- end }}
+{{- end }}
+{{- $everywhere := ne (include "kbguard.mode" .Values.guards.mode) "off" }}
+{{- $guard := print
+      (include "kbguard.webhook" (list . "guard" "Ignore")) "\n"
+      (include "kbguard.namespaces" (list . $unguarded (ternary list $guarded $everywhere))) }}
+{{- if or $rules $everywhere $guarded }}
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  {{- include "kbguard.configuration" . | nindent 2 }}
+# All of these fail open.
+webhooks:
+  {{- if $rules }}
+  - name: validate.kbguard.io
+    {{- include "kbguard.webhook" (list . "validate" "Ignore") | nindent 4 }}
+    rules:
+      - apiGroups: [apps.kubeblocks.io]
+        apiVersions: [v1]
+        operations: [CREATE, UPDATE]
+        resources: [componentdefinitions, componentversions]
+    matchConditions:
+      - name: is-not-being-deleted
+        expression: "!has(object.metadata.deletionTimestamp)"
+  {{- end }}
+  {{- if or $everywhere $guarded }}
+  - name: specs.guard.kbguard.io
+    {{- $guard | nindent 4 }}
+    rules:
+      - apiGroups: [operations.kubeblocks.io]
+        apiVersions: [v1alpha1]
+        operations: [CREATE, UPDATE]
+        resources: [opsrequests]
+      - apiGroups: [apps.kubeblocks.io]
+        apiVersions: [v1]
+        operations: [UPDATE]
+        resources: [clusters]
+      - apiGroups: [apps.kubeblocks.io]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE]
+        resources: [rollouts]
+      - apiGroups: [workloads.kubeblocks.io]
+        apiVersions: [v1]
+        operations: [UPDATE]
+        resources: [instancesets/scale]
+      - apiGroups: [zookeeper.pravega.io]
+        apiVersions: ["*"]
+        operations: [UPDATE]
+        resources: [zookeeperclusters, zookeeperclusters/scale]
+    matchConditions:
+      - name: is-not-being-deleted
+        expression: "!has(object.metadata.deletionTimestamp)"
+      - name: changes-the-spec-or-the-override
+        expression: |-
+          request.operation == 'CREATE' || {{ include "kbguard.specChanges" . }}
+          || (has(object.metadata.annotations) && 'kbguard.io/override' in object.metadata.annotations)
+  - name: starts.guard.kbguard.io
+    {{- $guard | nindent 4 }}
+    rules:
+      - apiGroups: [operations.kubeblocks.io]
+        apiVersions: [v1alpha1]
+        operations: [UPDATE]
+        resources: [opsrequests/status]
+    matchConditions:
+      - name: was-pending
+        expression: |-
+          !has(oldObject.status) || !has(oldObject.status.phase)
+          || oldObject.status.phase in ['', 'Pending']
+      - name: starts
+        expression: has(object.status) && has(object.status.phase) && object.status.phase == 'Creating'
+  # An Eviction carries none of its pod's labels.
+  - name: evictions.guard.kbguard.io
+    {{- $guard | nindent 4 }}
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods/eviction]}
+  - name: pods.guard.kbguard.io
+    {{- $guard | nindent 4 }}
+    objectSelector:
+      matchLabels: {app.kubernetes.io/managed-by: kubeblocks}
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [DELETE, UPDATE], resources: [pods]}
+    matchConditions:
+      - name: is-by-the-manager
+        expression: |-
+          request.userInfo.username == {{ toJson .Values.kubeblocks.manager }}
+      - name: takes-the-pod-down
+        expression: |-
+          request.operation == 'DELETE'
+          || object.spec.containers.map(c, c.image) != oldObject.spec.containers.map(c, c.image)
+          || (has(object.spec.initContainers) && has(oldObject.spec.initContainers)
+            && object.spec.initContainers.map(c, c.image) != oldObject.spec.initContainers.map(c, c.image))
+  {{- end }}
+{{- end }}

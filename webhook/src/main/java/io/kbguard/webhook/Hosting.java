@@ -1,0 +1,21 @@
+package io.kbguard.webhook;
+
+import io.kbguard.cluster.Installation;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * How a server runs as one of several replicas.
+ *
+ * @param caOverlap present if the replicas issue their own certificates
+ * @param shutdownDelay how long it goes on answering after it was told to stop
+ */
+public record Hosting(
+    Optional<Installation> installation,
+    Optional<Duration> caOverlap,
+    Optional<Integer> metricsPort,
+    Duration shutdownDelay,
+    boolean jsonLog) {
+  static final Hosting ALONE =
+      new Hosting(Optional.empty(), Optional.empty(), Optional.empty(), Duration.ZERO, false);
+}
