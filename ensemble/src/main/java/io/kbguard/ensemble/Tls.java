@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.StringReader;
+import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.PrivateKey;
@@ -12,10 +13,14 @@ import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManagerFactory;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.openssl.PEMKeyPair;
@@ -50,6 +55,24 @@ public record Tls(SSLContext context, Optional<String> name) {
     } catch (GeneralSecurityException | IllegalArgumentException e) {
       throw new IOException("the TLS files are not usable: " + e.getMessage(), e);
     }
+  }
+
+  /** Returns the name to expect of a host that is an address. */
+  public Optional<String> nameInPlaceOf(String host) {
+    return host.matches("[0-9.]+|.*:.*") ? name : Optional.empty();
+  }
+
+  /** Shakes hands over a connection to a host, and checks the name in its certificate. */
+  public Socket over(Socket plain, String host) throws IOException {
+    SSLSocket socket =
+        (SSLSocket) context.getSocketFactory().createSocket(plain, host, plain.getPort(), true);
+    SSLParameters parameters = socket.getSSLParameters();
+    parameters.setEndpointIdentificationAlgorithm("HTTPS");
+    nameInPlaceOf(host)
+        .ifPresent(expected -> parameters.setServerNames(List.of(new SNIHostName(expected))));
+    socket.setSSLParameters(parameters);
+    socket.startHandshake();
+    return socket;
   }
 
   private static Optional<String> dnsName(Certificate[] chain) throws GeneralSecurityException {

@@ -1,5 +1,8 @@
 package io.kbguard.ensemble.zookeeper;
 
+import io.kbguard.ensemble.probe.Seat;
+import io.kbguard.ensemble.safety.Member;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -15,6 +18,7 @@ record Server(long id, String host, String ports, boolean observer, String clien
   private static final Pattern LINE =
       Pattern.compile(
           "server\\.(\\d{1,18})\\s*=\\s*(\\[[^]]+]|[^:]+):(\\d+:\\d+)(?::(\\w+))?(?:;(\\S+))?");
+  private static final Pattern CLIENT_PORT = Pattern.compile("(?:.*:)?(\\d{1,5})");
 
   static Optional<Server> parse(String line) {
     Matcher match = LINE.matcher(line.strip());
@@ -27,6 +31,16 @@ record Server(long id, String host, String ports, boolean observer, String clien
                 "observer".equalsIgnoreCase(match.group(4)),
                 Objects.requireNonNullElse(match.group(5), "")))
         : Optional.empty();
+  }
+
+  Seat seat() {
+    Matcher port = CLIENT_PORT.matcher(client);
+    return new Seat(
+        String.valueOf(id),
+        host,
+        observer ? Member.Vote.NON_VOTER : Member.Vote.VOTER,
+        List.of(host),
+        port.matches() ? List.of(Integer.valueOf(port.group(1))) : List.of());
   }
 
   Server asVoter() {

@@ -11,11 +11,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import org.apache.curator.framework.CuratorFramework;
-import org.apache.curator.framework.CuratorFrameworkFactory;
-import org.apache.curator.retry.RetryNTimes;
-import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.client.ZKClientConfig;
 
 /** Asks ZooKeeper servers whether their ensemble is live, and who is in it. */
@@ -47,9 +42,7 @@ public final class ZooKeeperProbe {
         .settings()
         .forEach((key, value) -> tls.put("zookeeper." + key, value.toString().strip()));
     tls.keySet().removeIf(key -> !key.startsWith("zookeeper.ssl."));
-    tls.put(ZKClientConfig.SECURE_CLIENT, "true");
-    tls.put(
-        ZKClientConfig.ZOOKEEPER_CLIENT_CNXN_SOCKET, "org.apache.zookeeper.ClientCnxnSocketNetty");
+    tls.putAll(Session.TLS);
     return new ZooKeeperProbe(Integer.parseInt(secure.get()), tls);
   }
 
@@ -79,7 +72,7 @@ public final class ZooKeeperProbe {
     // Curator hides why it cannot connect, and would wait for a server that has no leader.
     if (!tls.isEmpty()) {
       connect(host).close();
-    } else if (word(host, "srvr").contains("not currently serving")) {
+    } else if (word(host, "srvr").contains(Words.NOT_SERVING)) {
       throw new IOException("it has no leader");
     }
     Members members = Members.parse(config(host));
@@ -89,35 +82,13 @@ public final class ZooKeeperProbe {
     return members;
   }
 
-  /** Opening a session is a write, so it proves the quorum that a leader's own word does not. */
   private String config(String host) throws IOException, InterruptedException {
     ZKClientConfig settings = new ZKClientConfig();
-    settings.setProperty(ZKClientConfig.ENABLE_CLIENT_SASL_KEY, "false");
-    settings.setProperty(ZKClientConfig.ZOOKEEPER_REQUEST_TIMEOUT, String.valueOf(TIMEOUT_MILLIS));
     tls.forEach(settings::setProperty);
-    try (CuratorFramework client =
-        CuratorFrameworkFactory.builder()
-            .connectString((host.contains(":") ? "[" + host + "]" : host) + ":" + port)
-            .ensembleTracker(false)
-            .zkClientConfig(settings)
-            .connectionTimeoutMs(TIMEOUT_MILLIS)
-            .sessionTimeoutMs(2 * TIMEOUT_MILLIS)
-            .retryPolicy(new RetryNTimes(0, 0))
-            .build()) {
-      client.start();
-      if (!client.blockUntilConnected(2 * TIMEOUT_MILLIS, TimeUnit.MILLISECONDS)) {
-        throw new IOException("it opens no session");
-      }
-      return new String(client.getConfig().forEnsemble(), UTF_8);
-    } catch (KeeperException.SessionClosedRequireAuthException
-        | KeeperException.NoAuthException
-        | KeeperException.AuthFailedException e) {
-      // The session opened. Where reading needs a login, a four-letter word does not.
-      return word(host, "conf");
-    } catch (IOException | InterruptedException e) {
-      throw e;
-    } catch (Exception e) {
-      throw new IOException(e.getMessage(), e);
+    try (Session session = Session.open(host, port, settings, 2 * TIMEOUT_MILLIS)) {
+      Optional<String> config = session.config();
+      // Where reading needs a login, a four-letter word does not.
+      return config.isPresent() ? config.get() : word(host, "conf");
     }
   }
 

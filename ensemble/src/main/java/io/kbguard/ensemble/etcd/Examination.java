@@ -1,0 +1,162 @@
+package io.kbguard.ensemble.etcd;
+
+import io.kbguard.ensemble.Tls;
+import io.kbguard.ensemble.etcd.EtcdClient.Login;
+import io.kbguard.ensemble.etcd.EtcdClient.NotAllowedException;
+import io.kbguard.ensemble.probe.Inquiry;
+import io.kbguard.ensemble.probe.Page;
+import io.kbguard.ensemble.probe.UnusableReply;
+import io.kbguard.ensemble.safety.Endpoint;
+import io.kbguard.ensemble.safety.Snapshot;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** One run of {@link EtcdHealth}: who is asked what, and when. */
+final class Examination {
+  /** The share of the time after which a silent member is tried on its peer port. */
+  private static final double WAIT_FOR_CLIENT_PORT = 0.25;
+
+  private final Inquiry inquiry;
+  private final List<Endpoint> endpoints;
+  private final Optional<Tls> tls;
+  private final Optional<Login> login;
+  private final Map<Endpoint, Answer> answers = new ConcurrentHashMap<>();
+  private final Map<Endpoint, Listing> peerPorts = new ConcurrentHashMap<>();
+  private final Set<Endpoint> finished = ConcurrentHashMap.newKeySet();
+
+  Examination(Inquiry inquiry, List<Endpoint> endpoints, Optional<Tls> tls, Optional<Login> login) {
+    this.inquiry = inquiry;
+    this.endpoints = endpoints;
+    this.tls = tls;
+    this.login = login;
+  }
+
+  Snapshot.Quorum run() throws InterruptedException {
+    for (Endpoint endpoint : endpoints) {
+      inquiry.start(endpoint, () -> follow(endpoint));
+      inquiry.start(() -> tryPeerPort(endpoint));
+    }
+    inquiry.await(this::isSettled);
+    return picture().snapshot();
+  }
+
+  private Picture picture() {
+    Map<Endpoint, Answer> standing = new LinkedHashMap<>();
+    for (Endpoint endpoint : endpoints) {
+      if (answers.containsKey(endpoint) && inquiry.failure(endpoint).isEmpty()) {
+        standing.put(endpoint, answers.get(endpoint));
+      }
+    }
+    return new Picture(endpoints, standing, Map.copyOf(peerPorts), inquiry::silence);
+  }
+
+  private boolean isSettled() {
+    return endpoints.stream()
+        .allMatch(
+            each ->
+                finished.contains(each)
+                    || inquiry.failure(each).isPresent()
+                    || (peerPorts.containsKey(each) && picture().isProvenStray(each)));
+  }
+
+  /** Asks one member until it has caught up, or says that it has no leader. */
+  private void follow(Endpoint endpoint) throws IOException, InterruptedException {
+    InetSocketAddress address = new InetSocketAddress(endpoint.host(), endpoint.port());
+    if (address.isUnresolved()) {
+      throw new UnknownHostException(endpoint.host());
+    }
+    try (Connection member = new Connection(address, tls)) {
+      boolean done;
+      do {
+        // The read comes first, so that the status and the list are at least as new as it.
+        boolean confirmed = confirms(member);
+        Report report = report(member, endpoint);
+        answers.put(endpoint, new Answer(report, Optional.empty(), confirmed));
+        if (!report.learner()) {
+          answers.put(endpoint, new Answer(report, listing(member), confirmed));
+        }
+        done = confirmed || !report.hasLeader() || (report.learner() && keepsUp(endpoint));
+      } while (!done && inquiry.pause());
+      finished.add(endpoint);
+    }
+  }
+
+  private boolean keepsUp(Endpoint learner) throws InterruptedException {
+    inquiry.await(() -> picture().leader().isPresent() || inquiry.hasUsed(WAIT_FOR_CLIENT_PORT));
+    return picture().hasCaughtUp(learner);
+  }
+
+  /** Without quorum the read hangs, so it gets only a part of the time. */
+  private boolean confirms(Connection member) throws IOException {
+    try {
+      member.confirmQuorum(inquiry.millisLeft() / 3 + 1);
+      return true;
+    } catch (IOException e) {
+      if (e instanceof Connection.SlowException || Connection.wasDeclined(e)) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  private Report report(Connection member, Endpoint endpoint) throws IOException {
+    try {
+      return status(member, Optional.empty());
+    } catch (NotAllowedException refused) {
+      // A login needs quorum and costs a bcrypt, so it is the last resort.
+      try {
+        return Report.of(Page.get(inquiry, endpoint.host(), endpoint.port(), tls, "/metrics"));
+      } catch (IOException noMetrics) {
+        return statusWithLogin(member);
+      }
+    }
+  }
+
+  private Report statusWithLogin(Connection member) throws IOException {
+    try {
+      return status(member, login);
+    } catch (NotAllowedException e) {
+      throw new UnusableReply(login.isPresent() ? "it refuses the login" : "it wants a login");
+    }
+  }
+
+  private Report status(Connection member, Optional<Login> user) throws IOException {
+    return Report.of(member.call("Maintenance/Status", Proto.EMPTY, user, inquiry.millisLeft()));
+  }
+
+  private Optional<Listing> listing(Connection member) throws IOException {
+    try {
+      return Optional.of(
+          Listing.of(member.call("Cluster/MemberList", Proto.EMPTY, login, inquiry.millisLeft())));
+    } catch (NotAllowedException e) {
+      return Optional.empty();
+    }
+  }
+
+  /**
+   * A member that has never had a quorum accepts clients and does not answer them. Only the port is
+   * taken from the list: the host stays the endpoint's own.
+   */
+  private void tryPeerPort(Endpoint endpoint) throws InterruptedException {
+    inquiry.await(() -> inquiry.hasUsed(WAIT_FOR_CLIENT_PORT));
+    if (answers.containsKey(endpoint) || inquiry.failure(endpoint).isPresent()) {
+      return;
+    }
+    Optional<Listing.Entry> entry = picture().entryLike(endpoint);
+    int port = entry.flatMap(Listing.Entry::peerPort).orElse(endpoint.port() + 1);
+    Optional<Tls> peerTls = tls.filter(any -> entry.map(Listing.Entry::peersUseTls).orElse(true));
+    try {
+      peerPorts.put(
+          endpoint, Listing.of(Page.get(inquiry, endpoint.host(), port, peerTls, "/members")));
+    } catch (IOException | RuntimeException e) {
+      // The member is judged by its client port alone.
+    }
+  }
+}

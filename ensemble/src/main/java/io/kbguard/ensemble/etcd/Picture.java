@@ -1,0 +1,208 @@
+package io.kbguard.ensemble.etcd;
+
+import io.kbguard.ensemble.probe.Seat;
+import io.kbguard.ensemble.probe.Seating;
+import io.kbguard.ensemble.probe.Silence;
+import io.kbguard.ensemble.safety.Endpoint;
+import io.kbguard.ensemble.safety.Member;
+import io.kbguard.ensemble.safety.Member.State;
+import io.kbguard.ensemble.safety.Snapshot.Quorum;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** What follows from the answers that the members of an etcd cluster have given so far. */
+final class Picture {
+  private final List<Endpoint> endpoints;
+  private final Map<Endpoint, Answer> answers;
+  private final Map<Endpoint, Listing> peerPorts;
+  private final Function<Endpoint, Silence> silences;
+  private final long home;
+
+  Picture(
+      List<Endpoint> endpoints,
+      Map<Endpoint, Answer> answers,
+      Map<Endpoint, Listing> peerPorts,
+      Function<Endpoint, Silence> silences) {
+    this.endpoints = endpoints;
+    this.answers = answers;
+    this.peerPorts = peerPorts;
+    this.silences = silences;
+    // The Component's own cluster is the one in which most members serve clients.
+    this.home =
+        endpoints.stream()
+            .map(this::clusterOf)
+            .filter(id -> id != 0)
+            .max(
+                Comparator.<Long>comparingLong(id -> answersOf(id).count())
+                    .thenComparing(this::commits)
+                    .thenComparingLong(
+                        id -> endpoints.stream().filter(each -> clusterOf(each) == id).count()))
+            .orElse(0L);
+  }
+
+  private long clusterOf(Endpoint endpoint) {
+    return answer(endpoint)
+        .map(Answer::clusterId)
+        .or(() -> Optional.ofNullable(peerPorts.get(endpoint)).map(Listing::clusterId))
+        .orElse(0L);
+  }
+
+  private Optional<Answer> answer(Endpoint endpoint) {
+    return Optional.ofNullable(answers.get(endpoint));
+  }
+
+  private Stream<Answer> answersOf(long cluster) {
+    return answers.values().stream().filter(answer -> answer.mayBelongTo(cluster));
+  }
+
+  private boolean commits(long cluster) {
+    return answersOf(cluster).anyMatch(Answer::confirmed);
+  }
+
+  private boolean isStray(Endpoint endpoint) {
+    return clusterOf(endpoint) != 0 && clusterOf(endpoint) != home;
+  }
+
+  /** Whether there is no need to wait for this member's client port. */
+  boolean isProvenStray(Endpoint endpoint) {
+    return !answers.containsKey(endpoint) && isStray(endpoint) && commits(home);
+  }
+
+  /** Raft has one leader in a term. One that has been cut off may still claim an earlier term. */
+  Optional<Report> leader() {
+    long term = answersOf(home).mapToLong(answer -> answer.report().term()).max().orElse(0);
+    return answersOf(home)
+        .filter(answer -> answer.report().leads())
+        .filter(answer -> answer.confirmed() || answer.report().term() == term)
+        .max(
+            Comparator.comparing(Answer::confirmed).thenComparing(answer -> answer.report().term()))
+        .map(Answer::report);
+  }
+
+  /** A learner serves no linearizable read, so its index is compared. */
+  boolean hasCaughtUp(Endpoint endpoint) {
+    return answer(endpoint)
+        .filter(
+            answer ->
+                answer.confirmed()
+                    || (answer.report().learner() && lag(answer).equals(OptionalLong.of(0))))
+        .isPresent();
+  }
+
+  private OptionalLong lag(Answer answer) {
+    return answer.confirmed()
+        ? OptionalLong.of(0)
+        : leader().stream()
+            .mapToLong(leader -> Math.max(0, leader.committed() - answer.report().applied()))
+            .findFirst();
+  }
+
+  private Optional<Listing> listing() {
+    return answersOf(home)
+        .filter(answer -> answer.listing().isPresent())
+        .max(
+            Comparator.comparing(Answer::confirmed)
+                .thenComparing(answer -> answer.report().applied()))
+        .flatMap(Answer::listing)
+        .or(() -> peerPorts.values().stream().filter(each -> each.clusterId() == home).findFirst());
+  }
+
+  private Seating seating() {
+    Map<Endpoint, String> ids = new HashMap<>();
+    answers.forEach(
+        (endpoint, answer) -> {
+          if (!isStray(endpoint)) {
+            ids.put(endpoint, Long.toHexString(answer.report().id()));
+          }
+        });
+    return new Seating(endpoints, listing().map(Listing::seats).orElse(List.of()), ids);
+  }
+
+  /** Returns an endpoint's entry in the list, or else any entry if all have one peer port. */
+  Optional<Listing.Entry> entryLike(Endpoint endpoint) {
+    List<Listing.Entry> entries = listing().map(Listing::entries).orElse(List.of());
+    Optional<Seat> seat = seating().seat(endpoint);
+    boolean alike =
+        entries.stream().map(Listing.Entry::peerPort).distinct().count() == 1
+            && endpoints.stream().map(Endpoint::port).distinct().count() == 1;
+    return entries.stream()
+        .filter(entry -> seat.map(entry.seat()::equals).orElse(alike))
+        .findFirst();
+  }
+
+  Quorum snapshot() {
+    Seating seating = seating();
+    List<Member> members = seating.members(endpoints, endpoint -> member(endpoint, seating));
+    Optional<Endpoint> rival =
+        endpoints.stream()
+            .filter(each -> isStray(each) && answer(each).filter(Answer::confirmed).isPresent())
+            .findFirst();
+    if (rival.isPresent()) {
+      return new Quorum(
+          members,
+          Quorum.Status.SPLIT,
+          "%s takes writes for cluster %x, not for cluster %x"
+              .formatted(rival.get().name(), clusterOf(rival.get()), home));
+    }
+    if (commits(home)) {
+      return new Quorum(members, Quorum.Status.COMMITS, "");
+    }
+    return members.stream()
+        .filter(Member::leads)
+        .map(leader -> leader.name() + " claims to lead, but no linearizable read completes")
+        .map(detail -> new Quorum(members, Quorum.Status.STALLED, detail))
+        .findFirst()
+        .orElse(
+            new Quorum(members, Quorum.Status.NO_LEADER, "no member that answers is the leader"));
+  }
+
+  private Member member(Endpoint endpoint, Seating seating) {
+    if (isStray(endpoint)) {
+      String detail =
+          "its cluster ID is %x, and that of the others is %x".formatted(clusterOf(endpoint), home);
+      return seating.unheard(endpoint, new Silence(State.STRAY, detail));
+    }
+    Answer answer = answers.get(endpoint);
+    if (answer == null) {
+      Silence silence = silences.apply(endpoint);
+      return seating.unheard(
+          endpoint,
+          peerPorts.containsKey(endpoint) && silence.equals(Silence.TIMEOUT)
+              ? new Silence(
+                  State.NOT_SERVING, "it runs, but has not joined a quorum since it started")
+              : silence);
+    }
+    Report report = answer.report();
+    boolean leads = leader().equals(Optional.of(report));
+    State state = State.NOT_SERVING;
+    String detail = "";
+    if (!report.alarm().isEmpty()) {
+      detail = "it has raised the alarm " + report.alarm();
+    } else if (!report.hasLeader()) {
+      detail = "it has no leader";
+    } else if (hasCaughtUp(endpoint) || (leads && !commits(home))) {
+      state = State.SERVING;
+    } else {
+      state = State.LAGGING;
+      detail =
+          commits(home)
+              ? "it has not caught up with the leader"
+              : "it follows a leader that has not shown a quorum";
+    }
+    return new Member(
+        endpoint.name(),
+        seating.id(endpoint),
+        leads ? "leader" : report.learner() ? "learner" : "follower",
+        leads,
+        seating.vote(endpoint),
+        state,
+        lag(answer),
+        detail);
+  }
+}

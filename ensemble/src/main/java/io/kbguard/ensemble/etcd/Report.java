@@ -1,0 +1,78 @@
+package io.kbguard.ensemble.etcd;
+
+import io.kbguard.ensemble.probe.Page;
+import io.kbguard.ensemble.probe.UnusableReply;
+import java.io.IOException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * What a member says of itself.
+ *
+ * @param clusterId 0 if unknown, as the term may be
+ * @param alarm one that this member has raised, or empty
+ */
+record Report(
+    long clusterId,
+    long id,
+    boolean learner,
+    boolean leads,
+    boolean hasLeader,
+    long term,
+    long committed,
+    long applied,
+    String alarm) {
+  private static final Pattern SERVER_ID =
+      Pattern.compile("(?m)^etcd_server_id\\{server_id=\"(\\p{XDigit}{1,16})\"}");
+  private static final Pattern ALARM = Pattern.compile("memberID:(\\d+)\\s+alarm:([A-Z]{1,20})");
+
+  /** Reads a reply to Status. */
+  static Report of(Proto status) throws IOException {
+    Proto header = status.message(1);
+    long id = header.number(2);
+    if (id == 0) {
+      throw new UnusableReply("it does not answer as etcd does");
+    }
+    String alarm =
+        status.strings(8).stream()
+            .map(ALARM::matcher)
+            .filter(match -> match.find() && match.group(1).equals(Long.toUnsignedString(id)))
+            .map(match -> match.group(2))
+            .findFirst()
+            .orElse("");
+    return new Report(
+        header.number(1),
+        id,
+        status.number(10) != 0,
+        status.number(4) == id,
+        status.number(4) != 0,
+        status.number(6),
+        status.number(5),
+        status.number(7),
+        alarm);
+  }
+
+  /** Reads {@code /metrics}, which needs no login where Status does, as in 3.6. */
+  static Report of(Page page) throws IOException {
+    String metrics = page.text();
+    Matcher id = SERVER_ID.matcher(metrics);
+    if (!id.find()) {
+      throw new UnusableReply("its metrics are not those of etcd");
+    }
+    return new Report(
+        0,
+        Long.parseUnsignedLong(id.group(1), 16),
+        gauge(metrics, "is_learner") == 1,
+        gauge(metrics, "is_leader") == 1,
+        gauge(metrics, "has_leader") == 1,
+        0,
+        gauge(metrics, "proposals_committed_total"),
+        gauge(metrics, "proposals_applied_total"),
+        "");
+  }
+
+  private static long gauge(String metrics, String name) {
+    Matcher line = Pattern.compile("(?m)^etcd_server_" + name + " (\\S+)$").matcher(metrics);
+    return line.find() ? (long) Double.parseDouble(line.group(1)) : 0;
+  }
+}

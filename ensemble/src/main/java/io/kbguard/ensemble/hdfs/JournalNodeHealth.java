@@ -1,0 +1,155 @@
+package io.kbguard.ensemble.hdfs;
+
+import io.kbguard.ensemble.Tls;
+import io.kbguard.ensemble.probe.Inquiry;
+import io.kbguard.ensemble.probe.Seat;
+import io.kbguard.ensemble.probe.Seating;
+import io.kbguard.ensemble.safety.Endpoint;
+import io.kbguard.ensemble.safety.Member;
+import io.kbguard.ensemble.safety.Member.State;
+import io.kbguard.ensemble.safety.Member.Vote;
+import io.kbguard.ensemble.safety.Probe;
+import io.kbguard.ensemble.safety.Snapshot.Quorum;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Probes JournalNodes through their HTTP ports. The voters are those that the NameNodes write to.
+ */
+public final class JournalNodeHealth implements Probe {
+  private static final String SHARED_EDITS = "dfs.namenode.shared.edits.dir";
+  private static final Pattern QUORUM_URL = Pattern.compile("qjournal://([^/]+)/([\\w.-]+)");
+
+  /**
+   * One namespace's journal on one node.
+   *
+   * @param written whether it has taken an edit since it started. Until the next segment begins it
+   *     takes none, though in an idle namespace it has the newest transaction
+   */
+  private record Journal(long transaction, boolean written) {}
+
+  private final List<Endpoint> nameNodes;
+  private final Optional<Tls> tls;
+
+  public JournalNodeHealth(List<Endpoint> nameNodes, Optional<Tls> tls) {
+    this.nameNodes = List.copyOf(nameNodes);
+    this.tls = tls;
+  }
+
+  @Override
+  public Quorum ask(List<Endpoint> endpoints, Duration time) throws InterruptedException {
+    try (Inquiry inquiry = new Inquiry(time)) {
+      NameNodes asked = new NameNodes(inquiry, nameNodes, tls, SHARED_EDITS);
+      Map<Endpoint, Journal> journals = new ConcurrentHashMap<>();
+      for (Endpoint endpoint : endpoints) {
+        Web web = new Web(inquiry, endpoint, tls);
+        inquiry.start(endpoint, () -> follow(web, asked, journals));
+      }
+      inquiry.awaitAll();
+      Seating seating = new Seating(endpoints, seats(asked), Map.of());
+      Optional<NameNode> active = asked.active();
+      return quorum(
+          asked.members(),
+          seating.members(
+              endpoints,
+              endpoint ->
+                  Optional.ofNullable(journals.get(endpoint))
+                      .filter(any -> inquiry.failure(endpoint).isEmpty())
+                      .map(journal -> member(endpoint, journal, seating, active))
+                      .orElse(seating.unheard(endpoint, inquiry.silence(endpoint)))));
+    }
+  }
+
+  /** Asks one node until it has reached the transaction that the active NameNode had before. */
+  private static void follow(Web web, NameNodes asked, Map<Endpoint, Journal> journals)
+      throws IOException, InterruptedException {
+    Inquiry inquiry = web.inquiry();
+    journals.put(web.endpoint(), read(web, "*"));
+    inquiry.await(() -> asked.active().isPresent() || asked.allHeard());
+    String id = quorumUrl(asked).map(url -> url.group(2)).orElse("*");
+    long target = asked.active().map(NameNode::transaction).orElse(0L);
+    Journal journal;
+    do {
+      journal = read(web, id);
+      journals.put(web.endpoint(), journal);
+    } while (journal.written() && journal.transaction() < target && inquiry.pause());
+  }
+
+  private static Journal read(Web web, String id) throws IOException {
+    JsonNode bean = web.beans("JournalNode", "Journal-" + id).path(0);
+    return new Journal(
+        bean.path("LastWrittenTxId").asLong(0), bean.path("TxnsWritten").asLong(0) > 0);
+  }
+
+  private static Optional<Matcher> quorumUrl(NameNodes asked) {
+    return Stream.concat(asked.active().stream(), asked.all())
+        .map(node -> QUORUM_URL.matcher(node.settings().getOrDefault(SHARED_EDITS, "")))
+        .filter(Matcher::find)
+        .findFirst();
+  }
+
+  private static List<Seat> seats(NameNodes asked) {
+    return quorumUrl(asked).stream()
+        .flatMap(url -> Arrays.stream(url.group(1).split(";")))
+        .map(String::strip)
+        .map(
+            address -> {
+              String host = address.replaceFirst(":\\d+$", "");
+              return new Seat(address, host, Vote.VOTER, List.of(host), List.of());
+            })
+        .toList();
+  }
+
+  private static Member member(
+      Endpoint endpoint, Journal journal, Seating seating, Optional<NameNode> active) {
+    OptionalLong lag =
+        active.stream()
+            .mapToLong(node -> Math.max(0, node.transaction() - journal.transaction()))
+            .findFirst();
+    String detail = "";
+    if (lag.isEmpty()) {
+      detail = "there is no single active NameNode to compare it with";
+    } else if (!journal.written()) {
+      detail = "it takes no edits until the NameNode begins its next log segment";
+    } else if (lag.getAsLong() > 0) {
+      detail = "it has not caught up with the active NameNode";
+    }
+    return new Member(
+        endpoint.name(),
+        seating.id(endpoint),
+        "journal",
+        false,
+        seating.vote(endpoint),
+        detail.isEmpty() ? State.SERVING : State.LAGGING,
+        lag,
+        detail);
+  }
+
+  private static Quorum quorum(List<Member> nameNodes, List<Member> members) {
+    List<String> active = nameNodes.stream().filter(Member::leads).map(Member::name).toList();
+    if (active.size() == 1) {
+      return new Quorum(members, Quorum.Status.COMMITS, "");
+    }
+    if (active.size() > 1) {
+      return new Quorum(
+          members, Quorum.Status.SPLIT, String.join(" and ", active) + " each claim to be active");
+    }
+    return new Quorum(
+        members,
+        Quorum.Status.NO_LEADER,
+        nameNodes.stream()
+            .map(each -> "; " + each.name() + ": " + (each.serves() ? each.role() : each.detail()))
+            .collect(Collectors.joining("", "no NameNode is active", "")));
+  }
+}

@@ -1,0 +1,70 @@
+package io.kbguard.ensemble.probe;
+
+import io.kbguard.ensemble.safety.Member;
+import io.kbguard.ensemble.safety.Member.State;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.ConnectException;
+import java.net.NoRouteToHostException;
+import java.net.UnknownHostException;
+import java.security.GeneralSecurityException;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLException;
+
+/** Why a member told nothing. The detail never quotes a reply, which might echo a secret. */
+public record Silence(State state, String detail) {
+  /** The member has no address. */
+  public static final Silence NO_POD = new Silence(State.DOWN, "it has no running pod");
+
+  /** Nothing came back. */
+  public static final Silence TIMEOUT =
+      silent("timeout: it is frozen or overloaded, or a NetworkPolicy is in the way");
+
+  /** The engine lists a member that no endpoint stands for. */
+  public static final Silence ONLY_LISTED =
+      new Silence(State.DOWN, "it is in the member list, but no pod or given address matches it");
+
+  static Silence of(Throwable failure) {
+    List<Throwable> causes =
+        Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(20).toList();
+    if (failure instanceof UnusableReply) {
+      return silent(String.valueOf(failure.getMessage()));
+    }
+    if (has(causes, InterruptedIOException.class)) {
+      return TIMEOUT;
+    }
+    if (has(causes, UnknownHostException.class)) {
+      return silent("its host name does not resolve");
+    }
+    if (has(causes, NoRouteToHostException.class)) {
+      return silent("no route to it: its node is down, or a NetworkPolicy is in the way");
+    }
+    if (has(causes, ConnectException.class)) {
+      return new Silence(State.DOWN, "connection refused");
+    }
+    if (has(causes, GeneralSecurityException.class)) {
+      return silent("TLS handshake failed: its certificate does not fit the CA or the name");
+    }
+    if (has(causes, SSLException.class)) {
+      return silent("TLS handshake failed: it refuses our certificate, or does not use TLS");
+    }
+    return silent(
+        failure instanceof IOException
+            ? "it broke off the connection: another protocol, or TLS on one side only"
+            : "its reply cannot be read: not this protocol");
+  }
+
+  private static boolean has(List<Throwable> causes, Class<? extends Throwable> type) {
+    return causes.stream().anyMatch(type::isInstance);
+  }
+
+  private static Silence silent(String detail) {
+    return new Silence(State.SILENT, detail);
+  }
+
+  public Member member(String name, String id, Member.Vote vote) {
+    return Member.unheard(name, id, vote, state, detail);
+  }
+}

@@ -1,0 +1,237 @@
+package io.kbguard.ensemble.zookeeper;
+
+import static java.util.Objects.requireNonNull;
+
+import io.kbguard.ensemble.Tls;
+import io.kbguard.ensemble.probe.Inquiry;
+import io.kbguard.ensemble.probe.Seat;
+import io.kbguard.ensemble.probe.Seating;
+import io.kbguard.ensemble.safety.Endpoint;
+import io.kbguard.ensemble.safety.Member;
+import io.kbguard.ensemble.safety.Member.State;
+import io.kbguard.ensemble.safety.Member.Vote;
+import io.kbguard.ensemble.safety.Snapshot.Quorum;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** One run of {@link ZooKeeperHealth}. */
+final class Examination {
+  /** The share of the time after which a follower is asked in place of an unheard leader. */
+  private static final double WAIT_FOR_LEADER = 0.25;
+
+  private final Inquiry inquiry;
+  private final List<Endpoint> endpoints;
+  private final Optional<Tls> tls;
+  private final Map<Endpoint, Words> heard = new ConcurrentHashMap<>();
+  private volatile boolean committed;
+  private volatile boolean sessionOver;
+  private volatile OptionalLong target = OptionalLong.empty();
+  private volatile Members stored = Members.parse("");
+
+  Examination(Inquiry inquiry, List<Endpoint> endpoints, Optional<Tls> tls) {
+    this.inquiry = inquiry;
+    this.endpoints = endpoints;
+    this.tls = tls;
+  }
+
+  Quorum run() throws InterruptedException {
+    endpoints.forEach(endpoint -> inquiry.start(endpoint, () -> follow(endpoint)));
+    inquiry.start(this::proveQuorum);
+    inquiry.awaitAll();
+    return snapshot(answers());
+  }
+
+  private Words.Line lineTo(Endpoint endpoint) {
+    return Words.Line.to(endpoint, tls, inquiry);
+  }
+
+  /** Asks one server until it has caught up, and once more if the answers contradict each other. */
+  private void follow(Endpoint endpoint) throws IOException, InterruptedException {
+    Words.Line line = lineTo(endpoint);
+    Words words = Words.full(line);
+    heard.put(endpoint, words);
+    inquiry.await(() -> sessionOver || target.isPresent());
+    for (int tries = 0; isBehind(words) && (tries == 0 || inquiry.pause()); tries++) {
+      words = words.again(line);
+      heard.put(endpoint, words);
+    }
+    inquiry.await(() -> allHeard() || split(answers()).isPresent());
+    if (split(answers()).isPresent() && inquiry.pause()) {
+      heard.put(endpoint, Words.full(line));
+    }
+  }
+
+  private boolean isBehind(Words words) {
+    return words.serves() && target.isPresent() && !words.hasReached(target.getAsLong());
+  }
+
+  private boolean allHeard() {
+    return endpoints.stream()
+        .allMatch(each -> heard.containsKey(each) || inquiry.failure(each).isPresent());
+  }
+
+  private void proveQuorum() throws InterruptedException {
+    try {
+      inquiry.await(
+          () ->
+              allHeard()
+                  || first(Words::leads).isPresent()
+                  || (inquiry.hasUsed(WAIT_FOR_LEADER) && first(Words::serves).isPresent()));
+      Optional<Endpoint> server = first(Words::leads).or(() -> first(Words::serves));
+      if (server.isPresent()) {
+        openSession(server.get());
+      }
+    } catch (IOException | RuntimeException e) {
+      // Nothing is proved, and the snapshot says so.
+    } finally {
+      sessionOver = true;
+    }
+  }
+
+  private void openSession(Endpoint server) throws IOException, InterruptedException {
+    try (Session session = Session.open(server, tls, inquiry.millisLeft())) {
+      committed = true;
+      Words after = Words.brief(lineTo(server));
+      if (after.serves()) {
+        target = OptionalLong.of(after.zxid());
+      }
+      if (first(words -> !words.list().servers().isEmpty()).isEmpty()) {
+        stored = Members.parse(session.config().orElse(""));
+      }
+    }
+  }
+
+  private Optional<Endpoint> first(Predicate<Words> test) {
+    return answers().entrySet().stream()
+        .filter(each -> test.test(each.getValue()))
+        .map(Map.Entry::getKey)
+        .findFirst();
+  }
+
+  /** Returns the latest words of each server that has not failed since, in the given order. */
+  private Map<Endpoint, Words> answers() {
+    Map<Endpoint, Words> answers = new LinkedHashMap<>();
+    for (Endpoint endpoint : endpoints) {
+      if (heard.containsKey(endpoint) && inquiry.failure(endpoint).isEmpty()) {
+        answers.put(endpoint, heard.get(endpoint));
+      }
+    }
+    return answers;
+  }
+
+  private static List<String> leaders(Map<Endpoint, Words> answers) {
+    return answers.entrySet().stream()
+        .filter(each -> each.getValue().leads())
+        .map(each -> each.getKey().name())
+        .toList();
+  }
+
+  /** Lists with no version are not compared: they differ until a roll has reached every server. */
+  private Optional<String> split(Map<Endpoint, Words> answers) {
+    List<String> leaders = leaders(answers);
+    if (leaders.size() > 1) {
+      return Optional.of(String.join(" and ", leaders) + " each claim to lead");
+    }
+    Map<String, String> holders = new TreeMap<>();
+    answers.forEach(
+        (endpoint, words) -> {
+          if (words.list().version() > 0 && !isBehind(words)) {
+            holders.putIfAbsent(Members.of(words.list().servers().stream()).ids(), endpoint.name());
+          }
+        });
+    return holders.size() < 2
+        ? Optional.empty()
+        : Optional.of(
+            holders.entrySet().stream()
+                .map(each -> each.getValue() + " lists the ids " + each.getKey())
+                .collect(Collectors.joining(", but ")));
+  }
+
+  private Quorum snapshot(Map<Endpoint, Words> answers) {
+    Seating seating = seating(answers);
+    List<Member> members =
+        seating.members(
+            endpoints,
+            endpoint ->
+                answers.containsKey(endpoint)
+                    ? member(endpoint, requireNonNull(answers.get(endpoint)), seating)
+                    : seating.unheard(endpoint, inquiry.silence(endpoint)));
+    Optional<String> split = split(answers);
+    if (split.isPresent()) {
+      return new Quorum(members, Quorum.Status.SPLIT, split.get());
+    }
+    if (committed) {
+      return new Quorum(members, Quorum.Status.COMMITS, "");
+    }
+    List<String> leaders = leaders(answers);
+    return leaders.isEmpty()
+        ? new Quorum(members, Quorum.Status.NO_LEADER, "no member that answers is the leader")
+        : new Quorum(
+            members,
+            Quorum.Status.STALLED,
+            leaders.get(0) + " claims to lead, but cannot open a session");
+  }
+
+  private Seating seating(Map<Endpoint, Words> answers) {
+    Members list =
+        answers.values().stream()
+            .filter(words -> !words.list().servers().isEmpty())
+            .max(Comparator.comparing(Words::leads).thenComparing(words -> words.list().version()))
+            .map(Words::list)
+            .orElse(stored);
+    List<Seat> seats = new ArrayList<>(list.servers().stream().map(Server::seat).toList());
+    Map<Endpoint, String> ids = new HashMap<>();
+    answers.forEach(
+        (endpoint, words) -> {
+          if (words.mode().equals(Words.STANDALONE)) {
+            // It has no list, and its id says nothing about its place in another server's.
+            if (seats.isEmpty()) {
+              seats.add(new Seat(words.id(), endpoint.name(), Vote.VOTER, List.of(), List.of()));
+              ids.put(endpoint, words.id());
+            }
+          } else if (!words.id().isEmpty()) {
+            ids.put(endpoint, words.id());
+          }
+        });
+    return new Seating(endpoints, seats, ids);
+  }
+
+  private Member member(Endpoint endpoint, Words words, Seating seating) {
+    OptionalLong goal = target;
+    State state = State.LAGGING;
+    String detail = "it has not caught up with the leader";
+    OptionalLong lag = OptionalLong.empty();
+    if (!words.serves()) {
+      state = State.NOT_SERVING;
+      detail = "it has no leader, or is still syncing";
+    } else if (words.leads() || (goal.isPresent() && words.hasReached(goal.getAsLong()))) {
+      state = State.SERVING;
+      detail = "";
+      lag = OptionalLong.of(0);
+    } else if (goal.isPresent()) {
+      lag = words.lagBehind(goal.getAsLong());
+    } else {
+      detail = "it follows a leader that has not shown a quorum";
+    }
+    return new Member(
+        endpoint.name(),
+        seating.id(endpoint),
+        words.mode(),
+        words.leads(),
+        seating.vote(endpoint),
+        state,
+        lag,
+        detail);
+  }
+}

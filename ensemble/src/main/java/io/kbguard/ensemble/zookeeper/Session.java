@@ -1,0 +1,113 @@
+package io.kbguard.ensemble.zookeeper;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.net.HostAndPort;
+import io.kbguard.ensemble.Tls;
+import io.kbguard.ensemble.safety.Endpoint;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.CuratorFrameworkFactory;
+import org.apache.curator.retry.RetryNTimes;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.client.ZKClientConfig;
+
+/**
+ * A session with one server, which never moves to another. Opening it is a write, so it proves the
+ * quorum that a leader's own word does not.
+ */
+final class Session implements AutoCloseable {
+  /** The settings that every TLS session needs. */
+  static final Map<String, String> TLS =
+      Map.of(
+          ZKClientConfig.SECURE_CLIENT,
+          "true",
+          ZKClientConfig.ZOOKEEPER_CLIENT_CNXN_SOCKET,
+          "org.apache.zookeeper.ClientCnxnSocketNetty");
+
+  private final CuratorFramework client;
+
+  private Session(CuratorFramework client) {
+    this.client = client;
+  }
+
+  static Session open(Endpoint server, Optional<Tls> tls, int millis)
+      throws IOException, InterruptedException {
+    ZKClientConfig settings = tls.isPresent() ? new TlsSettings(tls.get()) : new ZKClientConfig();
+    return open(server.host(), server.port(), settings, millis);
+  }
+
+  static Session open(String host, int port, ZKClientConfig settings, int millis)
+      throws IOException, InterruptedException {
+    settings.setProperty(ZKClientConfig.ENABLE_CLIENT_SASL_KEY, "false");
+    settings.setProperty(ZKClientConfig.ZOOKEEPER_REQUEST_TIMEOUT, String.valueOf(millis));
+    CuratorFramework client =
+        CuratorFrameworkFactory.builder()
+            .connectString(HostAndPort.fromParts(host, port).toString())
+            .ensembleTracker(false)
+            .zkClientConfig(settings)
+            .defaultData(new byte[0])
+            .connectionTimeoutMs(millis)
+            .sessionTimeoutMs(millis)
+            .retryPolicy(new RetryNTimes(0, 0))
+            .build();
+    boolean connected = false;
+    try {
+      client.start();
+      connected = client.blockUntilConnected(millis, TimeUnit.MILLISECONDS);
+    } finally {
+      if (!connected) {
+        abandon(client);
+      }
+    }
+    if (!connected) {
+      throw new IOException("it opens no session");
+    }
+    return new Session(client);
+  }
+
+  /** An interrupt keeps the client from waiting for a farewell that cannot come. */
+  private static void abandon(CuratorFramework client) {
+    Thread.currentThread().interrupt();
+    client.close();
+    Thread.interrupted();
+  }
+
+  /** Returns {@code /zookeeper/config}, unless reading needs a login. */
+  Optional<String> config() throws IOException, InterruptedException {
+    return read(() -> new String(client.getConfig().forEnsemble(), UTF_8));
+  }
+
+  /** Tells whether the leader has a znode, unless reading needs a login. */
+  Optional<Boolean> exists(String path) throws IOException, InterruptedException {
+    return read(
+        () -> {
+          client.getZookeeperClient().getZooKeeper().sync(path);
+          return client.checkExists().forPath(path) != null;
+        });
+  }
+
+  private static <T> Optional<T> read(Callable<T> request)
+      throws IOException, InterruptedException {
+    try {
+      return Optional.of(request.call());
+    } catch (KeeperException.SessionClosedRequireAuthException
+        | KeeperException.NoAuthException
+        | KeeperException.AuthFailedException e) {
+      return Optional.empty();
+    } catch (InterruptedException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+
+  @Override
+  public void close() {
+    client.close();
+  }
+}
