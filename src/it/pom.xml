@@ -11,6 +11,10 @@
   <artifactId>kbguard-it</artifactId>
   <description>End-to-end tests against real servers, and their harness.</description>
 
+  <properties>
+    <hadoop.version>3.3.6</hadoop.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.kbguard</groupId>
@@ -60,6 +64,55 @@
       <artifactId>logback-classic</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers-k3s</artifactId>
+      <version>2.0.5</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- HDFS runs in a child process, and is kept off the tests' own class path. -->
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-api</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-runtime</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-minicluster</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>ch.qos.reload4j</groupId>
+      <artifactId>reload4j</artifactId>
+      <version>1.2.22</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -71,6 +124,22 @@
         </configuration>
       </plugin>
       <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>hdfs-class-path</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>hadoop-client-api,hadoop-client-runtime,hadoop-client-minicluster,reload4j,commons-logging,slf4j-api</includeArtifactIds>
+              <outputFile>${project.build.directory}/hdfs.classpath</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
@@ -78,6 +147,10 @@
           <!-- These tests mostly wait for servers, so two JVMs share even two cores well. -->
           <forkCount>2</forkCount>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <classpathDependencyExcludes>
+            <exclude>org.apache.hadoop:*</exclude>
+            <exclude>ch.qos.reload4j:reload4j</exclude>
+          </classpathDependencyExcludes>
           <systemPropertyVariables>
             <kbguard.root>${root}</kbguard.root>
             <kbguard.version>${project.version}</kbguard.version>

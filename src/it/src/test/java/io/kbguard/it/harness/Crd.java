@@ -1,11 +1,12 @@
 package io.kbguard.it.harness;
 
+import java.nio.file.Files;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
 
-/** The KubeBlocks kinds that the tests store. */
+/** The kinds of KubeBlocks and of the Pravega operator that the tests store. */
 public enum Crd {
   COMPONENT_DEFINITION("apps", "v1", "ComponentDefinition", "Cluster"),
   COMPONENT_VERSION("apps", "v1", "ComponentVersion", "Cluster"),
@@ -13,7 +14,10 @@ public enum Crd {
   PARAMETERS_DEFINITION("parameters", "v1alpha1", "ParametersDefinition", "Cluster"),
   CLUSTER("apps", "v1", "Cluster", "Namespaced"),
   COMPONENT("apps", "v1", "Component", "Namespaced"),
-  INSTANCE_SET("workloads", "v1", "InstanceSet", "Namespaced");
+  INSTANCE_SET("workloads", "v1", "InstanceSet", "Namespaced"),
+  OPS_REQUEST("operations", "v1alpha1", "OpsRequest", "Namespaced"),
+  ROLLOUT("apps", "v1alpha1", "Rollout", "Namespaced"),
+  ZOOKEEPER_CLUSTER("zookeeper.pravega.io", "v1beta1", "ZookeeperCluster", "Namespaced");
 
   private final String group;
   private final String version;
@@ -21,7 +25,7 @@ public enum Crd {
   private final String scope;
 
   Crd(String group, String version, String kind, String scope) {
-    this.group = group + ".kubeblocks.io";
+    this.group = group.contains(".") ? group : group + ".kubeblocks.io";
     this.version = version;
     this.kind = kind;
     this.scope = scope;
@@ -54,8 +58,11 @@ public enum Crd {
   }
 
   String manifest() {
+    // Rollouts came with 1.1, and the operator's kind is no part of KubeBlocks.
     return upstream()
-        .map(folder -> Scratch.read(folder.resolve(group + "_" + plural() + ".yaml")))
+        .map(folder -> folder.resolve(group + "_" + plural() + ".yaml"))
+        .filter(file -> Files.exists(file) || (this != ROLLOUT && this != ZOOKEEPER_CLUSTER))
+        .map(Scratch::read)
         .orElseGet(this::openManifest);
   }
 
