@@ -14,12 +14,22 @@ public sealed interface Snapshot {
     return members().stream().anyMatch(member -> member.state().answered());
   }
 
+  /** Whether there is one leader that works, or one active NameNode. */
+  default boolean isLed() {
+    return members().stream().filter(Member::leads).count() == 1;
+  }
+
   /**
    * Members that commit by majority: ZooKeeper, etcd, or JournalNodes.
    *
    * @param detail the evidence for a status other than {@code COMMITS}, as a phrase
    */
   record Quorum(List<Member> members, Status status, String detail) implements Snapshot {
+    @Override
+    public boolean isLed() {
+      return status == Status.COMMITS;
+    }
+
     /** How the ensemble is as a whole. */
     public enum Status {
       /** One leader has proved its majority. For JournalNodes, one NameNode is active. */
@@ -48,6 +58,11 @@ public sealed interface Snapshot {
     @Override
     public boolean answered() {
       return nameNodes.stream().anyMatch(member -> member.state().answered());
+    }
+
+    @Override
+    public boolean isLed() {
+      return blocks.isPresent();
     }
   }
 

@@ -1,0 +1,87 @@
+package io.kbguard.ensemble.safety;
+
+import java.util.Collection;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What a request does to the members of one ensemble, by name.
+ *
+ * @param action a noun for messages, such as "restart"
+ * @param down those that go down, and come back with their data
+ * @param atOnce how many of those may be down at a time
+ * @param leave those that are taken out for good
+ * @param wipe those that lose their data, while they stay in the member list
+ */
+public record Plan(
+    String action,
+    Kind kind,
+    Set<String> down,
+    int atOnce,
+    Set<String> leave,
+    Set<String> join,
+    Set<String> wipe,
+    Optional<String> candidate) {
+
+  /** What a request is for, which decides whether it can be a repair. */
+  public enum Kind {
+    /** Members restart as they are, or the ensemble changes its size. */
+    ROUTINE,
+    /** Members restart with another template or other parameters, which may be the cure. */
+    CHANGE,
+    /** One pod is asked to go, and the asker can wait. */
+    EVICTION,
+    /** One pod's turn in a roll that is under way. */
+    STEP,
+    /** Members are replaced. Those that join do so before the others leave. */
+    REBUILD,
+    /** The lead goes to {@code candidate}, or without one to any member. */
+    SWITCHOVER
+  }
+
+  /** Returns a plan that does nothing yet. */
+  public static Plan of(String action, Kind kind) {
+    return new Plan(action, kind, Set.of(), 1, Set.of(), Set.of(), Set.of(), Optional.empty());
+  }
+
+  public Plan stopping(Collection<String> names, int together) {
+    return new Plan(action, kind, Set.copyOf(names), together, leave, join, wipe, candidate);
+  }
+
+  public Plan removing(Collection<String> names) {
+    return new Plan(action, kind, down, atOnce, Set.copyOf(names), join, wipe, candidate);
+  }
+
+  public Plan adding(Collection<String> names) {
+    return new Plan(action, kind, down, atOnce, leave, Set.copyOf(names), wipe, candidate);
+  }
+
+  public Plan wiping(Collection<String> names) {
+    return new Plan(action, kind, down, atOnce, leave, join, Set.copyOf(names), candidate);
+  }
+
+  public Plan promoting(String name) {
+    return new Plan(action, kind, down, atOnce, leave, join, wipe, Optional.of(name));
+  }
+
+  public boolean isEmpty() {
+    return kind != Kind.SWITCHOVER && Stream.of(down, leave, join, wipe).allMatch(Set::isEmpty);
+  }
+
+  public boolean isOnePod() {
+    return kind == Kind.EVICTION || kind == Kind.STEP;
+  }
+
+  /** Returns those that may go as soon as the plan is allowed. A roll asks again for each pod. */
+  public Set<String> released() {
+    return Stream.of(leave, wipe, isOnePod() ? down : Set.<String>of())
+        .flatMap(Set::stream)
+        .collect(Collectors.toUnmodifiableSet());
+  }
+
+  boolean destroys(Member member) {
+    return leave.contains(member.name()) || wipe.contains(member.name());
+  }
+}

@@ -1,0 +1,20 @@
+package io.kbguard.ensemble.safety;
+
+/**
+ * How an ensemble changes its members.
+ *
+ * @param leaves whether a member that is scaled in is also taken off the list, or decommissioned
+ */
+public record Traits(Growth growth, boolean leaves) {
+  /** How a new member enters. */
+  public enum Growth {
+    /** It catches up before it votes, as under the join step. */
+    CATCHES_UP_FIRST,
+    /** It counts as a voter before it runs. */
+    VOTES_FIRST,
+    /** It never does: the definition has a join-deadlock error. */
+    DEADLOCKS,
+    /** The members are fixed in another process's configuration. */
+    FIXED
+  }
+}
