@@ -1,12 +1,14 @@
 package io.kbguard.cluster;
 
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.NonNamespaceOperation;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
@@ -50,10 +52,20 @@ public final class Api implements AutoCloseable {
    * With no {@code kubeconfig}, connects as kubectl would, or else as the pod's service account.
    */
   public Api(Optional<Path> kubeconfig) {
+    this(kubeconfig, Optional.empty());
+  }
+
+  /** Connects with one of the kubeconfig's contexts, in place of its current one. */
+  public Api(Optional<Path> kubeconfig, Optional<String> context) {
     Config base =
         kubeconfig
-            .map(file -> Config.fromKubeconfig(file.toFile()))
-            .orElseGet(() -> Config.autoConfigure(null));
+            .map(file -> Config.fromKubeconfig(context.orElse(null), file.toFile()))
+            .orElseGet(() -> Config.autoConfigure(context.orElse(null)));
+    // The client would fall back on the current context, which may be another cluster.
+    if (context.isPresent()
+        && base.getContexts().stream().noneMatch(each -> each.getName().equals(context.get()))) {
+      throw new KubernetesClientException("the kubeconfig has no context " + context.get());
+    }
     client =
         new KubernetesClientBuilder()
             .withConfig(
@@ -106,12 +118,11 @@ public final class Api implements AutoCloseable {
   }
 
   public Optional<JsonNode> get(ResourceDefinitionContext type, String namespace, String name) {
-    if (!NAME.matcher(name).matches() || !NAME.matcher(namespace).matches()) {
+    if (!NAME.matcher(name).matches()
+        || (type.isNamespaceScoped() && !NAME.matcher(namespace).matches())) {
       return Optional.empty();
     }
-    return Optional.ofNullable(
-            client.genericKubernetesResources(type).inNamespace(namespace).withName(name).get())
-        .map(this::json);
+    return Optional.ofNullable(in(type, namespace).withName(name).get()).map(this::json);
   }
 
   /** Returns a ConfigMap in the form that the rules read. */
@@ -122,9 +133,9 @@ public final class Api implements AutoCloseable {
   /** Lists objects by their labels. {@code namespace} is ignored for a kind that has none. */
   public List<JsonNode> list(
       ResourceDefinitionContext type, String namespace, Map<String, String> labels) {
-    var all = client.genericKubernetesResources(type);
-    return (type.isNamespaceScoped() ? all.inNamespace(namespace) : all)
-        .withLabels(labels).list().getItems().stream().map(this::json).toList();
+    return in(type, namespace).withLabels(labels).list().getItems().stream()
+        .map(this::json)
+        .toList();
   }
 
   /** Returns a watch, not yet started, on the objects with some labels in all namespaces. */
@@ -134,6 +145,31 @@ public final class Api implements AutoCloseable {
         client,
         () -> client.genericKubernetesResources(type).inAnyNamespace().withLabels(labels),
         json -> json);
+  }
+
+  /** Lists the objects of a kind in all namespaces. */
+  public List<JsonNode> listEverywhere(ResourceDefinitionContext type, Map<String, String> labels) {
+    return client
+        .genericKubernetesResources(type)
+        .inAnyNamespace()
+        .withLabels(labels)
+        .list()
+        .getItems()
+        .stream()
+        .map(this::json)
+        .toList();
+  }
+
+  /** Stores a new object. Returns false if there is one of that name. */
+  public boolean create(ResourceDefinitionContext type, JsonNode object) {
+    return unlessOvertaken(() -> in(type, namespaceOf(object)).resource(generic(object)).create());
+  }
+
+  /**
+   * Stores an object in place of the version that it was read at. Returns false if that is gone.
+   */
+  public boolean replace(ResourceDefinitionContext type, JsonNode object) {
+    return unlessOvertaken(() -> in(type, namespaceOf(object)).resource(generic(object)).update());
   }
 
   /** Writes the difference. Returns false if there is none, or if the object has changed since. */
@@ -170,9 +206,22 @@ public final class Api implements AutoCloseable {
 
   private io.fabric8.kubernetes.client.dsl.Resource<GenericKubernetesResource> resource(
       ResourceDefinitionContext type, JsonNode object) {
+    return in(type, namespaceOf(object)).withName(nameOf(object));
+  }
+
+  private NonNamespaceOperation<
+          GenericKubernetesResource,
+          GenericKubernetesResourceList,
+          io.fabric8.kubernetes.client.dsl.Resource<GenericKubernetesResource>>
+      in(ResourceDefinitionContext type, String namespace) {
     var all = client.genericKubernetesResources(type);
-    return (type.isNamespaceScoped() ? all.inNamespace(namespaceOf(object)) : all)
-        .withName(nameOf(object));
+    return type.isNamespaceScoped() ? all.inNamespace(namespace) : all;
+  }
+
+  private GenericKubernetesResource generic(JsonNode object) {
+    return client
+        .getKubernetesSerialization()
+        .convertValue(object, GenericKubernetesResource.class);
   }
 
   private static boolean unlessOvertaken(Runnable write) {

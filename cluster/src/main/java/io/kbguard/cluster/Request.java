@@ -17,6 +17,29 @@ public record Request(JsonNode json) {
     return json.path("subResource").asString("");
   }
 
+  /** Returns the resource, with any subresource, such as {@code pods/eviction}. */
+  public String resource() {
+    String resource = json.at("/resource/resource").asString("");
+    return subResource().isEmpty() ? resource : resource + "/" + subResource();
+  }
+
+  public String namespace() {
+    return json.path("namespace").asString("");
+  }
+
+  public String name() {
+    return json.path("name").asString("");
+  }
+
+  public String user() {
+    return json.at("/userInfo/username").asString("");
+  }
+
+  /** An Eviction can carry a dry run of its own, which the review does not show. */
+  public boolean isDryRun() {
+    return json.path("dryRun").asBoolean(false) || !object().at("/deleteOptions/dryRun").isEmpty();
+  }
+
   public JsonNode object() {
     return json.path("object");
   }
@@ -27,7 +50,6 @@ public record Request(JsonNode json) {
 
   /** Names the request for a log, without any of its content. */
   public String describe() {
-    String name = json.path("name").asString("");
-    return Printable.line(operation() + " " + json.at("/kind/kind").asString("") + "/" + name);
+    return Printable.line(operation() + " " + json.at("/kind/kind").asString("") + "/" + name());
   }
 }

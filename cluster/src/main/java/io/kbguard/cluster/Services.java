@@ -1,6 +1,7 @@
 package io.kbguard.cluster;
 
 import io.kbguard.cluster.certs.CertificateKeeper;
+import io.kbguard.cluster.guard.Guard;
 import io.kbguard.cluster.inject.DefinitionAdmission;
 import io.kbguard.cluster.inject.InjectionSettings;
 import io.kbguard.cluster.inject.Injector;
@@ -28,6 +29,7 @@ public final class Services implements AutoCloseable {
   private final Upkeep upkeep = new Upkeep();
   private final Admission validation;
   private final Admission mutation;
+  private final Guard guard;
 
   /** Starts as the only replica, with no metrics. */
   public Services(Settings settings, InjectionSettings injection) {
@@ -51,6 +53,8 @@ public final class Services implements AutoCloseable {
             new HelmReleases(api.client()),
             settings,
             objects -> manifests.inject(objects, (object, refusal) -> {}));
+
+    guard = new Guard(api, cache, settings, meters);
 
     Injector injector = new Injector(injection);
     Permits permits = new Permits(api);
@@ -87,6 +91,10 @@ public final class Services implements AutoCloseable {
 
   public Admission mutation() {
     return mutation;
+  }
+
+  public Admission guard() {
+    return guard;
   }
 
   /** Says why the server cannot answer yet, if it cannot. */

@@ -66,7 +66,13 @@ final class Replica implements AutoCloseable {
 
   RouterFunction<?> routes() {
     return Routes.of(
-        Map.of("/validate", services.validation(), "/mutate", services.mutation()),
+        Map.of(
+            "/validate",
+            services.validation(),
+            "/mutate",
+            services.mutation(),
+            "/guard",
+            services.guard()),
         services::whyNotReady,
         this::whyNotReady,
         metrics);

@@ -19,7 +19,7 @@ public record Workload(JsonNode json) {
   private static final int MAX_PODS = 16_384;
 
   /** Returns the name of the InstanceSet that a pod belongs to, if it belongs to one. */
-  static Optional<String> ownerOf(JsonNode pod) {
+  public static Optional<String> ownerOf(JsonNode pod) {
     return pod.at("/metadata/ownerReferences")
         .valueStream()
         .filter(owner -> owner.path("kind").asString("").equals("InstanceSet"))
@@ -88,7 +88,13 @@ public record Workload(JsonNode json) {
 
   /** Returns the names of the pods that the spec asks for. */
   public List<String> podNames() {
-    JsonNode spec = json.path("spec");
+    return podNames(name(), json.path("spec"));
+  }
+
+  /**
+   * Returns the pods of a workload with that name and spec. A Cluster's component spec serves too.
+   */
+  public static List<String> podNames(String name, JsonNode spec) {
     boolean flat = spec.path("flatInstanceOrdinal").asBoolean(false);
     Set<String> taken =
         spec.path("offlineInstances")
@@ -100,7 +106,7 @@ public record Workload(JsonNode json) {
     for (JsonNode template : spec.path("instances")) {
       // With flat ordinals, templates that fix none draw from the same numbers as the rest.
       if (!flat || !ordinals(template.path("ordinals")).isEmpty()) {
-        String prefix = flat ? name() : name() + "-" + template.path("name").asString("");
+        String prefix = flat ? name : name + "-" + template.path("name").asString("");
         names.addAll(
             take(
                 prefix,
@@ -112,7 +118,7 @@ public record Workload(JsonNode json) {
     }
     names.addAll(
         take(
-            name(),
+            name,
             ordinals(
                 spec.has("ordinals")
                     ? spec.path("ordinals")

@@ -1,0 +1,34 @@
+package io.kbguard.cluster.guard;
+
+import io.kbguard.ensemble.safety.Plan;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** A plan for one ensemble. */
+record Change(Ensemble ensemble, Plan plan) {
+  /** Returns the changes that do anything, to ensembles that still run. */
+  static List<Change> of(List<Ensemble> ensembles, Function<Ensemble, Stream<Plan>> plans) {
+    return ensembles.stream()
+        .filter(ensemble -> !ensemble.isEnding())
+        .flatMap(ensemble -> plans.apply(ensemble).map(plan -> new Change(ensemble, plan)))
+        .filter(change -> !change.plan().isEmpty())
+        .toList();
+  }
+
+  static List<Ensemble> ensemblesOf(List<Change> changes) {
+    Set<String> names = new HashSet<>();
+    return changes.stream()
+        .map(Change::ensemble)
+        .filter(ensemble -> names.add(ensemble.name()))
+        .toList();
+  }
+
+  static Stream<Plan> plansFor(Ensemble ensemble, List<Change> changes) {
+    return changes.stream()
+        .filter(change -> change.ensemble().name().equals(ensemble.name()))
+        .map(Change::plan);
+  }
+}

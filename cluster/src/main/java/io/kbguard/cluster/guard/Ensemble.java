@@ -1,0 +1,112 @@
+package io.kbguard.cluster.guard;
+
+import io.kbguard.cluster.Api;
+import io.kbguard.cluster.Patches;
+import io.kbguard.ensemble.safety.Plan;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+
+/**
+ * A Component, or a Pravega ZookeeperCluster, as the API server has it now.
+ *
+ * @param workload its InstanceSet or StatefulSet
+ * @param wanted the names of the pods that the workload asks for
+ * @param pods those that exist, by name
+ */
+record Ensemble(
+    JsonNode owner,
+    JsonNode workload,
+    List<String> wanted,
+    Map<String, JsonNode> pods,
+    Profile profile) {
+  String name() {
+    return Api.nameOf(owner);
+  }
+
+  String namespace() {
+    return Api.namespaceOf(owner);
+  }
+
+  /** Whether a request's entry means this: it may name a component, or a whole sharding. */
+  boolean isCalled(String name) {
+    return !name.isEmpty()
+        && (name.equals(Kinds.label(owner, Kinds.COMPONENT_LABEL))
+            || name.equals(Kinds.label(owner, Kinds.SHARDING_LABEL))
+            || name().equals(Kinds.label(owner, Kinds.CLUSTER_LABEL) + "-" + name));
+  }
+
+  /** Whether it is stopped or being torn down, so that there is nothing left to protect. */
+  boolean isEnding() {
+    return wanted.isEmpty()
+        || Stream.of(owner, workload)
+            .anyMatch(each -> Api.isDeleting(each) || each.at("/spec/stop").asBoolean(false));
+  }
+
+  JsonNode pod(String name) {
+    return pods.getOrDefault(name, JsonNodeFactory.instance.missingNode());
+  }
+
+  /** Returns the wanted pods, then those that only still exist. */
+  List<String> names() {
+    return Stream.concat(wanted.stream(), pods.keySet().stream().sorted()).distinct().toList();
+  }
+
+  Set<String> where(Predicate<JsonNode> test) {
+    return names().stream().filter(name -> test.test(pod(name))).collect(Collectors.toSet());
+  }
+
+  /** Returns the pods for which KubeBlocks has recorded no join, and would call no memberLeave. */
+  Set<String> unjoined() {
+    JsonNode records =
+        Kinds.jsonAnnotation(workload, "apps.kubeblocks.io/replicas-status").path("status");
+    return names().stream()
+        .filter(
+            name ->
+                Patches.named(records, name)
+                    .map(record -> !record.path("memberJoined").asBoolean(true))
+                    .orElse(records.isArray() && !pods.containsKey(name)))
+        .collect(Collectors.toSet());
+  }
+
+  /** Returns how many pods a roll takes down at once, under a component's spec. */
+  int rollsAtOnce(JsonNode spec) {
+    String limit = spec.at("/instanceUpdateStrategy/rollingUpdate/maxUnavailable").asString("1");
+    int number = limit.matches("[0-9]{1,6}%?") ? Integer.parseInt(limit.replace("%", "")) : 1;
+    int most = Math.max(1, limit.endsWith("%") ? number * wanted.size() / 100 : number);
+    if (profile.spec().get("roles").items().isEmpty()) {
+      return most;
+    }
+    return switch (workload
+        .at("/spec/memberUpdateStrategy")
+        .asString(profile.spec().get("updateStrategy").text())) {
+      case "Parallel" -> most;
+      // Half of the followers at a time, rounded up.
+      case "BestEffortParallel" -> Math.min(most, Math.max(1, wanted.size() / 2));
+      default -> 1;
+    };
+  }
+
+  /** Adds a roll of some pods to a plan, unless the spec leaves that to whoever deletes them. */
+  Plan rolling(Plan plan, Collection<String> names, JsonNode spec) {
+    return spec.at("/instanceUpdateStrategy/type").asString("").equals("OnDelete")
+        ? plan
+        : plan.stopping(names, rollsAtOnce(spec));
+  }
+
+  /** Returns the pods of one instance template. With flat ordinals, any pod may be one. */
+  List<String> podsOf(String template) {
+    return workload.at("/spec/flatInstanceOrdinal").asBoolean(false)
+        ? wanted
+        : wanted.stream()
+            .filter(pod -> pod.matches(Pattern.quote(name() + "-" + template) + "-[0-9]+"))
+            .toList();
+  }
+}

@@ -1,0 +1,102 @@
+package io.kbguard.cluster.guard;
+
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.kbguard.cluster.Api;
+import io.kbguard.cluster.Meters;
+import io.kbguard.cluster.validate.Stored;
+import io.kbguard.ensemble.safety.Judgement;
+import io.kbguard.rules.model.Target;
+import java.io.IOException;
+import java.net.HttpURLConnection;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import tools.jackson.databind.JsonNode;
+
+/** Tells how a Cluster's ensembles are, and what the guards would say to a request. */
+public final class Inspector implements AutoCloseable {
+  /** The ensembles that a request concerns, and the verdict on it. */
+  public record Findings(List<Health> ensembles, Judgement verdict) {}
+
+  private final Ensembles ensembles;
+  private final Observer observer;
+  private final Consumer<Look> keep;
+  private final Route route;
+
+  Inspector(Ensembles ensembles, Observer observer, Route route, Consumer<Look> keep) {
+    this.ensembles = ensembles;
+    this.observer = observer;
+    this.route = route;
+    this.keep = keep;
+  }
+
+  /**
+   * Returns an inspector for a command. It writes nothing.
+   *
+   * @param forward whether to reach the pods through the API server
+   */
+  public static Inspector readOnly(
+      Api api, Stored stored, Optional<Target> target, Duration probeTime, boolean forward) {
+    Profiles profiles = new Profiles(api, stored, target);
+    Ensembles ensembles = new Ensembles(api, profiles);
+    Route route = forward ? new Tunnels(api) : Route.DIRECT;
+    Leases leases = new Leases(api);
+    Observer observer =
+        new Observer(
+            new Prober(api, ensembles, route, probeTime),
+            profiles,
+            ensemble -> readIfAllowed(leases, ensemble),
+            Meters.NONE);
+    return new Inspector(ensembles, observer, route, look -> {});
+  }
+
+  private static Leases.Held readIfAllowed(Leases leases, Ensemble ensemble) {
+    try {
+      return leases.read(ensemble);
+    } catch (KubernetesClientException e) {
+      if (e.getCode() == HttpURLConnection.HTTP_FORBIDDEN) {
+        return Leases.Held.NONE;
+      }
+      throw e;
+    }
+  }
+
+  /** Returns how each running Component of a Cluster is. */
+  public List<Health> health(String namespace, String cluster) throws InterruptedException {
+    List<Look> looks = observer.look(running(namespace, cluster), List.of());
+    looks.forEach(keep);
+    return looks.stream().map(Look::health).toList();
+  }
+
+  /** Judges an OpsRequest or a Rollout, as the guards would now. An override does not count. */
+  public Findings judge(JsonNode cluster, JsonNode request)
+      throws IOException, InterruptedException {
+    List<Ensemble> running = running(Api.namespaceOf(cluster), Api.nameOf(cluster));
+    List<Ensemble> concerned =
+        running.stream()
+            .filter(each -> RequestPlans.entriesFor(request, each).findAny().isPresent())
+            .toList();
+    if (RequestPlans.hasPlans(request) && concerned.isEmpty()) {
+      throw new IOException(
+          "the request names no running component of the Cluster " + Api.nameOf(cluster));
+    }
+    List<Change> changes = RequestPlans.of(request, cluster, concerned);
+    List<Look> looks = observer.look(concerned.isEmpty() ? running : concerned, changes);
+    Judgement verdict =
+        new Judgement(Optional.empty(), RequestPlans.warnings(request))
+            .and(() -> Ruling.of(looks, changes).judgement());
+    return new Findings(looks.stream().map(Look::health).toList(), verdict);
+  }
+
+  private List<Ensemble> running(String namespace, String cluster) {
+    return ensembles.of(namespace, cluster).stream()
+        .filter(ensemble -> !ensemble.isEnding())
+        .toList();
+  }
+
+  @Override
+  public void close() throws IOException {
+    route.close();
+  }
+}

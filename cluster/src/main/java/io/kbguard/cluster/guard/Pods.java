@@ -1,0 +1,61 @@
+package io.kbguard.cluster.guard;
+
+import io.kbguard.cluster.Api;
+import io.kbguard.cluster.Patches;
+import java.util.List;
+import java.util.Locale;
+import tools.jackson.databind.JsonNode;
+
+/** Reads a Pod. */
+final class Pods {
+  private Pods() {}
+
+  static boolean isRunning(JsonNode pod) {
+    return pod.at("/status/phase").asString("").equals("Running");
+  }
+
+  static boolean isReady(JsonNode pod) {
+    return isRunning(pod)
+        && pod.at("/status/conditions")
+            .valueStream()
+            .anyMatch(
+                each ->
+                    each.path("type").asString("").equals("Ready")
+                        && each.path("status").asString("").equals("True"));
+  }
+
+  /** Returns the address of a running pod, or else nothing. */
+  static String address(JsonNode pod) {
+    String address = pod.at("/status/podIP").asString("");
+    return isRunning(pod) && address.matches("[0-9.]+|[0-9a-fA-F.]*:[0-9a-fA-F:.]+") ? address : "";
+  }
+
+  static String role(JsonNode pod) {
+    return Kinds.label(pod, "kubeblocks.io/role").toLowerCase(Locale.ROOT);
+  }
+
+  /** Returns the container of that name, or else all of them. */
+  static List<JsonNode> containers(JsonNode pod, String name) {
+    JsonNode all = pod.at("/spec/containers");
+    return Patches.named(all, name)
+        .map(List::<JsonNode>of)
+        .orElseGet(() -> all.valueStream().toList());
+  }
+
+  static List<String> images(JsonNode pod, String container) {
+    return containers(pod, container).stream()
+        .map(each -> each.path("image").asString(""))
+        .toList();
+  }
+
+  /** Returns text that changes when the pod is replaced, or when the container restarts. */
+  static String run(JsonNode pod, String container) {
+    int restarts =
+        pod.at("/status/containerStatuses")
+            .valueStream()
+            .filter(each -> container.isEmpty() || each.path("name").asString("").equals(container))
+            .mapToInt(each -> each.path("restartCount").asInt(0))
+            .sum();
+    return Api.uidOf(pod) + "/" + restarts;
+  }
+}

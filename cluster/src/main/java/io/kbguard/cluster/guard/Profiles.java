@@ -1,0 +1,114 @@
+package io.kbguard.cluster.guard;
+
+import io.kbguard.cluster.Api;
+import io.kbguard.cluster.validate.Stored;
+import io.kbguard.ensemble.EngineType;
+import io.kbguard.rules.Severity;
+import io.kbguard.rules.engine.Engine;
+import io.kbguard.rules.engine.Etcd;
+import io.kbguard.rules.engine.Evidence;
+import io.kbguard.rules.engine.ZooKeeper;
+import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.model.FileTemplate;
+import io.kbguard.rules.model.Kind;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.Sight;
+import io.kbguard.rules.model.Target;
+import io.kbguard.rules.tree.JsonTrees;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Reads ComponentDefinitions as the static rules do, and keeps what it finds for a while. */
+final class Profiles {
+  // A definition's scripts and images can change without the definition itself.
+  private static final Duration KEPT = Duration.ofMinutes(5);
+
+  private record Known(Resource resource, Instant at, Profile profile) {}
+
+  private final Api api;
+  private final Stored stored;
+  private final Optional<Target> chosenTarget;
+  private final Map<String, Known> known = new ConcurrentHashMap<>();
+
+  Profiles(Api api, Stored stored, Optional<Target> chosenTarget) {
+    this.api = api;
+    this.stored = stored;
+    this.chosenTarget = chosenTarget;
+  }
+
+  Profile of(String name) {
+    List<Resource> all = stored.definitions();
+    Optional<Resource> found =
+        all.stream()
+            .filter(each -> each.is(Kind.COMPONENT_DEFINITION) && each.name().equals(name))
+            .findFirst()
+            .or(
+                () ->
+                    api.get(Api.DEFINITIONS, "", name)
+                        .map(json -> new Resource(JsonTrees.toNode(json))));
+    known.values().removeIf(each -> each.at().plus(KEPT).isBefore(Instant.now()));
+    if (found.isEmpty()) {
+      return Profile.UNKNOWN;
+    }
+    Known last = known.get(name);
+    if (last == null || !last.resource().equals(found.get())) {
+      last = new Known(found.get(), Instant.now(), profile(definition(found.get(), all)));
+      known.put(name, last);
+    }
+    return last.profile();
+  }
+
+  /** Whether the definition has a join-deadlock error, beside the renderers that are stored now. */
+  boolean deadlocks(Profile profile) {
+    return profile.definition().stream()
+        .filter(known -> !known.hasJoinStep() && known.action("memberJoin").isPresent())
+        .map(known -> definition(known.resource(), stored.definitions()))
+        .flatMap(fresh -> stored.checker().check(fresh.resource(), fresh.addon()).stream())
+        .anyMatch(
+            finding ->
+                finding.rule().equals("join-deadlock") && finding.severity() == Severity.ERROR);
+  }
+
+  private Definition definition(Resource resource, List<Resource> all) {
+    List<Resource> resources = new ArrayList<>(List.of(resource));
+    all.stream().filter(each -> !each.is(Kind.COMPONENT_DEFINITION)).forEach(resources::add);
+    FileTemplate.in(resource).stream()
+        .map(template -> List.of(template.namespace(), template.template().text()))
+        .distinct()
+        .forEach(name -> stored.configMap(name.get(0), name.get(1)).ifPresent(resources::add));
+    Target target =
+        chosenTarget.or(stored::target).orElseGet(() -> Target.ofObjects(List.of(resource)));
+    // A definition that runs a Component has had all of its addon installed.
+    return new Addon(resources, target, Sight.WHOLE, Addon.Surroundings.NONE).definitions().get(0);
+  }
+
+  private static Profile profile(Definition definition) {
+    Optional<Definition> source = Optional.of(definition);
+    return Engine.in(definition)
+        .map(
+            found ->
+                new Profile(typeOf(found.engine()), found.evidence().container().name(), source))
+        .or(
+            () ->
+                definition.containers().stream()
+                    .flatMap(
+                        container ->
+                            Hadoop.daemonIn(Evidence.of(definition, container)).stream()
+                                .map(daemon -> new Profile(daemon, container.name(), source)))
+                    .findFirst())
+        .orElseGet(() -> new Profile(EngineType.OTHER, "", source));
+  }
+
+  private static EngineType typeOf(Engine engine) {
+    if (engine instanceof ZooKeeper) {
+      return EngineType.ZOOKEEPER;
+    }
+    return engine instanceof Etcd ? EngineType.ETCD : EngineType.OTHER;
+  }
+}

@@ -1,0 +1,79 @@
+package io.kbguard.cluster.guard;
+
+import io.kbguard.cluster.Patches;
+import io.kbguard.cluster.workload.Workload;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Applies one entry of a HorizontalScaling request to a component's spec, as the manager will. */
+final class Scaling {
+  private Scaling() {}
+
+  static JsonNode apply(String workload, JsonNode spec, JsonNode entry) {
+    ObjectNode after = Kinds.copyOf(spec);
+    // A number of shards adds or deletes whole Components, and the rest of the entry is ignored.
+    if (entry.hasNonNull("shards")) {
+      return after;
+    }
+    JsonNode in = entry.path("scaleIn");
+    JsonNode out = entry.path("scaleOut");
+    Set<String> offline = new LinkedHashSet<>(Kinds.strings(spec.path("offlineInstances")));
+    List<String> leaving =
+        Workload.podNames(workload, spec).stream()
+            .filter(Kinds.strings(in.path("onlineInstancesToOffline"))::contains)
+            .toList();
+    List<String> returning =
+        offline.stream()
+            .filter(Kinds.strings(out.path("offlineInstancesToOnline"))::contains)
+            .toList();
+    offline.addAll(leaving);
+    returning.forEach(offline::remove);
+    offline.forEach(after.putArray("offlineInstances")::add);
+
+    int added =
+        resize(workload, after, out, out.hasNonNull("replicaChanges") ? List.of() : returning, 1)
+            + out.path("newInstances")
+                .valueStream()
+                .mapToInt(each -> each.path("replicas").asInt(1))
+                .sum();
+    out.path("newInstances")
+        .forEach(template -> after.withArrayProperty("instances").add(template.deepCopy()));
+    int removed = resize(workload, after, in, leaving, -1);
+    return after.put(
+        "replicas",
+        (long) spec.path("replicas").asInt(1)
+            + out.path("replicaChanges").asInt(added)
+            - in.path("replicaChanges").asInt(removed));
+  }
+
+  /** Changes the instance templates, and returns the number of pods that the change implies. */
+  private static int resize(
+      String workload, ObjectNode spec, JsonNode change, List<String> named, int sign) {
+    Map<String, Integer> byTemplate = new HashMap<>();
+    named.forEach(pod -> byTemplate.merge(templateOf(workload, pod), 1, Integer::sum));
+    change
+        .path("instances")
+        .forEach(
+            each ->
+                byTemplate.put(
+                    each.path("name").asString(""), each.path("replicaChanges").asInt(0)));
+    byTemplate.forEach(
+        (name, count) ->
+            Patches.named(spec.path("instances"), name)
+                .ifPresent(
+                    template ->
+                        template.put(
+                            "replicas", template.path("replicas").asInt(1) + sign * count)));
+    return byTemplate.values().stream().mapToInt(count -> count).sum();
+  }
+
+  private static String templateOf(String workload, String pod) {
+    return pod.replaceFirst("^" + Pattern.quote(workload) + "-?", "").replaceFirst("-?[0-9]+$", "");
+  }
+}

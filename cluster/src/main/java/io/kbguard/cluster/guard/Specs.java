@@ -1,0 +1,219 @@
+package io.kbguard.cluster.guard;
+
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.kbguard.cluster.Patches;
+import io.kbguard.cluster.workload.Workload;
+import io.kbguard.ensemble.safety.Plan;
+import io.kbguard.rules.model.NamePattern;
+import java.math.BigDecimal;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Compares two versions of a Cluster's spec, for one ensemble. */
+final class Specs {
+  private static final String RESTART = "kubeblocks.io/restart";
+
+  /** The fields of a component, or of an instance template, whose change replaces its pods. */
+  private static final List<String> ROLLING =
+      List.of(
+          "env",
+          "resources",
+          "schedulingPolicy",
+          "runtimeClassName",
+          "volumes",
+          "network",
+          "tls",
+          "issuer",
+          "serviceAccountName",
+          "disableExporter");
+
+  private Specs() {}
+
+  /** Returns the part of a Cluster that describes an ensemble, if it has one. */
+  static Optional<ObjectNode> of(JsonNode cluster, Ensemble ensemble) {
+    JsonNode spec = cluster.path("spec");
+    String sharding = Kinds.label(ensemble.owner(), Kinds.SHARDING_LABEL);
+    Optional<ObjectNode> own =
+        sharding.isEmpty()
+            ? spec.path("componentSpecs")
+                .valueStream()
+                .filter(each -> ensemble.isCalled(each.path("name").asString("")))
+                .map(Kinds::copyOf)
+                .findFirst()
+            : Patches.named(spec.path("shardings"), sharding).map(each -> shard(each, ensemble));
+    own.ifPresent(
+        component ->
+            Stream.of("schedulingPolicy", "runtimeClassName")
+                .filter(field -> !component.has(field) && spec.has(field))
+                .forEach(field -> component.set(field, spec.path(field))));
+    return own;
+  }
+
+  private static ObjectNode shard(JsonNode sharding, Ensemble ensemble) {
+    ObjectNode spec = Kinds.copyOf(sharding.path("template"));
+    Patches.named(
+            sharding.path("shardTemplates"),
+            Kinds.label(ensemble.owner(), "apps.kubeblocks.io/shard-template"))
+        .ifPresent(spec::setAll);
+    if (spec.has("compDef")) {
+      spec.set("componentDef", spec.remove("compDef"));
+    }
+    return spec;
+  }
+
+  /** Returns all that an update does to an ensemble. What it only restates does not count. */
+  static Plan plan(Ensemble ensemble, JsonNode before, JsonNode after) {
+    if (before.path("stop").asBoolean(false) || after.path("stop").asBoolean(false)) {
+      return Plan.of("stop", Plan.Kind.ROUTINE);
+    }
+    List<String> old = Workload.podNames(ensemble.name(), before);
+    List<String> next = Workload.podNames(ensemble.name(), after);
+    List<String> leave = without(ensemble.wanted(), next);
+    List<String> join = without(next, ensemble.wanted());
+    // A scale that is under way was judged when it was asked for.
+    leave = Collections.disjoint(leave, old) ? List.of() : leave;
+    join = old.containsAll(join) ? List.of() : join;
+
+    List<String> changed = changedPods(ensemble, before, after);
+    boolean restarts = restarts(before, after, RESTART::equals);
+    List<String> down = without(restarts ? ensemble.wanted() : changed, leave);
+    Plan plan =
+        Plan.of(
+                action(!changed.isEmpty(), restarts, !leave.isEmpty(), !join.isEmpty()),
+                changed.isEmpty() ? Plan.Kind.ROUTINE : Plan.Kind.CHANGE)
+            .removing(leave)
+            .adding(join);
+    return ensemble.rolling(plan, down, after);
+  }
+
+  private static String action(boolean changes, boolean restarts, boolean shrinks, boolean grows) {
+    if (changes || (shrinks && grows) || (restarts && (shrinks || grows))) {
+      return "update";
+    }
+    if (restarts) {
+      return "restart";
+    }
+    return shrinks ? "scale-in" : "scale-out";
+  }
+
+  private static List<String> changedPods(Ensemble ensemble, JsonNode before, JsonNode after) {
+    if (differs(before, after)
+        || upgrades(ensemble, before, after)
+        || reconfigures(ensemble, before, after)) {
+      return ensemble.wanted();
+    }
+    return after
+        .path("instances")
+        .valueStream()
+        .filter(
+            template ->
+                Patches.named(before.path("instances"), template.path("name").asString(""))
+                    .filter(
+                        old ->
+                            differs(old, template)
+                                || !same(old, template, "compDef")
+                                || !same(old, template, "serviceVersion"))
+                    .isPresent())
+        .flatMap(template -> ensemble.podsOf(template.path("name").asString("")).stream())
+        .toList();
+  }
+
+  private static boolean differs(JsonNode before, JsonNode after) {
+    return ROLLING.stream().anyMatch(field -> !same(before, after, field));
+  }
+
+  /** The manager writes resolved names into the Cluster, and a GitOps tool writes its own back. */
+  private static boolean upgrades(Ensemble ensemble, JsonNode before, JsonNode after) {
+    JsonNode running = ensemble.owner().path("spec");
+    String definition = after.path("componentDef").asString("");
+    String version = after.path("serviceVersion").asString("");
+    return (!same(before, after, "componentDef")
+            && !definition.isEmpty()
+            && !new NamePattern(definition).matches(running.path("compDef").asString("")))
+        || (!same(before, after, "serviceVersion")
+            && !version.isEmpty()
+            && !same(running, after, "serviceVersion"));
+  }
+
+  private static boolean reconfigures(Ensemble ensemble, JsonNode before, JsonNode after) {
+    Set<String> restarting =
+        ensemble
+            .profile()
+            .spec()
+            .each("configs")
+            .filter(config -> config.get("restartOnFileChange").isTrue())
+            .map(config -> config.get("name").text())
+            .collect(Collectors.toSet());
+    List<JsonNode> old = before.path("configs").valueStream().map(Specs::plain).toList();
+    return restarts(before, after, key -> key.startsWith("config." + RESTART))
+        || after
+            .path("configs")
+            .valueStream()
+            .filter(config -> !old.contains(plain(config)))
+            .anyMatch(
+                config ->
+                    config
+                        .path("restart")
+                        .asBoolean(restarting.contains(config.path("name").asString(""))));
+  }
+
+  private static boolean restarts(JsonNode before, JsonNode after, Predicate<String> isTrigger) {
+    return after.path("annotations").propertyNames().stream()
+        .anyMatch(
+            key ->
+                isTrigger.test(key)
+                    && !same(before.path("annotations"), after.path("annotations"), key));
+  }
+
+  private static boolean same(JsonNode one, JsonNode other, String field) {
+    return plain(one.path(field)).equals(plain(other.path(field)));
+  }
+
+  /**
+   * Returns one form for all spellings that a round trip through the manager's Go types unifies.
+   */
+  static JsonNode plain(JsonNode value) {
+    JsonNodeFactory nodes = JsonNodeFactory.instance;
+    if (value.isValueNode()) {
+      return value.asString("").matches("|0|false") ? nodes.missingNode() : value;
+    }
+    ObjectNode fields = nodes.objectNode();
+    for (int index = 0; value.isArray() && index < value.size(); index++) {
+      fields.set(String.valueOf(index), plain(value.path(index)));
+    }
+    for (Map.Entry<String, JsonNode> field : value.properties()) {
+      JsonNode inner =
+          field.getKey().matches("requests|limits") ? amounts(field.getValue()) : field.getValue();
+      fields.set(field.getKey(), plain(inner));
+    }
+    fields.removeIf(JsonNode::isMissingNode);
+    return fields.isEmpty() ? nodes.missingNode() : fields;
+  }
+
+  private static JsonNode amounts(JsonNode quantities) {
+    ObjectNode amounts = Kinds.copyOf(quantities);
+    for (Map.Entry<String, JsonNode> each : quantities.properties()) {
+      try {
+        BigDecimal amount = new Quantity(each.getValue().asString("")).getNumericalAmount();
+        amounts.put(each.getKey(), amount.stripTrailingZeros().toString());
+      } catch (IllegalArgumentException | ArithmeticException e) {
+        amounts.set(each.getKey(), each.getValue());
+      }
+    }
+    return amounts;
+  }
+
+  private static List<String> without(List<String> names, List<String> others) {
+    Set<String> excluded = Set.copyOf(others);
+    return names.stream().filter(name -> !excluded.contains(name)).toList();
+  }
+}

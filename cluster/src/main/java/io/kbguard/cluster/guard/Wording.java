@@ -1,0 +1,58 @@
+package io.kbguard.cluster.guard;
+
+import io.kbguard.ensemble.safety.Judgement;
+import io.kbguard.ensemble.safety.Reason;
+import io.kbguard.rules.Printable;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Puts a ruling into the words of an admission answer. */
+final class Wording {
+  // The API server cuts every warning short once all of them pass 4096 characters.
+  private static final int MOST_WARNINGS = 8;
+  private static final int LONGEST_WARNING = 480;
+
+  private Wording() {}
+
+  static String denial(Judgement.Denial denial, Case refused, boolean byManager) {
+    String override = "";
+    if (denial.reason() != Reason.OVERRIDE_FORBIDDEN) {
+      String kind = refused.subject().path("kind").asString("");
+      boolean stale =
+          refused.moment() == Case.Moment.APPLIED
+              && Case.Waiver.askedOn(refused.subject()).exists();
+      override =
+          ", or override with the annotation %s: \"<%sreason>\" on the %s"
+              .formatted(
+                  Case.Waiver.ANNOTATION,
+                  stale ? "a new " : "",
+                  byManager && refused.moment() != Case.Moment.STARTED ? "running request" : kind);
+    }
+    return Printable.line(
+        "%s. %s%s. [%s]"
+            .formatted(denial.finding(), denial.advice(), override, denial.reason().id()));
+  }
+
+  /** Returns the text of the Event for a denial that only the manager gets to see. */
+  static String held(Case refused, String denial) {
+    return refused.moment() == Case.Moment.STARTED
+        ? "This request is held back until it is safe, and blocks the Cluster's queue meanwhile."
+            + " Cancel it (spec.cancel: true), or send the repair with `force: true`, which skips"
+            + " the queue. "
+            + denial
+        : "KubeBlocks is held back until this is safe. " + denial;
+  }
+
+  static List<String> warnings(List<String> all) {
+    Stream<String> more =
+        all.size() > MOST_WARNINGS
+            ? Stream.of("and " + (all.size() - MOST_WARNINGS) + " more")
+            : Stream.of();
+    return Stream.concat(all.stream().limit(MOST_WARNINGS), more)
+        .map(warning -> Printable.line("kbguard: " + warning))
+        .map(
+            line ->
+                line.length() > LONGEST_WARNING ? line.substring(0, LONGEST_WARNING) + "..." : line)
+        .toList();
+  }
+}
