@@ -6,7 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine;
 
-/** Reads a length of time as kubectl's flags take it: {@code 500ms}, {@code 4s}, {@code 1m30s}. */
+/** Reads a length of time such as {@code 500ms} or {@code 1m30s}. A bare number is seconds. */
 final class Durations {
   private static final Pattern FORM =
       Pattern.compile("(?:(\\d{1,4})h)?(?:(\\d{1,6})m(?!s))?(?:(\\d{1,6})s)?(?:(\\d{1,9})ms)?");
@@ -14,7 +14,7 @@ final class Durations {
   private Durations() {}
 
   static Duration parse(String text) {
-    Matcher match = FORM.matcher(text);
+    Matcher match = FORM.matcher(text.matches("\\d+") ? text + "s" : text);
     if (text.isEmpty() || !match.matches()) {
       throw new CommandLine.TypeConversionException(
           "'" + text + "' is not a length of time, such as 500ms, 4s or 1m30s");

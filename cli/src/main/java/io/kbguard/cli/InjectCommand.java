@@ -4,15 +4,9 @@ import io.kbguard.cluster.inject.InjectionSettings;
 import io.kbguard.cluster.inject.Manifests;
 import io.kbguard.cluster.inject.Marks;
 import io.kbguard.linter.InputException;
-import io.kbguard.linter.source.SourceFile;
 import io.kbguard.rules.Printable;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.tree.Documents;
-import io.kbguard.rules.tree.SyntaxException;
-import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -38,7 +32,7 @@ final class InjectCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InputException {
     InjectionSettings settings = options.settings(true);
-    List<Resource> before = read();
+    List<Resource> before = ManifestFile.read(file);
     List<String> refusals = new ArrayList<>();
     List<Resource> after =
         new Manifests(settings)
@@ -65,26 +59,5 @@ final class InjectCommand implements Callable<Integer> {
     YamlOutput.write(after.stream().map(Resource::node).toList(), out);
     out.flush();
     return 0;
-  }
-
-  private List<Resource> read() throws InputException {
-    try {
-      if (Files.isDirectory(Path.of(file))) {
-        throw new InputException(
-            "it is a folder; for a chart, run: helm template CHART | kbguard inject -");
-      }
-      byte[] bytes =
-          file.equals("-") ? System.in.readAllBytes() : Files.readAllBytes(Path.of(file));
-      List<Resource> resources = Resource.in(Documents.read(SourceFile.decode(file, bytes).text()));
-      if (resources.isEmpty() || resources.stream().anyMatch(each -> each.kindName().isEmpty())) {
-        throw new InputException(
-            resources.isEmpty() ? "there is no object in it" : "a document has no `kind`");
-      }
-      return resources;
-    } catch (IOException e) {
-      throw new InputException(file + ": " + InputException.of(e).getMessage());
-    } catch (SyntaxException | InputException e) {
-      throw new InputException(file + ": " + e.getMessage());
-    }
   }
 }

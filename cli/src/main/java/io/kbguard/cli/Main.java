@@ -30,7 +30,9 @@ import picocli.CommandLine.ParameterException;
       InjectCommand.class,
       JoinCommand.class,
       PermitCommand.class,
+      CheckCommand.class,
       ServeCommand.class,
+      UninstallCheckCommand.class,
       CommandLine.HelpCommand.class
     })
 public final class Main {

@@ -1,0 +1,100 @@
+package io.kbguard.cli;
+
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.kbguard.cluster.Api;
+import io.kbguard.cluster.guard.Health;
+import io.kbguard.cluster.guard.Inspector;
+import io.kbguard.cluster.guard.Kinds;
+import io.kbguard.cluster.guard.Listed;
+import io.kbguard.linter.InputException;
+import io.kbguard.rules.tree.JsonTrees;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/** The form of {@code kbguard check} that looks at a KubeBlocks Cluster. */
+final class ClusterCheck implements Checkup.Source {
+  private final Api api;
+  private final Inspector inspector;
+  private final String namespace;
+  private final String name;
+  private final Optional<JsonNode> request;
+
+  private ClusterCheck(
+      Api api, Inspector inspector, String namespace, String name, Optional<JsonNode> request) {
+    this.api = api;
+    this.inspector = inspector;
+    this.namespace = namespace;
+    this.name = name;
+    this.request = request;
+  }
+
+  static Checkup.Source of(
+      KubeOptions options, String name, Optional<String> file, Duration probeTime)
+      throws IOException, InputException {
+    Optional<JsonNode> request =
+        file.isPresent() ? Optional.of(read(file.get(), name)) : Optional.empty();
+    try {
+      Api api = options.connect();
+      String namespace =
+          options
+              .namespace()
+              .or(() -> request.map(Api::namespaceOf).filter(own -> !own.isEmpty()))
+              .orElseGet(api::defaultNamespace);
+      Inspector inspector =
+          Inspector.readOnly(api, new Listed(api), Optional.empty(), probeTime, options.forwards());
+      return new ClusterCheck(api, inspector, namespace, name, request);
+    } catch (KubernetesClientException e) {
+      throw KubeOptions.failure(e);
+    }
+  }
+
+  private static JsonNode read(String file, String cluster) throws IOException, InputException {
+    List<JsonNode> requests =
+        ManifestFile.read(file).stream()
+            .map(each -> JsonTrees.toJson(each.node()))
+            .filter(each -> each.path("kind").asString("").matches("OpsRequest|Rollout"))
+            .toList();
+    if (requests.size() != 1) {
+      throw new IOException(
+          file + " must hold one OpsRequest or Rollout, but holds " + requests.size());
+    }
+    String target = requests.get(0).at("/spec/clusterName").asString("");
+    if (!target.equals(cluster)) {
+      throw new IOException(file + " has the clusterName `" + target + "`, not `" + cluster + "`");
+    }
+    return requests.get(0);
+  }
+
+  @Override
+  public Checkup ask() throws IOException, InterruptedException {
+    try {
+      JsonNode cluster =
+          api.get(Kinds.CLUSTERS, namespace, name)
+              .orElseThrow(
+                  () ->
+                      new IOException(
+                          "there is no Cluster " + name + " in the namespace " + namespace));
+      if (request.isPresent()) {
+        Inspector.Findings findings = inspector.judge(cluster, request.get());
+        return new Checkup(findings.ensembles(), Optional.of(findings.verdict()));
+      }
+      List<Health> ensembles = inspector.health(namespace, name);
+      if (ensembles.isEmpty()) {
+        throw new IOException("the Cluster " + name + " has no running Component");
+      }
+      return new Checkup(ensembles, Optional.empty());
+    } catch (KubernetesClientException e) {
+      throw KubeOptions.failure(e);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (api) {
+      inspector.close();
+    }
+  }
+}

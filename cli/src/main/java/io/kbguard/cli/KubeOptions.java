@@ -1,0 +1,74 @@
+package io.kbguard.cli;
+
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.kbguard.cluster.Api;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** The options with which a command finds a cluster, and the pods in it. */
+final class KubeOptions {
+  /** How a command gets to a pod. */
+  enum Dial {
+    AUTO,
+    DIRECT,
+    FORWARD
+  }
+
+  @Spec private CommandSpec spec;
+
+  @Option(
+      names = {"-n", "--namespace"},
+      paramLabel = "NAMESPACE",
+      description = "Default: that of the context.")
+  private @Nullable String namespace;
+
+  @Option(names = "--kubeconfig", paramLabel = "FILE", description = "Default: as for kubectl.")
+  private @Nullable Path kubeconfig;
+
+  @Option(names = "--context", paramLabel = "NAME", description = "Default: the current one.")
+  private @Nullable String context;
+
+  @Option(
+      names = "--dial",
+      paramLabel = "HOW",
+      description =
+          "Reach pods by their addresses (direct), or through the API server (forward). Default:"
+              + " direct inside a cluster, else forward.")
+  private Dial dial = Dial.AUTO;
+
+  Api connect() {
+    if (kubeconfig != null && !Files.isRegularFile(kubeconfig)) {
+      throw new ParameterException(spec.commandLine(), "--kubeconfig: cannot read " + kubeconfig);
+    }
+    return new Api(Optional.ofNullable(kubeconfig), Optional.ofNullable(context));
+  }
+
+  /** Returns the namespace that the user has named, if any. */
+  Optional<String> namespace() {
+    return Optional.ofNullable(namespace);
+  }
+
+  /** Outside a cluster, a pod's address may be some other machine's. */
+  boolean forwards() {
+    return dial == Dial.FORWARD
+        || (dial == Dial.AUTO && System.getenv("KUBERNETES_SERVICE_HOST") == null);
+  }
+
+  /** Turns the client's complaint into one that a user can act on. */
+  static IOException failure(KubernetesClientException problem) {
+    Throwable cause = problem;
+    while (cause.getCause() != null && cause.getCause().getMessage() != null) {
+      cause = cause.getCause();
+    }
+    String text =
+        problem.getStatus() == null ? cause.getMessage() : problem.getStatus().getMessage();
+    return new IOException("cannot ask the API server: " + text, problem);
+  }
+}
