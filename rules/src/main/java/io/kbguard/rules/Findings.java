@@ -9,6 +9,7 @@ import io.kbguard.rules.tree.Place;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** Collects what one rule finds in one object. */
 public final class Findings {
@@ -51,6 +52,7 @@ public final class Findings {
     private String help = "";
     private List<String> chain = List.of();
     private List<Resource> related = List.of();
+    private Optional<Fix> fix = Optional.empty();
 
     private Draft(Severity severity, Place place, String message) {
       this.severity = severity;
@@ -80,6 +82,12 @@ public final class Findings {
       return this;
     }
 
+    /** Offers an edit to {@code --fix}. It must be right whatever the author meant. */
+    public Draft fix(Optional<Fix> edit) {
+      fix = edit;
+      return this;
+    }
+
     public Draft atMost(Severity limit) {
       if (severity.compareTo(limit) > 0) {
         severity = limit;
@@ -106,7 +114,8 @@ public final class Findings {
     }
 
     private Finding finish() {
-      return new Finding(rule, severity, message, effect, help, chain, subject, related, place);
+      return new Finding(
+          rule, severity, message, effect, help, chain, subject, related, place, fix);
     }
   }
 }

@@ -7,11 +7,13 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.apache.commons.text.similarity.DamerauLevenshteinDistance;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Words for a name that matches nothing. */
 public final class Names {
   private static final int LISTED = 8;
+  private static final int SHORTEST_WITH_A_SLIP = 6;
 
   private Names() {}
 
@@ -23,6 +25,14 @@ public final class Names {
     return candidates.stream()
         .filter(candidate -> distance.apply(candidate) >= 0)
         .min(Comparator.comparing(distance));
+  }
+
+  /** Whether two words differ only in case and separators, or long ones by one slip more. */
+  static boolean isSlip(String word, String meant) {
+    String typed = letters(word);
+    String right = letters(meant);
+    int allowed = right.length() < SHORTEST_WITH_A_SLIP ? 0 : 1;
+    return new DamerauLevenshteinDistance(allowed).apply(typed, right) >= 0;
   }
 
   private static String letters(String name) {
@@ -38,6 +48,16 @@ public final class Names {
             distinct.isEmpty()
                 ? otherwise
                 : "use one of " + quoted(distinct) + ", or " + otherwise);
+  }
+
+  /** Says that an id is no rule's. */
+  public static String noRule(String id, Collection<String> ids) {
+    return "there is no rule `"
+        + id
+        + "`; "
+        + closest(id, ids)
+            .map(close -> "did you mean `" + close + "`?")
+            .orElse("`kbguard rules` lists them");
   }
 
   /** Lists names in backquotes, and only counts those beyond the first few. */

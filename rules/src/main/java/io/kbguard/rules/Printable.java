@@ -4,7 +4,8 @@ import java.util.regex.Pattern;
 
 /** Keeps users' text from acting as anything but text on a terminal, in a log or in a header. */
 public final class Printable {
-  private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
+  private static final Pattern CONTROL =
+      Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}\\p{Cs}\\x{FFFE}\\x{FFFF}]");
 
   private Printable() {}
 

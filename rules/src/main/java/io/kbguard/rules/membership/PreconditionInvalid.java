@@ -1,6 +1,7 @@
 package io.kbguard.rules.membership;
 
 import io.kbguard.rules.Findings;
+import io.kbguard.rules.Fix;
 import io.kbguard.rules.Names;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
@@ -34,6 +35,7 @@ public final class PreconditionInvalid implements Rule {
             .effect(
                 action.isProbe() ? "a probe ignores the field" : "the action fails on every call")
             .help(Names.suggest(value.text(), VALID, "remove the field"))
+            .fix(Fix.spelling(value.text(), VALID))
             .atMost(action.isProbe() ? Severity.WARNING : Severity.ERROR);
       }
     }

@@ -1,15 +1,21 @@
 package io.kbguard.rules.schema;
 
 import com.networknt.schema.Error;
+import io.kbguard.rules.Fix;
 import io.kbguard.rules.Names;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
 /** A value that breaks its schema, in words for the person who wrote it. */
-public record Violation(Node node, String problem, String help) {
+public record Violation(Node node, String problem, String help, Optional<Fix> fix) {
   private static final int LONGEST_QUOTE = 60;
+
+  public Violation(Node node, String problem, String help) {
+    this(node, problem, help, Optional.empty());
+  }
 
   static Violation of(Error error, Node root) {
     Node node = root;
@@ -34,7 +40,10 @@ public record Violation(Node node, String problem, String help) {
       case "enum" -> {
         List<String> allowed = rule.valueStream().map(each -> each.asString("")).toList();
         yield new Violation(
-            node, "cannot be " + value, Names.suggest(node.text(), allowed, "remove the field"));
+            node,
+            "cannot be " + value,
+            Names.suggest(node.text(), allowed, "remove the field"),
+            Fix.spelling(node.text(), allowed));
       }
       case "maxLength" ->
           new Violation(
@@ -62,6 +71,18 @@ public record Violation(Node node, String problem, String help) {
             : node.isString() && !wanted.matches("object|array")
                 ? "write a plain " + wanted + ", without quotes"
                 : "check the indentation and the dashes";
-    return new Violation(node, "must be of the type " + wanted + ", but is " + found, help);
+    return new Violation(
+        node, "must be of the type " + wanted + ", but is " + found, help, retyping(node, wanted));
+  }
+
+  private static Optional<Fix> retyping(Node node, String wanted) {
+    if (wanted.equals("string") && node.hasText()) {
+      return Optional.of(Fix.of(Fix.Edit.QUOTE, node.text()));
+    }
+    // A leading zero is left alone: without quotes it would make the number octal.
+    boolean plain =
+        (wanted.equals("integer") && node.text().matches("0|-?[1-9][0-9]{0,8}"))
+            || (wanted.equals("boolean") && node.text().matches("true|false"));
+    return plain ? Optional.of(Fix.of(Fix.Edit.UNQUOTE, node.text())) : Optional.empty();
   }
 }

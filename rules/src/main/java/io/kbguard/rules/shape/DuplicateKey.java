@@ -1,6 +1,7 @@
 package io.kbguard.rules.shape;
 
 import io.kbguard.rules.Findings;
+import io.kbguard.rules.Fix;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Addon;
@@ -8,6 +9,7 @@ import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.tree.JsonTrees;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
+import java.util.Optional;
 
 /** A key that stands twice in one mapping. */
 public final class DuplicateKey implements Rule {
@@ -36,6 +38,9 @@ public final class DuplicateKey implements Rule {
             same
                 ? "both have the same value today, but an edit of the first is lost"
                 : "this value wins, and the first one is lost")
-        .help("merge the two, or remove one");
+        .help("merge the two, or remove one")
+        .fix(
+            Optional.of(Fix.of(Fix.Edit.REMOVE_REPEAT, winner.key()))
+                .filter(fix -> same && winner.hasText()));
   }
 }

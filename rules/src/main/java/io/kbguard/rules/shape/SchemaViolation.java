@@ -59,7 +59,8 @@ public final class SchemaViolation implements Rule {
               value.equals(resource.node()) ? resource.kindName() : value.pathFrom(resource.node()),
               violation.problem())
           .effect(EFFECT)
-          .help(violation.help());
+          .help(violation.help())
+          .fix(violation.fix());
     }
     checkCelRules(resource, addon, findings);
   }

@@ -1,6 +1,7 @@
 package io.kbguard.rules.shape;
 
 import io.kbguard.rules.Findings;
+import io.kbguard.rules.Fix;
 import io.kbguard.rules.Names;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
@@ -11,6 +12,7 @@ import io.kbguard.rules.schema.Availability;
 import io.kbguard.rules.schema.Schemas;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
+import java.util.List;
 import tools.jackson.databind.JsonNode;
 
 /** A field that the targeted KubeBlocks does not have. */
@@ -42,7 +44,10 @@ public final class UnknownField implements Rule {
                     .help(
                         Names.closest(field.key(), known.propertyNames())
                             .map(name -> "did you mean `" + name + "`?")
-                            .orElse("check its indentation and spelling, or remove it"));
+                            .orElse("check its indentation and spelling, or remove it"))
+                    .fix(
+                        Fix.spelling(field.key(), known.propertyNames())
+                            .filter(fix -> fits(field, fix.to(), known.path(fix.to()), target)));
               } else {
                 Availability.of(schema)
                     .gapOn(target)
@@ -53,6 +58,19 @@ public final class UnknownField implements Rule {
                                 .help(gap.help()));
               }
             });
+  }
+
+  /** Whether the value could stand under the other key, and nothing else lays claim to that. */
+  private static boolean fits(Node field, String key, JsonNode schema, Target target) {
+    String type = schema.path("type").asString("");
+    long claims =
+        field.parent().orElseThrow().fields().stream()
+            .filter(other -> Fix.spelling(other.key(), List.of(key)).isPresent())
+            .count();
+    return claims == 1
+        && field.isMap() == type.equals("object")
+        && field.isList() == type.equals("array")
+        && Availability.of(schema).gapOn(target).isEmpty();
   }
 
   private static Findings.Draft report(Node field, String problem, Findings findings) {

@@ -1,0 +1,163 @@
+package io.kbguard.rules.cel;
+
+import io.kbguard.rules.Findings;
+import io.kbguard.rules.Rule;
+import io.kbguard.rules.Severity;
+import io.kbguard.rules.form.Form;
+import io.kbguard.rules.form.FormException;
+import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.Kind;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.tree.Node;
+import io.kbguard.rules.tree.Place;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A team's own rule, written in CEL. {@code docs/custom-rules.md} describes the file. */
+public final class CustomRule implements Rule {
+  private static final Pattern ID = Pattern.compile("[a-z][a-z0-9-]{1,62}");
+  private static final List<String> KINDS = Stream.of(Kind.values()).map(Kind::toString).toList();
+  private static final int LONGEST_MESSAGE = 1000;
+
+  private final String id;
+  private final Set<String> kinds = new HashSet<>();
+  private final Severity severity;
+  private final FieldPath forEach;
+  private final FieldPath at;
+  private final Optional<Expression<Boolean>> when;
+  private final Expression<Boolean> require;
+  private final String message;
+  private final Optional<Expression<String>> messageExpression;
+  private final String effect;
+  private final String help;
+
+  private CustomRule(Node rule) throws FormException {
+    Form.requireKeys(
+        rule,
+        "id",
+        "kinds",
+        "severity",
+        "for-each",
+        "when",
+        "require",
+        "at",
+        "message",
+        "message-expression",
+        "effect",
+        "help");
+    id = Form.text(rule.get("id"));
+    if (!ID.matcher(id).matches()) {
+      throw new FormException(
+          rule.get("id"), "`id` takes 2 to 63 small letters, digits and dashes, a letter first");
+    }
+    for (Node kind : Form.items(rule.get("kinds"))) {
+      kinds.add(Form.choice(kind, KINDS));
+    }
+    if (kinds.isEmpty()) {
+      kinds.add(Kind.COMPONENT_DEFINITION.toString());
+    }
+    Node level = rule.get("severity");
+    severity = level.isPresent() ? Form.severity(level).orElseThrow() : Severity.ERROR;
+    forEach = FieldPath.of(rule.get("for-each"));
+    at = FieldPath.of(rule.get("at"));
+    message = Form.text(rule.get("message")).strip();
+    effect = textOr(rule.get("effect"), "it breaks a rule of your team");
+    help = textOr(rule.get("help"), "see the rule `" + id + "` in your team's rule files");
+    Node filter = rule.get("when");
+    when = filter.isPresent() ? Optional.of(Expression.condition(filter)) : Optional.empty();
+    require = Expression.condition(rule.get("require"));
+    Node words = rule.get("message-expression");
+    messageExpression = words.isPresent() ? Optional.of(Expression.text(words)) : Optional.empty();
+  }
+
+  /** Compiles the rules of one file. None may have an id that is {@code taken}. */
+  public static List<CustomRule> parse(String file, Collection<String> taken) throws FormException {
+    Node root = Form.read(file, "rules");
+    if (!root.get("rules").isPresent()) {
+      throw new FormException("there is no list of `rules`");
+    }
+    Set<String> ids = new HashSet<>(taken);
+    List<CustomRule> rules = new ArrayList<>();
+    for (Node node : Form.items(root.get("rules"))) {
+      CustomRule rule = new CustomRule(node);
+      if (!ids.add(rule.id)) {
+        throw new FormException(node.get("id"), "the id `" + rule.id + "` is taken");
+      }
+      rules.add(rule);
+    }
+    return rules;
+  }
+
+  private static String textOr(Node node, String otherwise) throws FormException {
+    return node.isPresent() ? Form.text(node).strip() : otherwise;
+  }
+
+  @Override
+  public String id() {
+    return id;
+  }
+
+  /** Returns the fixed message, which also describes the rule. */
+  public String summary() {
+    return message;
+  }
+
+  public String help() {
+    return help;
+  }
+
+  @Override
+  public void check(Resource resource, Addon addon, Findings findings) {
+    if (!kinds.contains(resource.kindName())) {
+      return;
+    }
+    Object object = Expression.valueOf(resource.node());
+    String line = addon.target().line().toString();
+    Budget budget = new Budget();
+    for (Node item : forEach.from(resource.node())) {
+      if (item.isPresent() && !budget.isSpent()) {
+        boolean whole = item.equals(resource.node());
+        Object value = whole ? object : Expression.valueOf(item);
+        Node place =
+            whole && at.steps().isEmpty()
+                ? item.get("kind")
+                : at.from(item).stream().findFirst().orElse(item);
+        check(Map.of("object", object, "item", value, "kubeblocks", line), place, budget, findings);
+      }
+    }
+  }
+
+  private void check(Map<String, Object> variables, Node place, Budget budget, Findings findings) {
+    try {
+      if ((when.isEmpty() || when.get().evaluate(variables, budget))
+          && !require.evaluate(variables, budget)) {
+        findings
+            .add(severity, Place.of(place), "%s", message(variables, budget))
+            .effect(effect)
+            .help(help);
+      }
+    } catch (FormException e) {
+      findings
+          .add(severity, Place.of(place), "the rule could not be evaluated: %s", e.getMessage())
+          .effect("the object is not known to keep the rule")
+          .help("guard optional fields with `has()` or `.?field`, and avoid nested loops");
+    }
+  }
+
+  private String message(Map<String, Object> variables, Budget budget) {
+    try {
+      String text =
+          messageExpression.isEmpty() ? "" : messageExpression.get().evaluate(variables, budget);
+      return text.isBlank() || text.length() > LONGEST_MESSAGE ? message : text;
+    } catch (FormException e) {
+      return message;
+    }
+  }
+}

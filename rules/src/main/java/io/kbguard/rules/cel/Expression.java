@@ -1,0 +1,166 @@
+package io.kbguard.rules.cel;
+
+import dev.cel.bundle.Cel;
+import dev.cel.bundle.CelFactory;
+import dev.cel.common.CelAbstractSyntaxTree;
+import dev.cel.common.CelOptions;
+import dev.cel.common.CelValidationException;
+import dev.cel.common.ast.CelExpr;
+import dev.cel.common.navigation.CelNavigableAst;
+import dev.cel.common.navigation.CelNavigableExpr;
+import dev.cel.common.types.CelType;
+import dev.cel.common.types.SimpleType;
+import dev.cel.common.values.NullValue;
+import dev.cel.extensions.CelExtensions;
+import dev.cel.extensions.CelStringExtensions;
+import dev.cel.parser.CelStandardMacro;
+import dev.cel.runtime.CelEvaluationException;
+import dev.cel.runtime.CelRuntime;
+import io.kbguard.rules.form.Form;
+import io.kbguard.rules.form.FormException;
+import io.kbguard.rules.tree.JsonTrees;
+import io.kbguard.rules.tree.Node;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+
+/** A compiled CEL expression. The library is slow to load, and this class is the way into it. */
+final class Expression<T> {
+  private static final int LARGEST_REGEX = 500;
+  private static final Cel CEL = environment();
+
+  /** These functions do not look into their arguments. */
+  private static final Set<String> SHALLOW =
+      Set.of("_[_]", "_[?_]", "_?._", "_?_:_", "hasValue", "value", "or", "orValue", "dyn", "type");
+
+  private final CelRuntime.Program program;
+  private final Class<T> type;
+  private final Set<Long> operands;
+
+  private Expression(Node source, Class<T> type, CelType celType) throws FormException {
+    this.type = type;
+    try {
+      CelAbstractSyntaxTree ast = CEL.compile(Form.text(source)).getAst();
+      if (!ast.getResultType().equals(celType) && !ast.getResultType().equals(SimpleType.DYN)) {
+        throw new FormException(
+            source,
+            "`%s` must give a %s, but gives %s"
+                .formatted(source.key(), celType.name(), ast.getResultType().name()));
+      }
+      program = CEL.createProgram(ast);
+      operands = operandsIn(ast);
+    } catch (CelValidationException | CelEvaluationException e) {
+      throw new FormException(
+          source, "`" + source.key() + "` is not valid CEL:\n" + e.getMessage());
+    }
+  }
+
+  static Expression<Boolean> condition(Node source) throws FormException {
+    return new Expression<>(source, Boolean.class, SimpleType.BOOL);
+  }
+
+  static Expression<String> text(Node source) throws FormException {
+    return new Expression<>(source, String.class, SimpleType.STRING);
+  }
+
+  private static Cel environment() {
+    // One call of these can make a result far larger than its arguments, before it is paid for.
+    Set<CelStringExtensions.Function> bounded =
+        EnumSet.complementOf(
+            EnumSet.of(
+                CelStringExtensions.Function.REPLACE,
+                CelStringExtensions.Function.FORMAT,
+                CelStringExtensions.Function.JOIN));
+    CelStringExtensions strings = CelExtensions.strings(bounded);
+    return CelFactory.standardCelBuilder()
+        .setOptions(
+            CelOptions.current()
+                .enableHeterogeneousNumericComparisons(true)
+                .comprehensionMaxIterations((int) Budget.LIMIT)
+                .maxRegexProgramSize(LARGEST_REGEX)
+                .build())
+        .setStandardMacros(CelStandardMacro.STANDARD_MACROS)
+        .addCompilerLibraries(strings, CelExtensions.optional())
+        .addRuntimeLibraries(strings, CelExtensions.optional())
+        .addVar("object", SimpleType.DYN)
+        .addVar("item", SimpleType.DYN)
+        .addVar("kubeblocks", SimpleType.STRING)
+        .build();
+  }
+
+  private static Set<Long> operandsIn(CelAbstractSyntaxTree ast) {
+    return CelNavigableAst.fromAst(ast)
+        .getRoot()
+        .allNodes()
+        .filter(node -> node.getKind() == CelExpr.ExprKind.Kind.CALL)
+        .filter(node -> !SHALLOW.contains(node.expr().call().function()))
+        .flatMap(CelNavigableExpr::children)
+        .filter(node -> !isAccumulator(node.expr()))
+        .map(CelNavigableExpr::id)
+        .collect(Collectors.toUnmodifiableSet());
+  }
+
+  /** A macro appends to its result in place. */
+  private static boolean isAccumulator(CelExpr expr) {
+    return expr.identOrDefault().name().startsWith("@");
+  }
+
+  /** Converts a tree into the values that CEL computes with. A null field is an absent one. */
+  static Object valueOf(Node node) {
+    if (node.isMap()) {
+      Map<String, Object> map = new LinkedHashMap<>();
+      node.fields().stream()
+          .filter(Node::isPresent)
+          .forEach(field -> map.put(field.key(), valueOf(field)));
+      return map;
+    }
+    if (node.isList()) {
+      return node.items().stream().map(Expression::valueOf).toList();
+    }
+    if (node.isString()) {
+      return node.text();
+    }
+    JsonNode scalar = JsonTrees.toJson(node);
+    if (scalar.isIntegralNumber()) {
+      return scalar.longValue();
+    }
+    if (scalar.isNumber()) {
+      return scalar.doubleValue();
+    }
+    return scalar.isBoolean() ? scalar.booleanValue() : NullValue.NULL_VALUE;
+  }
+
+  T evaluate(Map<String, Object> variables, Budget budget) throws FormException {
+    Object result;
+    try {
+      result =
+          program.trace(
+              variables,
+              (expr, value) -> {
+                if (operands.contains(expr.id())) {
+                  budget.read(value);
+                } else {
+                  budget.step();
+                }
+              });
+    } catch (CelEvaluationException | IllegalStateException e) {
+      result = e;
+    }
+    // `||` and `exists` swallow errors, that of the budget too.
+    if (budget.isSpent()) {
+      throw new FormException("it costs more than the limit of " + Budget.LIMIT);
+    }
+    if (!type.isInstance(result)) {
+      throw new FormException(
+          result instanceof Exception failure
+              ? String.valueOf(failure.getMessage())
+                  .replaceFirst("^evaluation error( at \\S+)?: ", "")
+              : "the result is not a " + type.getSimpleName().toLowerCase(Locale.ROOT));
+    }
+    return type.cast(result);
+  }
+}
