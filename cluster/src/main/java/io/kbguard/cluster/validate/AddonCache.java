@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.kbguard.cluster.Api;
 import io.kbguard.cluster.Watched;
 import io.kbguard.rules.Checker;
+import io.kbguard.rules.Rule;
 import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.Target;
@@ -45,11 +46,19 @@ public final class AddonCache implements Stored, AutoCloseable {
   private final Map<Kind, Watched<Resource>> objects = new EnumMap<>(Kind.class);
   private final Watched<JsonNode> managers;
   private final ScheduledExecutorService starter = Executors.newSingleThreadScheduledExecutor();
-  private volatile Rules rules = new Rules(List.of(), new Checker(Schemas.shipped()));
+  private final List<Rule> extraRules;
+  private volatile Rules rules;
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The task logs its own failures.
   public AddonCache(Api api) {
+    this(api, List.of());
+  }
+
+  /** {@code extraRules} are a team's own. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The task logs its own failures.
+  public AddonCache(Api api, List<Rule> extraRules) {
     this.api = api;
+    this.extraRules = extraRules;
+    rules = new Rules(List.of(), new Checker(Schemas.shipped(), extraRules));
     KubernetesClient client = api.client();
     for (Kind kind : KINDS) {
       crds.put(
@@ -157,7 +166,8 @@ public final class AddonCache implements Stored, AutoCloseable {
           new Rules(
               revisions,
               new Checker(
-                  Schemas.fromCrds(kind -> KINDS.contains(kind) ? crd(kind) : Optional.empty())));
+                  Schemas.fromCrds(kind -> KINDS.contains(kind) ? crd(kind) : Optional.empty()),
+                  extraRules));
       rules = current;
     }
     return current.checker();

@@ -3,14 +3,22 @@ package io.kbguard.cluster.validate;
 import io.kbguard.cluster.Mode;
 import io.kbguard.cluster.RuleModes;
 import io.kbguard.cluster.Verdict;
+import io.kbguard.rules.Checker;
 import io.kbguard.rules.Finding;
 import io.kbguard.rules.Printable;
 import io.kbguard.rules.Severity;
+import io.kbguard.rules.waiver.AnnotatedWaiver;
+import io.kbguard.rules.waiver.Waiver;
+import io.kbguard.rules.waiver.WaiverRule;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -20,11 +28,16 @@ final class Answer {
   // The API server cuts every warning short once all of them pass 4096 characters.
   private static final int MAX_WARNINGS = 10;
   private static final int LONGEST_WARNING = 380;
+  private static final List<String> BUILT_IN = Checker.ruleIds();
 
   private final RuleModes modes;
   private final List<String> warnings = new ArrayList<>();
 
-  Answer(RuleModes modes) {
+  private final LocalDate today;
+  private final Set<String> waived = new TreeSet<>();
+
+  Answer(RuleModes modes, LocalDate today) {
+    this.today = today;
     this.modes = modes;
   }
 
@@ -36,7 +49,7 @@ final class Answer {
   Verdict give(List<Finding> findings, Supplier<Stream<Finding>> before) {
     List<Finding> shown =
         findings.stream()
-            .filter(finding -> modes.of(finding.rule()) != Mode.OFF)
+            .filter(finding -> modes.of(finding.rule()) != Mode.OFF && !waive(finding))
             .sorted(Comparator.comparing(Finding::severity).reversed())
             .toList();
     Set<String> inherited =
@@ -47,10 +60,10 @@ final class Answer {
                 .map(Answer::identity)
                 .collect(Collectors.toSet())
             : Set.of();
-    List<String> denials = new ArrayList<>();
+    List<Finding> denying = new ArrayList<>();
     for (Finding finding : shown) {
       if (wouldDeny(finding) && !inherited.contains(identity(finding))) {
-        denials.add(denial(finding));
+        denying.add(finding);
       } else {
         String why = wouldDeny(finding) ? " (allowed, since it is not new)" : "";
         warnings.add(
@@ -73,8 +86,36 @@ final class Answer {
     if (more > 0) {
       distinct.add("kbguard: and " + more + " more; `kbguard lint` lists them all");
     }
-    return new Verdict(
-        denials.isEmpty() ? Optional.empty() : Optional.of(String.join("\n", denials)), distinct);
+    Optional<String> denial = denying.stream().map(Answer::denial).reduce((a, b) -> a + "\n" + b);
+    Stream<String> rules = (denying.isEmpty() ? shown : denying).stream().map(Finding::rule);
+    Map<String, String> tags = new HashMap<>();
+    tags.put("rule", rules.distinct().sorted().collect(Collectors.joining(",")));
+    tags.put("waived", String.join(",", waived));
+    tags.values().removeIf(String::isEmpty);
+    return new Verdict(denial, distinct, List.of(), false, Map.copyOf(tags));
+  }
+
+  /** A waiver that has expired still holds here: a date must not break a cluster's upgrades. */
+  private boolean waive(Finding finding) {
+    List<Waiver> waivers =
+        AnnotatedWaiver.of(finding).stream().map(AnnotatedWaiver::waiver).toList();
+    if (waivers.isEmpty()) {
+      return false;
+    }
+    waived.add(finding.rule());
+    if (modes.of(WaiverRule.ID) != Mode.OFF
+        && waivers.stream().allMatch(waiver -> waiver.hasExpired(today))) {
+      warnings.add(
+          clipped(
+              "kbguard warning [%s] %s: the waiver of `%s` expired on %s: %s"
+                  .formatted(
+                      WaiverRule.ID,
+                      subject(finding),
+                      finding.rule(),
+                      waivers.get(0).until().orElseThrow(),
+                      finding.message())));
+    }
+    return true;
   }
 
   private boolean wouldDeny(Finding finding) {
@@ -88,14 +129,16 @@ final class Answer {
 
   private static String denial(Finding finding) {
     return Printable.line(
-        "[%s] %s: %s. Effect: %s. Help: %s (see: kbguard explain %s)"
+        "[%s] %s: %s. Effect: %s. Help: %s%s"
             .formatted(
                 finding.rule(),
                 subject(finding),
                 finding.message(),
                 finding.effect(),
                 finding.help(),
-                finding.rule()));
+                BUILT_IN.contains(finding.rule())
+                    ? " (see: kbguard explain " + finding.rule() + ")"
+                    : ""));
   }
 
   private static String subject(Finding finding) {

@@ -11,11 +11,11 @@ import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /** Tells which KubeBlocks a cluster runs. */
-final class InstalledVersion {
+public final class InstalledVersion {
   private InstalledVersion() {}
 
   /** Takes the release from the manager's label, else the line from the fields of the CRD. */
-  static Optional<Target> of(List<JsonNode> deployments, Optional<JsonNode> definitionCrd) {
+  public static Optional<Target> of(List<JsonNode> deployments, Optional<JsonNode> definitionCrd) {
     return deployments.stream()
         .flatMap(
             each ->

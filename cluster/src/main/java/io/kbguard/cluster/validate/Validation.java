@@ -16,9 +16,12 @@ import io.kbguard.rules.model.Sight;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.tree.JsonTrees;
 import java.io.IOException;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -72,20 +75,28 @@ public final class Validation implements Admission {
         Optional.of(request.oldObject())
             .filter(JsonNode::isObject)
             .map(json -> new Resource(JsonTrees.toNode(json)));
-    Answer answer = new Answer(modes);
+    Answer answer = new Answer(modes, LocalDate.now(ZoneOffset.UTC));
     try {
       Optional<Releases.InProgress> helm = releases.writing(subject);
       if (helm.isPresent()) {
         return answer.give(
-            findings(subject, inRelease(subject, helm.get().pending())),
+            findings(subject, replacing(old, inRelease(subject, helm.get().pending()))),
             () -> findingsBefore(helm.get(), old));
       }
     } catch (IOException e) {
       answer.remark("judged against the cluster alone: " + e.getMessage());
     }
     return answer.give(
-        findings(subject, inCluster(subject, answer)),
+        findings(subject, replacing(old, inCluster(subject, answer))),
         () -> old.stream().flatMap(each -> findings(each, inCluster(each, answer)).stream()));
+  }
+
+  private static Addon replacing(Optional<Resource> old, Addon addon) {
+    return new Addon(
+        addon.resources(),
+        addon.target(),
+        addon.sight(),
+        new Addon.Surroundings(Set.of(), List.of(), old.stream().toList()));
   }
 
   private Stream<Finding> findingsBefore(Releases.InProgress helm, Optional<Resource> old) {

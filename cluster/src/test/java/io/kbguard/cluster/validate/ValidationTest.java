@@ -119,6 +119,43 @@ class ValidationTest {
     assertThat(review(create(DEFINITION))).isEqualTo(Verdict.ALLOWED);
   }
 
+  private static String waiving(String definition, String waiver) {
+    return definition.replace(
+        "db-1.0.0}", "db-1.0.0, annotations: {kbguard.io/waive: " + waiver + "}}");
+  }
+
+  @Test
+  void annotationWaivesItsRuleAloneAndAVerdictNamesItsRules() {
+    Verdict waived = review(create(waiving(BROKEN, "precondition-invalid -- a fork")));
+    assertThat(waived.denial()).isEmpty();
+    assertThat(waived.warnings()).isEmpty();
+    assertThat(waived.tags()).isEqualTo(Map.of("waived", "precondition-invalid"));
+
+    Verdict other = review(create(waiving(BROKEN, "schema -- another rule")));
+    assertDenied(other, "precondition-invalid");
+    assertThat(other.tags()).isEqualTo(Map.of("rule", "precondition-invalid"));
+  }
+
+  @Test
+  void expiredWaiverOnlyWarnsAndOneWithoutAReasonWaivesNothing() {
+    assertOnlyWarned(
+        review(create(waiving(BROKEN, "precondition-invalid until 2001-01-01 -- a fork"))),
+        "expired on 2001-01-01");
+    Verdict bare = review(create(waiving(BROKEN, "precondition-invalid")));
+    assertDenied(bare, "precondition-invalid");
+    assertThat(bare.warnings()).singleElement().asString().contains("no reason");
+  }
+
+  @Test
+  void specThatChangesUnderItsNameWarnsOrIsDeniedButItsRepairPasses() {
+    String changed = DEFINITION.replace("[leave]", "[go]");
+    assertOnlyWarned(review(update(DEFINITION, changed)), "[immutable-change]");
+    modes = Map.of("all", Mode.ENFORCE);
+    assertDenied(review(update(DEFINITION, changed)), "immutable-change");
+    assertThat(review(update(changed + "status: {phase: Unavailable}", DEFINITION)))
+        .isEqualTo(Verdict.ALLOWED);
+  }
+
   @Test
   void ruleOfItsOwnModeOutranksAll() {
     assertDenied(review(create(BROKEN)), "precondition-invalid");
@@ -144,6 +181,7 @@ class ValidationTest {
 
   @Test
   void oldFindingOnlyWarnsButDoesNotCoverANewOneOfTheSameRule() {
+    modes = Map.of("immutable-change", Mode.OFF);
     assertOnlyWarned(review(update(BROKEN, BROKEN.replace("[join]", "[add]"))), "it is not new");
     String worse = BROKEN.replace("memberLeave: {", "memberLeave: {preCondition: Soon, ");
     assertThat(review(update(BROKEN, worse)).denial().orElseThrow())
