@@ -1,9 +1,15 @@
 package io.kbguard.cli;
 
+import io.kbguard.linter.config.RuleFiles;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.Names;
 import io.kbguard.rules.Printable;
+import io.kbguard.rules.cel.CustomRule;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
@@ -11,22 +17,34 @@ import picocli.CommandLine.Spec;
 
 /** {@code kbguard explain}. */
 @Command(name = "explain", description = "Print a rule's page.")
-final class ExplainCommand implements Runnable {
+final class ExplainCommand implements Callable<Integer> {
   @Spec private CommandSpec spec;
 
-  @Parameters(paramLabel = "RULE", description = "A rule's id, as `kbguard rules` lists it.")
+  @Parameters(
+      paramLabel = "RULE",
+      completionCandidates = Candidates.Rules.class,
+      description = "A rule's id, as `kbguard rules` lists it.")
   private String rule = "";
 
+  @Mixin private RuleOptions ruleFiles;
+
   @Override
-  public void run() {
-    requireRule(rule, spec);
-    spec.commandLine().getOut().append(RulePage.of(rule).text()).flush();
+  public Integer call() throws IOException {
+    List<CustomRule> custom =
+        RuleFiles.idsWith(List.of()).contains(rule) ? List.of() : ruleFiles.rulesHere();
+    requireRule(rule, RuleFiles.idsWith(custom), spec);
+    spec.commandLine().getOut().append(RulePage.of(rule, custom).text()).flush();
+    return 0;
   }
 
   static void requireRule(String id, CommandSpec spec) {
-    if (!Checker.ruleIds().contains(id)) {
+    requireRule(id, Checker.ruleIds(), spec);
+  }
+
+  private static void requireRule(String id, List<String> ids, CommandSpec spec) {
+    if (!ids.contains(id)) {
       String hint =
-          Names.closest(id, Checker.ruleIds())
+          Names.closest(id, ids)
               .map(close -> "did you mean " + close + "?")
               .orElse("`kbguard rules` lists them");
       throw new ParameterException(

@@ -2,32 +2,41 @@ package io.kbguard.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.kbguard.cluster.Mode;
+import io.kbguard.cluster.RuleModes;
 import io.kbguard.linter.CrdFolder;
+import io.kbguard.linter.Gate;
 import io.kbguard.linter.InputException;
 import io.kbguard.linter.Linter;
+import io.kbguard.linter.Project;
+import io.kbguard.linter.Reach;
 import io.kbguard.linter.Report;
+import io.kbguard.linter.Setup;
 import io.kbguard.linter.chart.EmbeddedHelm;
-import io.kbguard.linter.chart.Helm;
 import io.kbguard.linter.chart.InstalledHelm;
 import io.kbguard.linter.chart.Values;
-import io.kbguard.linter.report.JsonReport;
-import io.kbguard.linter.report.TextReport;
 import io.kbguard.linter.source.SourceFile;
+import io.kbguard.rules.cel.CustomRule;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.schema.Schemas;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -36,18 +45,12 @@ import picocli.CommandLine.Spec;
     name = "lint",
     description = "Check addon charts and manifests.",
     sortOptions = false,
-    footer = "%nExit status: 0 no error; 1 at least one error; 2 something could not be checked.")
+    footer =
+        "%nExit status: 0 nothing blocks; 1 an error, or what --fail-on names; 2 something could"
+            + " not be checked.")
 final class LintCommand implements Callable<Integer> {
-  enum Format {
-    TEXT,
-    JSON
-  }
-
-  enum Colour {
-    AUTO,
-    ALWAYS,
-    NEVER
-  }
+  private static final List<String> ACTIONS =
+      List.of("--write-baseline", "--prune-baseline", "--fix", "--diff");
 
   @Spec private CommandSpec spec;
 
@@ -58,12 +61,12 @@ final class LintCommand implements Callable<Integer> {
               + " Default: the current folder.")
   private List<String> paths = List.of();
 
-  @Option(names = "--format", paramLabel = "FORMAT", description = "text (the default) or json.")
-  private Format format = Format.TEXT;
+  @Mixin private ReportOptions reports;
 
   @Option(
       names = "--kubeblocks",
       paramLabel = "VERSION",
+      completionCandidates = Candidates.Lines.class,
       description = "A line (1.0, 1.1, 1.2) or an exact release. Default: each chart's own line.")
   private @Nullable Target target;
 
@@ -91,63 +94,113 @@ final class LintCommand implements Callable<Integer> {
       description = "Render with this helm program, not the embedded one.")
   private @Nullable String helm;
 
-  @Option(
-      names = "--color",
-      paramLabel = "WHEN",
-      description = "auto (the default), always or never.")
-  private Colour colour = Colour.AUTO;
+  @Mixin private RuleOptions ruleFiles;
+  @Mixin private GateOptions gating;
+
+  @Option(names = "--write-baseline", description = "Accept today's findings into the baseline.")
+  private boolean writeBaseline;
+
+  @Option(names = "--prune-baseline", description = "Remove the baseline's stale entries.")
+  private boolean pruneBaseline;
+
+  @Option(names = "--fix", description = "Make the edits that are certainly right.")
+  private boolean fix;
+
+  @Option(names = "--diff", description = "Print those edits as a patch, and change nothing.")
+  private boolean diff;
 
   @Option(names = "--no-cache", description = "Neither read nor write the cache folder.")
   private boolean noCache;
 
+  private Reach reach = Reach.REPOSITORIES;
+  private List<CustomRule> customRules = List.of();
+  private String patch = "";
+
   @Override
-  public Integer call() {
-    Report report = lint();
-    PrintWriter out = spec.commandLine().getOut();
-    if (format == Format.JSON) {
-      JsonReport.write(report, out);
-    } else {
-      new TextReport(
-              out, colour == Colour.ALWAYS || (colour == Colour.AUTO && Terminal.wantsColour()))
-          .write(report);
+  public Integer call() throws IOException {
+    requireCompatibleFlags();
+    Report report;
+    try (ProgressLine progress = new ProgressLine(spec.commandLine().getErr())) {
+      report = lint(paths.isEmpty() ? List.of(".") : paths, progress);
+    } catch (InputException e) {
+      report = Report.of(e);
     }
-    out.flush();
-    return report.exitCode();
+    PrintWriter out = spec.commandLine().getOut();
+    out.append(patch).flush();
+    reports.print(report, customRules, diff ? spec.commandLine().getErr() : out);
+    reports.save(report, customRules, reach);
+    return Math.max(report.exitCode(), patch.isEmpty() ? 0 : 1);
   }
 
-  private Report lint() {
+  private void requireCompatibleFlags() {
+    List<String> actions = given(ACTIONS);
+    List<String> clash = new ArrayList<>(actions);
+    if (writeBaseline || pruneBaseline) {
+      clash.addAll(given(List.of("--since", "--no-baseline")));
+    } else if (!actions.isEmpty() && paths.contains("-")) {
+      clash.add("standard input");
+    }
+    if (clash.size() > 1) {
+      throw new ParameterException(
+          spec.commandLine(), clash.get(0) + " cannot be used with " + clash.get(1));
+    }
+  }
+
+  private List<String> given(List<String> flags) {
+    return flags.stream().filter(spec.commandLine().getParseResult()::hasMatchedOption).toList();
+  }
+
+  private Report lint(List<String> inputs, Linter.Progress progress) throws InputException {
     // Charts are rendered there, and the native parsers are unpacked there.
     Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
     if (!Files.isWritable(temporary)) {
-      return failure(temporary, "the folder for temporary files cannot be written; set TMPDIR");
+      throw new InputException(
+          temporary, "the folder for temporary files cannot be written; set TMPDIR");
     }
+    Project project = gating.project(inputs);
+    reach = project.reach();
+    customRules = ruleFiles.rules(project);
+    boolean updating = writeBaseline || pruneBaseline;
+    Gate gate = new Gate(setup(), project, gating.request(inputs, project, updating), progress);
+    if (updating) {
+      return gate.updateBaseline(System.in, writeBaseline);
+    }
+    if (fix || diff) {
+      Gate.Repair repair = gate.repair(fix);
+      patch = diff ? repair.diff() : "";
+      return repair.report();
+    }
+    return gate.check(System.in);
+  }
+
+  private Setup setup() throws InputException {
     List<SourceFile> values = new ArrayList<>();
     for (Path file : valueFiles) {
       try {
         boolean piped = file.toString().equals("-");
         values.add(
             SourceFile.decode(
-                file.toString(), piped ? System.in.readAllBytes() : Files.readAllBytes(file)));
+                file.toString(), piped ? System.in.readAllBytes() : reach.around(file).read(file)));
       } catch (IOException e) {
-        return failure(file, "-f: " + InputException.of(e).getMessage());
+        throw new InputException(file, "-f: " + InputException.of(e).getMessage());
       }
     }
     Schemas schemas;
     try {
-      schemas = crds == null ? Schemas.shipped() : CrdFolder.read(crds);
+      schemas = crds == null ? Schemas.shipped() : CrdFolder.read(crds, reach.around(crds));
     } catch (InputException e) {
-      return failure(requireNonNull(crds), "--crds: " + e.getMessage());
+      throw new InputException(requireNonNull(crds), "--crds: " + e.getMessage());
     }
-    Helm renderer = helm == null ? new EmbeddedHelm(cacheFolder()) : new InstalledHelm(helm);
-    Linter linter =
-        new Linter(schemas, renderer, new Values(values, assignments), Optional.ofNullable(target));
-    try (ProgressLine progress = new ProgressLine(spec.commandLine().getErr())) {
-      return linter.lint(paths.isEmpty() ? List.of(".") : paths, System.in, progress);
-    }
-  }
-
-  private static Report failure(Path path, String message) {
-    return new Report(List.of(), List.of(new Report.Failure(path.toString(), message)), 0, 0);
+    RuleModes defaults = new RuleModes(Map.of());
+    return new Setup(
+        schemas,
+        helm == null ? new EmbeddedHelm(cacheFolder()) : new InstalledHelm(helm),
+        new Values(values, assignments),
+        Optional.ofNullable(target),
+        customRules,
+        rule -> defaults.of(rule) == Mode.ENFORCE,
+        cacheFolder(),
+        LocalDate.now(ZoneOffset.UTC));
   }
 
   private Optional<Path> cacheFolder() {

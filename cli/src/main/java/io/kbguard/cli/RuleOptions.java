@@ -1,14 +1,50 @@
 package io.kbguard.cli;
 
+import io.kbguard.linter.InputException;
+import io.kbguard.linter.Project;
+import io.kbguard.linter.Reach;
+import io.kbguard.linter.config.RuleFiles;
 import io.kbguard.rules.Rule;
+import io.kbguard.rules.cel.CustomRule;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
-/** The options of {@code serve} that add a team's own rules. */
+/** The option that adds a team's own rules. */
 @Command
 final class RuleOptions {
+  @Option(
+      names = "--custom-rules",
+      paramLabel = "PATH",
+      description = "A file of your own rules in CEL, or a folder of such files. May be repeated.")
+  private List<Path> paths = List.of();
+
+  /** Returns the rules that the command line names. */
   List<Rule> rules() throws IOException {
-    return List.of();
+    try {
+      return List.copyOf(RuleFiles.read(paths, Reach.REPOSITORIES));
+    } catch (InputException e) {
+      throw new IOException("--custom-rules: " + e.path() + ": " + e.getMessage(), e);
+    }
+  }
+
+  /** Returns those, and the rules that a project's settings name. */
+  List<CustomRule> rules(Project project) throws InputException {
+    return RuleFiles.read(
+        Stream.concat(project.config().customRules().stream(), paths.stream()).toList(),
+        project.reach());
+  }
+
+  /** The same, for the project around the current folder. */
+  List<CustomRule> rulesHere() throws IOException {
+    try {
+      return rules(Project.around(Path.of("."), Optional.empty(), Optional.empty()));
+    } catch (InputException e) {
+      throw new IOException(e.path() + ": " + e.getMessage(), e);
+    }
   }
 }

@@ -3,9 +3,12 @@ package io.kbguard.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.kbguard.rules.Printable;
+import io.kbguard.rules.cel.CustomRule;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.List;
 
 /** A rule's page from {@code docs/rules}: a title, a summary paragraph, and the rest. */
 record RulePage(String id, String text) {
@@ -16,6 +19,21 @@ record RulePage(String id, String text) {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** The same for an id that may be a team's own, whose page is made from its rule. */
+  static RulePage of(String id, List<CustomRule> custom) {
+    return custom.stream()
+        .filter(rule -> rule.id().equals(id))
+        .findFirst()
+        .map(
+            rule ->
+                new RulePage(
+                    id,
+                    "# %s\n\n%s\n\nThis is a custom rule. Help: %s\n"
+                        .formatted(
+                            id, Printable.line(rule.summary()), Printable.line(rule.help()))))
+        .orElseGet(() -> of(id));
   }
 
   String summary() {

@@ -25,6 +25,11 @@ public final class CrdFolder {
 
   /** Reads the CRDs of an addon's kinds, from files of any name and at any depth. */
   public static Schemas read(Path folder) throws InputException {
+    return read(folder, Reach.REPOSITORIES.around(folder));
+  }
+
+  /** The same, refusing a link that leads out of reach. */
+  public static Schemas read(Path folder, Reach reach) throws InputException {
     Map<Kind, JsonNode> crds = new EnumMap<>(Kind.class);
     try (Stream<Path> files = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
       for (Path file :
@@ -33,7 +38,7 @@ public final class CrdFolder {
                   path -> path.toString().matches(".*\\.(ya?ml|json)") && Files.isRegularFile(path))
               .sorted()
               .toList()) {
-        collect(SourceFile.decode(file.toString(), Files.readAllBytes(file)), crds);
+        collect(SourceFile.decode(file.toString(), reach.read(file)), crds);
       }
     } catch (IOException e) {
       throw InputException.of(e);

@@ -6,13 +6,38 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.FileSystemLoopException;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 
 /** An input that cannot be loaded or rendered. The message names the cause. */
 public final class InputException extends Exception {
   private static final long serialVersionUID = 1L;
 
+  private final String path;
+
   public InputException(String message) {
     super(message);
+    path = "";
+  }
+
+  public InputException(Path file, String message) {
+    super(message);
+    path = Reach.shown(file);
+  }
+
+  /** Returns the file at fault, or the empty string if only the caller knows it. */
+  public String path() {
+    return path;
+  }
+
+  /** Describes why a file could not be read. */
+  public static InputException in(Path file, Exception cause) {
+    Exception described = cause instanceof IOException failed ? of(failed) : cause;
+    return new InputException(file, String.valueOf(described.getMessage()));
+  }
+
+  /** Describes why a file could not be written. */
+  public static InputException writing(Path file, IOException cause) {
+    return new InputException(file, "cannot write it: " + cause.getMessage());
   }
 
   /** Describes a failed read in words; the JDK often gives the path alone. */

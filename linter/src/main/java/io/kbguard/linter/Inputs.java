@@ -19,6 +19,9 @@ import java.util.stream.Stream;
 
 /** The charts and the manifest files that some paths stand for. */
 final class Inputs {
+  /** The path that standard input is shown under. */
+  static final String STDIN = "<stdin>";
+
   private static final Pattern MANIFEST_NAME = Pattern.compile("(?i).*\\.(ya?ml|json)");
   private static final Pattern ADDON_KIND =
       Pattern.compile(
@@ -35,16 +38,19 @@ final class Inputs {
   final List<ChartPath> charts = new ArrayList<>();
   final List<Manifest> manifests = new ArrayList<>();
   final List<Report.Failure> failures = new ArrayList<>();
+  final Set<String> excluded = new HashSet<>();
   private final Set<Path> seen = new HashSet<>();
+  private final Project project;
 
-  Inputs(List<String> arguments, InputStream standardInput) {
+  Inputs(List<String> arguments, InputStream standardInput, Project project) {
+    this.project = project;
     for (String argument : arguments.stream().distinct().toList()) {
       try {
         if (argument.isEmpty()) {
           failures.add(new Report.Failure(argument, "the path is empty"));
         } else if (argument.equals("-")) {
           manifests.add(
-              new Manifest(SourceFile.decode("<stdin>", standardInput.readAllBytes()), argument));
+              new Manifest(SourceFile.decode(STDIN, standardInput.readAllBytes()), argument));
         } else {
           add(Path.of(argument), argument, true);
         }
@@ -55,15 +61,19 @@ final class Inputs {
   }
 
   private void add(Path path, String argument, boolean named) throws IOException {
-    if (ChartLoader.isChartFolder(path) || isPackage(path, named)) {
+    Reach reach = project.reach().around(Path.of(argument));
+    if (project.excludes(path)) {
+      excluded.add(argument);
+    } else if (ChartLoader.isChartFolder(path) || isPackage(path, named)) {
       charts.add(new ChartPath(path, argument));
     } else if (Files.isDirectory(path)) {
+      reach.require(path);
       addFolder(path, argument);
     } else if (named && path.endsWith("Chart.yaml") && Files.exists(path)) {
       charts.add(
           new ChartPath(Objects.requireNonNullElse(path.getParent(), Path.of(".")), argument));
     } else if (named || MANIFEST_NAME.matcher(path.toString()).matches()) {
-      SourceFile file = SourceFile.decode(path.normalize().toString(), Files.readAllBytes(path));
+      SourceFile file = SourceFile.decode(path.normalize().toString(), reach.read(path));
       // A folder holds all sorts of YAML. Only what names an addon's kind is taken for a manifest.
       if (named || ADDON_KIND.matcher(file.text()).find()) {
         manifests.add(new Manifest(file, argument));

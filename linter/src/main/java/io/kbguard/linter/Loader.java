@@ -2,14 +2,13 @@ package io.kbguard.linter;
 
 import io.kbguard.linter.chart.Chart;
 import io.kbguard.linter.chart.ChartLoader;
-import io.kbguard.linter.chart.Helm;
-import io.kbguard.linter.chart.Values;
 import io.kbguard.linter.source.SourceFile;
 import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.tree.Documents;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.SyntaxException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,45 +21,72 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Turns inputs into addons, and keeps account of what could not be loaded. */
+/** Turns inputs into parts, and keeps account of what could not be loaded. */
 final class Loader {
+  private final List<String> arguments;
   private final Inputs inputs;
-  private final Helm helm;
-  private final Values values;
+  private final Project project;
+  private final Setup setup;
+  private final List<Part> parts = new ArrayList<>();
+  private final Map<Part, Set<String>> argumentsOfChart = new LinkedHashMap<>();
   private final List<Report.Failure> failures;
-  private final Set<String> failed = new HashSet<>();
+  // The arguments that need no content: they have failed, or lead to a chart that is left alone.
+  private final Set<String> settled = new HashSet<>();
   private final Map<String, String> whyEmpty = new HashMap<>();
   private final Map<String, List<Resource>> found = new HashMap<>();
 
-  Loader(Inputs inputs, Helm helm, Values values) {
-    this.inputs = inputs;
-    this.helm = helm;
-    this.values = values;
+  Loader(List<String> arguments, InputStream standardInput, Project project, Setup setup) {
+    this.arguments = arguments;
+    this.inputs = new Inputs(arguments, standardInput, project);
+    this.project = project;
+    this.setup = setup;
     this.failures = new ArrayList<>(inputs.failures);
-    inputs.failures.forEach(failure -> failed.add(failure.path()));
-  }
+    inputs.failures.forEach(failure -> settled.add(failure.path()));
+    inputs.excluded.forEach(argument -> whyEmpty.put(argument, "the settings exclude it"));
 
-  List<Report.Failure> failures() {
-    return failures;
-  }
-
-  List<Unit> load(List<String> arguments, Linter.Progress progress) {
-    List<Unit> units = new ArrayList<>();
-    Map<Path, Optional<Unit>> charts = new HashMap<>();
+    Map<Path, Optional<Part>> charts = new HashMap<>();
     for (Inputs.ChartPath each : inputs.charts) {
-      progress.at(charts.size(), inputs.charts.size(), "rendering " + each.path().getFileName());
-      Path key = each.path().toAbsolutePath().normalize();
-      if (!charts.containsKey(key)) {
-        charts.put(key, chart(each));
-        charts.get(key).ifPresent(units::add);
-      }
-      charts.get(key).ifPresent(unit -> account(each.argument(), unit.resources()));
+      charts
+          .computeIfAbsent(Reach.absolute(each.path()), path -> chart(each))
+          .ifPresent(
+              part ->
+                  argumentsOfChart
+                      .computeIfAbsent(part, key -> new HashSet<>())
+                      .add(each.argument()));
     }
-    units.addAll(Unit.ofManifests(manifests()));
+    parts.addAll(argumentsOfChart.keySet());
+    Map<SourceFile, List<Node>> manifests = manifests();
+    if (!manifests.isEmpty()) {
+      parts.add(new Part(manifests, project, setup));
+    }
+  }
 
-    boolean anyChecked = isRealCheck(found.values().stream().flatMap(List::stream).toList());
+  List<Part> parts() {
+    return parts;
+  }
+
+  /** Returns the inputs that could not even be read. */
+  List<Report.Failure> unreadable() {
+    return List.copyOf(failures);
+  }
+
+  /** Returns all that stands in the way of checking some of the parts. Call it once. */
+  List<Report.Failure> failures(List<Part> checked) {
+    argumentsOfChart.forEach(
+        (part, named) -> {
+          if (checked.contains(part)) {
+            failures.addAll(part.failures());
+            named.forEach(argument -> account(argument, part.resources()));
+          }
+          if (!checked.contains(part) || !part.failures().isEmpty()) {
+            settled.addAll(named);
+          }
+        });
+    boolean anyChecked =
+        !checked.containsAll(parts)
+            || isRealCheck(found.values().stream().flatMap(List::stream).toList());
     arguments.stream().distinct().forEach(argument -> requireContent(argument, anyChecked));
-    return units;
+    return failures;
   }
 
   private void requireContent(String argument, boolean anyChecked) {
@@ -71,7 +97,7 @@ final class Loader {
             : whyEmpty.get(argument);
     // A shell pattern such as addons/* names library charts, and files of other kinds, too.
     boolean excused = anyChecked && why != null;
-    if (!isRealCheck(resources) && !failed.contains(argument) && !excused) {
+    if (!isRealCheck(resources) && !settled.contains(argument) && !excused) {
       failures.add(
           new Report.Failure(
               argument,
@@ -90,9 +116,10 @@ final class Loader {
         .anyMatch(each -> legacy ? each.is(Kind.COMPONENT_DEFINITION) : each.isCheckable());
   }
 
-  private Optional<Unit> chart(Inputs.ChartPath input) {
+  private Optional<Part> chart(Inputs.ChartPath input) {
     try {
-      Chart chart = ChartLoader.load(input.path());
+      Chart chart =
+          ChartLoader.load(input.path(), project.reach().around(Path.of(input.argument())));
       boolean named = input.path().equals(Path.of(input.argument()));
       if (chart.isLibrary() || chart.onlyCreatesClusters()) {
         if (named) {
@@ -102,7 +129,7 @@ final class Loader {
         }
         return Optional.empty();
       }
-      return Optional.of(Unit.ofChart(chart, values, helm.render(chart, values)));
+      return Optional.of(new Part(chart, input.path(), project, setup));
     } catch (InputException e) {
       fail(input.path().normalize().toString(), input.argument(), e);
       return Optional.empty();
@@ -173,6 +200,6 @@ final class Loader {
 
   private void fail(String path, String argument, Exception cause) {
     failures.add(new Report.Failure(path, cause));
-    failed.add(argument);
+    settled.add(argument);
   }
 }

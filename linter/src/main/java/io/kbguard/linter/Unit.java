@@ -3,7 +3,7 @@ package io.kbguard.linter;
 import static java.util.Objects.requireNonNull;
 
 import io.kbguard.linter.chart.Chart;
-import io.kbguard.linter.chart.Values;
+import io.kbguard.linter.config.ValueSet;
 import io.kbguard.linter.source.Location;
 import io.kbguard.linter.source.ManifestOrigin;
 import io.kbguard.linter.source.Origin;
@@ -31,12 +31,11 @@ import java.util.stream.Stream;
 /**
  * The objects that are judged as one addon, with the way back to their sources.
  *
- * @param chart the chart's folder name, or empty for plain manifests
  * @param origins by the root of each document
  * @param templateNames see {@link Addon.Surroundings}
  */
 record Unit(
-    String chart,
+    ValueSet values,
     List<Resource> resources,
     Map<Node, Origin> origins,
     Target target,
@@ -46,8 +45,8 @@ record Unit(
       Pattern.compile("(?m)^---\\r?\\n# Source: [^/\\n]*/(.*)\\r?\\n");
 
   /** Reads what Helm rendered from a chart. */
-  static Unit ofChart(Chart chart, Values values, String output) throws InputException {
-    Templates templates = new Templates(chart.sources(), values.files());
+  static Unit ofChart(Chart chart, ValueSet values, String output) throws InputException {
+    Templates templates = new Templates(chart.sources(), values.values().files());
     Map<Node, Origin> origins = new LinkedHashMap<>();
     Map<String, TemplateOrigin> latest = new HashMap<>();
     List<MatchResult> headers = SOURCE.matcher(output).results().toList();
@@ -71,7 +70,7 @@ record Unit(
     }
     List<Resource> resources = Resource.in(List.copyOf(origins.keySet()));
     return new Unit(
-        chart.folder(),
+        values,
         resources,
         origins,
         Target.ofChart(chart.metadata()),
@@ -112,13 +111,23 @@ record Unit(
         resources.stream().anyMatch(each -> each.is(Kind.CONFIG_MAP))
             && resources.stream().anyMatch(each -> each.is(Kind.COMPONENT_DEFINITION));
     Sight sight = fromHelm || (withTemplates && !exported) ? Sight.WHOLE : Sight.EXCERPT;
-    return new Unit("", resources, origins, Target.ofObjects(resources), sight, Set.of());
+    return new Unit(
+        ValueSet.DEFAULT, resources, origins, Target.ofObjects(resources), sight, Set.of());
   }
 
   Stream<String> definitionNames() {
     return resources.stream()
         .filter(each -> each.is(Kind.COMPONENT_DEFINITION))
         .map(Resource::name);
+  }
+
+  Stream<String> manifestPaths() {
+    return origins.values().stream()
+        .flatMap(
+            origin ->
+                origin instanceof ManifestOrigin manifest
+                    ? Stream.of(manifest.file().path())
+                    : Stream.empty());
   }
 
   Location locate(Place place) {

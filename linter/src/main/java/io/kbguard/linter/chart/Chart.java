@@ -13,6 +13,9 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * A chart, read into memory with its dependencies.
@@ -33,6 +36,9 @@ public record Chart(
   private static final Pattern DEFINITION_KIND =
       Pattern.compile("(?m)^\\s*kind:\\s*[\"']?(\\w*Definition|ComponentVersion)\\b");
   private static final Pattern CLUSTER_KIND = Pattern.compile("(?m)^\\s*kind:\\s*[\"']?Cluster\\b");
+  private static final Pattern LOCAL_REFERENCE =
+      Pattern.compile(
+          "#.*|https?://json-schema\\.org/(draft-0[467]/|draft/20(19-09|20-12)/)?schema#?");
 
   public boolean isLibrary() {
     return metadata.get("type").text().equals("library");
@@ -49,8 +55,8 @@ public record Chart(
         && templates.stream().noneMatch(text -> DEFINITION_KIND.matcher(text).find());
   }
 
-  /** Returns the text files, under the paths that Helm's {@code # Source:} comments use. */
-  public Map<String, SourceFile> sources() {
+  /** Returns its own text files, by their path below its folder. */
+  public Map<String, SourceFile> ownSources() {
     Map<String, SourceFile> sources = new TreeMap<>();
     files.forEach(
         (path, bytes) -> {
@@ -60,6 +66,12 @@ public record Chart(
                 path, new SourceFile(location.isEmpty() ? path : location + "/" + path, text));
           }
         });
+    return sources;
+  }
+
+  /** Returns the text files, under the paths that Helm's {@code # Source:} comments use. */
+  public Map<String, SourceFile> sources() {
+    Map<String, SourceFile> sources = ownSources();
     for (Chart dependency : dependencies.values()) {
       Map<String, SourceFile> nested = dependency.sources();
       namesOf(dependency)
@@ -82,6 +94,9 @@ public record Chart(
   /** Writes the chart into a folder, with its dependencies where Helm looks for them. */
   void writeTo(Path root) throws IOException {
     for (Map.Entry<String, byte[]> file : files.entrySet()) {
+      if (file.getKey().equals("values.schema.json") && !isSelfContained(file.getValue())) {
+        continue;
+      }
       Path target = root.resolve(file.getKey());
       Files.createDirectories(requireNonNull(target.getParent()));
       Files.write(
@@ -91,6 +106,23 @@ public record Chart(
     for (Map.Entry<String, Chart> dependency : dependencies.entrySet()) {
       dependency.getValue().writeTo(root.resolve("charts").resolve(dependency.getKey()));
     }
+  }
+
+  /** Helm would follow a schema's references to any file or host. No template needs the schema. */
+  private static boolean isSelfContained(byte[] schema) throws IOException {
+    try {
+      JsonNode json = JsonMapper.shared().readTree(schema);
+      return Stream.of("$ref", "$dynamicRef", "$recursiveRef", "$schema")
+          .allMatch(key -> isLocal(json, key));
+    } catch (JacksonException e) {
+      throw new IOException("values.schema.json is not JSON: " + e.getOriginalMessage(), e);
+    }
+  }
+
+  private static boolean isLocal(JsonNode json, String key) {
+    JsonNode value = json.path(key);
+    return (!value.isString() || LOCAL_REFERENCE.matcher(value.asString()).matches())
+        && json.valueStream().allMatch(child -> isLocal(child, key));
   }
 
   /** The embedded Helm leaves hooks out of its output, though an install creates them. */

@@ -3,6 +3,7 @@ package io.kbguard.linter.chart;
 import static java.util.Objects.requireNonNull;
 
 import io.kbguard.linter.InputException;
+import io.kbguard.linter.Reach;
 import io.kbguard.linter.source.SourceFile;
 import io.kbguard.rules.tree.Documents;
 import io.kbguard.rules.tree.Node;
@@ -12,7 +13,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.Iterator;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -33,24 +36,39 @@ public final class ChartLoader {
   }
 
   public static Chart load(Path path) throws InputException {
+    return load(path, Reach.REPOSITORIES.around(path));
+  }
+
+  /** Refuses a link or a dependency that leads out of reach. */
+  public static Chart load(Path path, Reach reach) throws InputException {
     try {
       return Files.isDirectory(path)
-          ? folder(path, 0)
-          : unpack(path.toString(), Files.readAllBytes(path), 0);
+          ? folder(path, reach, 0)
+          : unpack(path.toString(), reach.read(path), 0);
     } catch (IOException e) {
       throw InputException.of(e);
+    } catch (InvalidPathException e) {
+      throw new InputException(String.valueOf(e.getMessage()));
     } catch (UncheckedIOException e) {
       throw InputException.of(requireNonNull(e.getCause()));
     }
   }
 
-  private static Chart folder(Path folder, int depth) throws IOException, InputException {
+  private static Chart folder(Path folder, Reach reach, int depth)
+      throws IOException, InputException {
     Map<String, byte[]> files = new TreeMap<>();
     try (Stream<Path> all = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
-      for (Path file : all.filter(Files::isRegularFile).toList()) {
-        String relative = folder.relativize(file).toString();
-        if (!relative.startsWith(".git/")) {
-          files.put(relative, Files.readAllBytes(file));
+      // One at a time, so that the walk ends at the first link that leads out.
+      for (Iterator<Path> walk = all.iterator(); walk.hasNext(); ) {
+        Path file = walk.next();
+        Path relative = folder.relativize(file);
+        if (Reach.isGitData(relative)) {
+          continue;
+        }
+        if (Files.isRegularFile(file)) {
+          files.put(relative.toString(), reach.read(file));
+        } else {
+          reach.require(file);
         }
       }
     }
@@ -64,11 +82,14 @@ public final class ChartLoader {
               .anyMatch(each -> each.metadata().get("name").text().equals(wanted));
       if (repository.startsWith(LOCAL) && !vendored) {
         Path source = folder.resolve(repository.substring(LOCAL.length()));
+        reach.require(source);
         if (!isChartFolder(source)) {
           throw new InputException(
               "the dependency `" + wanted + "` is not at " + source.normalize());
         }
-        chart.dependencies().put("local-" + chart.dependencies().size(), folder(source, depth + 1));
+        chart
+            .dependencies()
+            .put("local-" + chart.dependencies().size(), folder(source, reach, depth + 1));
       }
     }
     return chart;

@@ -8,7 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.io.FileUtils;
 
 /** A temporary folder that is removed with all that is in it, also after Ctrl-C. */
-final class Scratch implements AutoCloseable {
+public final class Scratch implements AutoCloseable {
   private static final Set<Scratch> OPEN = ConcurrentHashMap.newKeySet();
 
   static {
@@ -17,12 +17,12 @@ final class Scratch implements AutoCloseable {
 
   private final Path path;
 
-  Scratch() throws IOException {
+  public Scratch() throws IOException {
     path = Files.createTempDirectory("kbguard-");
     OPEN.add(this);
   }
 
-  Path path() {
+  public Path path() {
     return path;
   }
 

@@ -29,7 +29,9 @@ public final class JsonReport {
               .put("name", finding.subject().name())
               .put("file", entry.location().file().path())
               .put("line", entry.location().line())
-              .put("column", entry.location().column());
+              .put("column", entry.location().column())
+              .put("fingerprint", entry.identity().fingerprint());
+      entry.valueSets().forEach(name -> json.withArrayProperty("values").add(name));
       finding.chain().forEach(step -> json.withArrayProperty("cycle").add(step));
       entry.alsoIn().forEach(name -> json.withArrayProperty("alsoIn").add(name));
     }
@@ -39,6 +41,13 @@ public final class JsonReport {
         .forEach(
             failure ->
                 failures.addObject().put("path", failure.path()).put("message", failure.message()));
+    Report.Gating gating = report.gating();
+    root.putObject("notShown")
+        .put("baselined", gating.baselined())
+        .put("notNew", gating.old())
+        .put("waived", gating.waived())
+        .put("unaffectedCharts", gating.unaffected());
+    gating.remarks().forEach(remark -> root.withArrayProperty("remarks").add(remark));
     out.println(root.toPrettyString());
   }
 }

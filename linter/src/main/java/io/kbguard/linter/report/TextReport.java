@@ -8,8 +8,6 @@ import io.kbguard.rules.Severity;
 import java.io.PrintWriter;
 import java.util.Comparator;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The report for people: each finding with its excerpt, its effect and the way out. */
 public final class TextReport {
@@ -31,29 +29,30 @@ public final class TextReport {
   public void write(Report report) {
     report.entries().forEach(this::write);
     for (Report.Failure failure : report.failures()) {
-      out.println(
+      println(
           paint(colourOf(Severity.ERROR), "could not check")
               + " "
               + paint(BOLD, Printable.line(failure.path())));
-      failure.message().lines().forEach(line -> out.println("  " + Printable.line(line)));
+      failure.message().lines().forEach(line -> println("  " + Printable.line(line)));
       out.println();
     }
-    out.println(paint(BOLD, summary(report)));
+    report.gating().remarks().forEach(remark -> println(Printable.line(remark)));
+    println(paint(BOLD, Words.summary(report)));
     report.entries().stream()
         .map(Report.Entry::finding)
         .max(Comparator.comparing(Finding::severity))
         .ifPresent(
-            finding -> out.println("For more on a rule, run: kbguard explain " + finding.rule()));
+            finding -> println("For more on a rule, run: kbguard explain " + finding.rule()));
   }
 
   private void write(Report.Entry entry) {
     Finding finding = entry.finding();
     Location at = entry.location();
     String margin = " ".repeat(String.valueOf(at.line()).length());
-    out.println(
+    println(
         paint(colourOf(finding.severity()), finding.severity() + "[" + finding.rule() + "]")
             + paint(BOLD, ": " + Printable.line(finding.message())));
-    out.println(
+    println(
         margin
             + paint(FRAME, "--> ")
             + Printable.line(at.file().path())
@@ -62,8 +61,7 @@ public final class TextReport {
             + ":"
             + at.column());
     excerpt(at, margin, colourOf(finding.severity()));
-    String others = entry.alsoIn().isEmpty() ? "" : " and " + entry.alsoIn().size() + " more";
-    note(margin, "in", finding.subject().kindName() + " " + finding.subject().name() + others);
+    Words.subject(entry).ifPresent(subject -> note(margin, "in", subject));
     for (int i = 0; i < finding.chain().size(); i++) {
       String step =
           (i + 1)
@@ -88,15 +86,15 @@ public final class TextReport {
         column > LONGEST_EXCERPT / 2 && line.length() > LONGEST_EXCERPT
             ? column - LONGEST_EXCERPT / 4
             : 0;
-    out.println(margin + paint(FRAME, " |"));
+    println(margin + paint(FRAME, " |"));
     if (from == 0 && !at.file().line(at.line() - 1).isBlank()) {
-      out.println(
+      println(
           paint(FRAME, ("%" + margin.length() + "d | ").formatted(at.line() - 1))
               + shown(at.file().line(at.line() - 1), 0));
     }
-    out.println(paint(FRAME, at.line() + " | ") + shown(line, from));
+    println(paint(FRAME, at.line() + " | ") + shown(line, from));
     int carets = Math.max(1, Math.min(at.length(), from + LONGEST_EXCERPT - column));
-    out.println(
+    println(
         margin
             + paint(FRAME, " | ")
             + " ".repeat(shown(line.substring(0, column), from).length())
@@ -122,36 +120,17 @@ public final class TextReport {
     String start = prefix;
     for (String word : Printable.line(text).split(" ")) {
       if (!line.isEmpty() && indent + line.length() + word.length() >= WIDTH) {
-        out.println(start + line);
+        println(start + line);
         line.setLength(0);
         start = " ".repeat(indent);
       }
       line.append(line.isEmpty() ? "" : " ").append(word);
     }
-    out.println(start + line);
+    println(start + line);
   }
 
-  private static String summary(Report report) {
-    String found =
-        Stream.of(Severity.ERROR, Severity.WARNING, Severity.NOTE)
-            .filter(severity -> report.count(severity) > 0)
-            .map(severity -> count(report.count(severity), severity.toString()))
-            .collect(Collectors.joining(", "));
-    String checked =
-        "Checked "
-            + count(report.objects(), "object")
-            + (report.charts() > 0 ? " in " + count(report.charts(), "chart") : "");
-    String failed =
-        report.failures().isEmpty()
-            ? ""
-            : "Could not check " + count(report.failures().size(), "input") + ".";
-    return report.objects() == 0
-        ? failed
-        : (checked + ": " + (found.isEmpty() ? "no findings" : found) + ". " + failed).strip();
-  }
-
-  private static String count(long number, String noun) {
-    return number + " " + noun + (number == 1 ? "" : "s");
+  private void println(String line) {
+    out.println(Words.inert(line));
   }
 
   private static String colourOf(Severity severity) {

@@ -87,8 +87,10 @@ class ReportsTest {
                        "effect": "a scale-out never ends", "help": "remove the field", "chart": "db",
                        "kind": "ComponentDefinition", "name": "db-8", "alsoIn": ["db-9"],
                        "file": "db/templates/cmpd.yaml", "line": 4, "column": 17,
+                       "fingerprint": "ae44e6c1c08c16bc597d2dd618fefddd",
                        "cycle": ["the join waits for the pod", "the pod waits for the join"]}],
-                     "failures": [{"path": "other", "message": "Helm cannot render it:\\nno password"}]}
+                     "failures": [{"path": "other", "message": "Helm cannot render it:\\nno password"}],
+                     "notShown": {"baselined": 0, "notNew": 0, "waived": 0, "unaffectedCharts": 0}}
                     """));
   }
 

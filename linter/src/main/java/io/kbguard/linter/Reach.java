@@ -1,0 +1,154 @@
+package io.kbguard.linter;
+
+import static java.util.Objects.requireNonNull;
+
+import io.kbguard.linter.source.SourceFile;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/**
+ * The files that a run may touch. A repository may be a stranger's, so no link, dependency or
+ * setting in it may lead out of it, nor into {@code .git}, where CI keeps its token.
+ */
+public final class Reach {
+  /** Confines each path that the user names to the Git repository that holds it, if one does. */
+  public static final Reach REPOSITORIES = new Reach(Optional.empty(), Map.of());
+
+  private static final String GIT = ".git";
+
+  private final Optional<Path> root;
+  private final Map<Path, byte[]> pending;
+
+  private Reach(Optional<Path> root, Map<Path, byte[]> pending) {
+    this.root = root;
+    this.pending = pending;
+  }
+
+  public static Reach within(Path root) {
+    return new Reach(Optional.of(absolute(root)), Map.of());
+  }
+
+  /** Returns the reach of what lies below a path that the user has named. */
+  public Reach around(Path named) {
+    return root.filter(absolute(named)::startsWith).isPresent()
+        ? this
+        : new Reach(repositoryOf(named), pending);
+  }
+
+  /** Returns a view in which some files, given by their real paths, have another content. */
+  Reach with(Map<Path, byte[]> contents) {
+    return new Reach(root, contents);
+  }
+
+  /** Returns the innermost repository around a path. A link in one cannot lead into another. */
+  static Optional<Path> repositoryOf(Path path) {
+    Path whole = absolute(path);
+    Optional<Path> found = Optional.empty();
+    Path folder = requireNonNull(whole.getRoot());
+    for (Path name : whole) {
+      folder = folder.resolve(name);
+      if (found.isPresent() && Files.isSymbolicLink(folder)) {
+        break;
+      }
+      found = Files.exists(folder.resolve(GIT)) ? Optional.of(folder) : found;
+    }
+    return found;
+  }
+
+  /** Refuses a path that leads out. It need not exist. */
+  public void require(Path path) throws IOException {
+    if (root.isPresent()) {
+      Path real = real(path);
+      Path realRoot = root.get().toRealPath();
+      if (!real.startsWith(realRoot)) {
+        throw new IOException(
+            "%s leads out of %s; to allow that, name a wider folder with --root"
+                .formatted(shown(path), root.get()));
+      }
+      if (isGitData(realRoot.relativize(real))) {
+        throw new IOException(shown(path) + " leads into " + GIT);
+      }
+    }
+  }
+
+  /** Whether a relative path lies in Git's own folder. */
+  public static boolean isGitData(Path relative) {
+    return Stream.of(relative.toString().split("/")).anyMatch(GIT::equalsIgnoreCase);
+  }
+
+  public byte[] read(Path file) throws IOException {
+    require(file);
+    byte[] content = pending.isEmpty() ? null : pending.get(real(file));
+    return content == null ? Files.readAllBytes(file) : content;
+  }
+
+  public SourceFile text(Path file) throws IOException {
+    return SourceFile.decode(shown(file), read(file));
+  }
+
+  /** Replaces a file in one step, so that an interruption leaves the old one whole. */
+  public void write(Path file, byte[] content) throws IOException {
+    require(file);
+    if (Files.exists(file) && !Files.isRegularFile(file)) {
+      Files.write(file, content);
+      return;
+    }
+    Path target = real(file);
+    Path draft = target.resolveSibling(".kbguard-" + UUID.randomUUID());
+    try {
+      Files.write(draft, content, StandardOpenOption.CREATE_NEW, StandardOpenOption.SYNC);
+      if (Files.exists(target)
+          && Files.getFileAttributeView(target, PosixFileAttributeView.class) != null) {
+        Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(target));
+      }
+      Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+    } catch (NoSuchFileException | AccessDeniedException e) {
+      throw new IOException("its folder does not exist, or cannot be written", e);
+    } finally {
+      Files.deleteIfExists(draft);
+    }
+  }
+
+  public void append(Path file, byte[] content) throws IOException {
+    require(file);
+    // The link is resolved here, so that one that dangles creates no file at its far end.
+    Files.write(
+        real(file),
+        content,
+        StandardOpenOption.CREATE,
+        StandardOpenOption.APPEND,
+        LinkOption.NOFOLLOW_LINKS);
+  }
+
+  /** Resolves the links in as much of a path as exists. */
+  static Path real(Path path) throws IOException {
+    Path whole = path.toAbsolutePath();
+    Path parent = whole.getParent();
+    return Files.exists(whole) || parent == null
+        ? whole.toRealPath()
+        : real(parent).resolve(whole.getFileName()).normalize();
+  }
+
+  static Path absolute(Path path) {
+    return path.toAbsolutePath().normalize();
+  }
+
+  /** Returns a path as the user would type it: from the current folder, if it lies below that. */
+  public static String shown(Path path) {
+    Path here = Path.of("").toAbsolutePath();
+    Path plain = path.normalize();
+    return (plain.startsWith(here) && !plain.equals(here) ? here.relativize(plain) : plain)
+        .toString();
+  }
+}

@@ -1,0 +1,77 @@
+package io.kbguard.linter.config;
+
+import io.kbguard.linter.InputException;
+import io.kbguard.linter.Reach;
+import io.kbguard.linter.Report;
+import io.kbguard.rules.Checker;
+import io.kbguard.rules.cel.CustomRule;
+import io.kbguard.rules.form.FormException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Reads a team's own rules from files and folders. */
+public final class RuleFiles {
+  private RuleFiles() {}
+
+  /** A folder stands for the YAML files directly in it, as in a mounted ConfigMap. */
+  public static List<CustomRule> read(List<Path> paths, Reach reach) throws InputException {
+    List<CustomRule> rules = new ArrayList<>();
+    Set<Path> seen = new HashSet<>();
+    for (Path path : paths) {
+      Reach around = reach.around(path);
+      for (Path file : filesIn(path, around)) {
+        try {
+          if (seen.add(file.toAbsolutePath().normalize())) {
+            rules.addAll(CustomRule.parse(around.text(file).text(), taken(rules)));
+          }
+        } catch (IOException | FormException e) {
+          throw InputException.in(file, e);
+        }
+      }
+    }
+    return rules;
+  }
+
+  /** Returns every id that a finding can have. */
+  public static List<String> idsWith(List<CustomRule> custom) {
+    return Stream.of(
+            Checker.ruleIds().stream(),
+            Stream.of(Report.STALE_BASELINE),
+            custom.stream().map(CustomRule::id))
+        .flatMap(ids -> ids)
+        .toList();
+  }
+
+  private static List<String> taken(List<CustomRule> custom) {
+    return Stream.concat(Stream.of(Config.ALL, Report.COULD_NOT_CHECK), idsWith(custom).stream())
+        .toList();
+  }
+
+  private static List<Path> filesIn(Path path, Reach reach) throws InputException {
+    try {
+      reach.require(path);
+      if (!Files.isDirectory(path)) {
+        return List.of(path);
+      }
+      try (Stream<Path> entries = Files.list(path)) {
+        List<Path> files =
+            entries
+                .filter(file -> String.valueOf(file.getFileName()).matches("(?i)[^.].*\\.ya?ml"))
+                .sorted()
+                .toList();
+        if (files.isEmpty()) {
+          throw new InputException(path, "the folder holds no .yaml or .yml file of rules");
+        }
+        return files;
+      }
+    } catch (IOException e) {
+      throw InputException.in(path, e);
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package io.kbguard.linter.config;
+
+import io.kbguard.linter.chart.Values;
+import io.kbguard.linter.source.SourceFile;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * One configuration in which a chart is checked.
+ *
+ * @param name empty for the chart's own values
+ */
+public record ValueSet(String name, Values values) {
+  public static final ValueSet DEFAULT = new ValueSet("", Values.NONE);
+
+  /** Returns this set with other values on top. */
+  public ValueSet and(Values more) {
+    return new ValueSet(
+        name,
+        new Values(
+            Stream.concat(values.files().stream(), more.files().stream()).toList(),
+            Stream.concat(values.assignments().stream(), more.assignments().stream()).toList()));
+  }
+
+  /** Returns all that the set says, without the names of its files. */
+  public List<String> content() {
+    return Stream.of(
+            Stream.of(name),
+            values.files().stream().map(SourceFile::text),
+            values.assignments().stream())
+        .flatMap(part -> part)
+        .toList();
+  }
+}

@@ -1,0 +1,88 @@
+package io.kbguard.linter.git;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.kbguard.linter.InputException;
+import io.kbguard.linter.Reach;
+import io.kbguard.linter.chart.Scratch;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** What a commit holds of charts and manifests, in a temporary folder. */
+public final class Checkout {
+  private static final Pattern LOADED = Pattern.compile("(?is).*\\.(ya?ml|json|tgz|tar\\.gz)");
+
+  private Checkout() {}
+
+  /** Writes the files into an empty folder. {@code named} are wanted whatever their names. */
+  public static void write(Git git, String commit, Set<String> named, Path folder)
+      throws InputException {
+    List<Git.Blob> blobs = needed(git.files(commit), named);
+    String ids = blobs.stream().map(blob -> blob.id() + "\n").collect(Collectors.joining());
+    Reach reach = Reach.within(folder);
+    try (Scratch scratch = new Scratch();
+        InputStream in =
+            new BufferedInputStream(
+                Files.newInputStream(
+                    git.run(scratch, ids, "cat-file", "--batch")
+                        .orElseThrow(() -> new IOException("git cat-file failed"))))) {
+      for (Git.Blob blob : blobs) {
+        byte[] content = in.readNBytes(sizeOfNext(in, blob));
+        in.skipNBytes(1);
+        Path file = folder.resolve(blob.path());
+        reach.require(file);
+        Files.createDirectories(file.resolveSibling(""));
+        if (blob.isLink()) {
+          Files.createSymbolicLink(file, Path.of(new String(content, UTF_8)));
+        } else {
+          Files.write(file, content, StandardOpenOption.CREATE_NEW);
+        }
+      }
+    } catch (IOException | InvalidPathException e) {
+      throw new InputException("cannot unpack the commit " + commit + ": " + e.getMessage());
+    }
+  }
+
+  /** A link can lead to any file, so with one in the commit all files are needed. */
+  private static List<Git.Blob> needed(List<Git.Blob> all, Set<String> named) {
+    List<String> charts =
+        all.stream()
+            .map(Git.Blob::path)
+            .filter(path -> ("/" + path).endsWith("/Chart.yaml"))
+            .map(path -> path.substring(0, path.length() - "Chart.yaml".length()))
+            .toList();
+    boolean linked = all.stream().anyMatch(Git.Blob::isLink);
+    return all.stream()
+        .filter(
+            blob ->
+                linked
+                    || LOADED.matcher(blob.path()).matches()
+                    || named.contains(blob.path())
+                    || charts.stream().anyMatch(blob.path()::startsWith))
+        .sorted(Comparator.comparing(Git.Blob::isLink))
+        .toList();
+  }
+
+  /** Reads the line {@code ID blob SIZE} that comes before each content. */
+  private static int sizeOfNext(InputStream in, Git.Blob blob) throws IOException {
+    StringBuilder header = new StringBuilder();
+    for (int c = in.read(); c != '\n' && c >= 0; c = in.read()) {
+      header.append((char) c);
+    }
+    String size = header.substring(header.lastIndexOf(" ") + 1);
+    if (!size.matches("[0-9]{1,9}")) {
+      throw new IOException(blob.path() + " is missing from the repository, or is too large");
+    }
+    return Integer.parseInt(size);
+  }
+}
