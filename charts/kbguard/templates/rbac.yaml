@@ -78,7 +78,7 @@ rules:
     resources: [subjectaccessreviews]
     verbs: [create]
   # An override leaves an Event, and so does each finding of the audit.
-  - apiGroups: ["", events.k8s.io]
+  - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
   {{- if .Values.audit.enabled }}
@@ -122,7 +122,7 @@ rules:
   # A Lease for each Component names the pods that are cleared to go down.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    verbs: [get, list, create, update]
+    verbs: [get, create, update]
   # The Rollout behind a change of a Cluster.
   - apiGroups: [apps.kubeblocks.io]
     resources: [rollouts]

@@ -73,12 +73,16 @@ public final class Services implements AutoCloseable {
     upkeep.start(new StrandedLearners(api, workloads, pods));
   }
 
-  /** Starts to issue and rotate the certificates that {@code server} serves. */
-  public CertificateKeeper keepCertificates(
+  /**
+   * Returns the chore, not yet started, that keeps the certificates which {@code server} serves.
+   */
+  public CertificateKeeper certificateKeeper(
       Installation installation, Duration overlap, CertificateKeeper.Server server) {
-    CertificateKeeper keeper = new CertificateKeeper(api, installation, overlap, server);
-    upkeep.start(keeper);
-    return keeper;
+    return new CertificateKeeper(api, installation, overlap, server);
+  }
+
+  public void start(Upkeep.Chore chore) {
+    upkeep.start(chore);
   }
 
   public boolean isLeader() {

@@ -23,7 +23,7 @@ record Decision(String webhook, Request request, Verdict verdict, boolean checke
   private static final Logger LOG = LoggerFactory.getLogger(Decision.class);
 
   String outcome() {
-    if (!checked) {
+    if (!checked || tag("reason").contains("not-checked")) {
       return UNCHECKED;
     }
     if (verdict.denial().isPresent()) {

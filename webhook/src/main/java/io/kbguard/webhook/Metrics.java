@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import reactor.core.publisher.Mono;
@@ -57,7 +58,17 @@ final class Metrics implements Meters {
     decisions(webhook, Decision.UNCHECKED, "", "").increment(0);
   }
 
-  void gauge(String name, String description, Supplier<Number> value) {
+  /** Takes the replica's own state, which is read at each scrape. */
+  void watch(Supplier<Instant> certificateExpiry, BooleanSupplier leader, BooleanSupplier ready) {
+    gauge(
+        "kbguard.certificate.expiry.timestamp.seconds",
+        "When the served certificate, or its CA, expires",
+        () -> certificateExpiry.get().getEpochSecond());
+    gauge("kbguard.leader", "1 on the elected replica", () -> leader.getAsBoolean() ? 1 : 0);
+    gauge("kbguard.ready", "1 while the replica is ready", () -> ready.getAsBoolean() ? 1 : 0);
+  }
+
+  private void gauge(String name, String description, Supplier<Number> value) {
     Gauge.builder(name, value).description(description).register(registry);
   }
 

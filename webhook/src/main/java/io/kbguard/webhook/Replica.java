@@ -20,16 +20,15 @@ final class Replica implements AutoCloseable {
   private final Services services;
   private final ServedCertificate certificate;
   private final Optional<CertificateKeeper> keeper;
-  private final Drain drain;
+  private final Drain drain = new Drain();
+  private volatile boolean listening;
 
   Replica(
       String address,
       Settings settings,
       InjectionSettings injection,
       Hosting hosting,
-      DefaultSslBundleRegistry bundles,
-      Drain drain) {
-    this.drain = drain;
+      DefaultSslBundleRegistry bundles) {
     metricsServer = hosting.metricsPort().map(port -> listen(address, port));
     services = new Services(settings, injection, metrics, hosting.installation());
     certificate = new ServedCertificate(bundles);
@@ -38,14 +37,19 @@ final class Replica implements AutoCloseable {
             .caOverlap()
             .map(
                 overlap ->
-                    services.keepCertificates(
+                    services.certificateKeeper(
                         hosting.installation().orElseThrow(), overlap, certificate::replace));
-    metrics.gauge(
-        "kbguard.certificate.expiry.timestamp.seconds",
-        "When the served certificate, or its CA, expires",
-        () -> certificate.expiry().getEpochSecond());
-    metrics.gauge("kbguard.leader", "1 on the elected replica", () -> services.isLeader() ? 1 : 0);
-    metrics.gauge("kbguard.ready", "1 while it is ready", () -> whyNotReady().isEmpty() ? 1 : 0);
+    metrics.watch(certificate::expiry, services::isLeader, () -> whyNotReady().isEmpty());
+  }
+
+  /** A certificate that is replaced while the listener is being set up would never be served. */
+  void listening() {
+    keeper.ifPresent(services::start);
+    listening = true;
+  }
+
+  Drain drain() {
+    return drain;
   }
 
   private DisposableServer listen(String address, int port) {
@@ -57,8 +61,9 @@ final class Replica implements AutoCloseable {
   }
 
   private Optional<String> whyNotReady() {
-    return drain
-        .whyNotReady()
+    return Optional.of("it is starting")
+        .filter(why -> !listening)
+        .or(drain::whyNotReady)
         .or(() -> keeper.flatMap(CertificateKeeper::whyNotReady))
         .or(() -> certificate.whyUnusable(Instant.now()))
         .or(services::whyNotReady);

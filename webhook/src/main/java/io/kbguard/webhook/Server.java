@@ -39,15 +39,16 @@ public final class Server {
       Listener listener, Settings settings, InjectionSettings injection, Hosting hosting)
       throws IOException, InterruptedException {
     CountDownLatch stopping = new CountDownLatch(1);
-    Drain drain = new Drain();
     try {
-      start(listener, settings, injection, hosting, drain)
-          .addApplicationListener(
-              (ApplicationListener<ContextClosedEvent>)
-                  event -> {
-                    drain.await(hosting.shutdownDelay());
-                    stopping.countDown();
-                  });
+      ConfigurableApplicationContext context = start(listener, settings, injection, hosting);
+      Replica replica = context.getBean(Replica.class);
+      context.addApplicationListener(
+          (ApplicationListener<ContextClosedEvent>)
+              event -> {
+                replica.drain().await(hosting.shutdownDelay());
+                stopping.countDown();
+              });
+      replica.listening();
     } catch (RuntimeException e) {
       throw new IOException(
           "cannot serve on "
@@ -62,18 +63,14 @@ public final class Server {
   }
 
   private static ConfigurableApplicationContext start(
-      Listener listener,
-      Settings settings,
-      InjectionSettings injection,
-      Hosting hosting,
-      Drain drain) {
+      Listener listener, Settings settings, InjectionSettings injection, Hosting hosting) {
     return new SpringApplicationBuilder(Application.class)
         .web(WebApplicationType.REACTIVE)
         .bannerMode(Banner.Mode.OFF)
         .logStartupInfo(false)
         .initializers(
             (GenericApplicationContext context) -> {
-              context.registerBean(Drain.class, () -> drain);
+              context.registerBean(Drain.class, () -> context.getBean(Replica.class).drain());
               context.registerBean(
                   Replica.class,
                   () ->
@@ -82,8 +79,7 @@ public final class Server {
                           settings,
                           injection,
                           hosting,
-                          context.getBean(DefaultSslBundleRegistry.class),
-                          drain));
+                          context.getBean(DefaultSslBundleRegistry.class)));
               context.registerBean(
                   RouterFunction.class, () -> context.getBean(Replica.class).routes());
               // The listener is set up before other beans, and needs the replica's certificate.

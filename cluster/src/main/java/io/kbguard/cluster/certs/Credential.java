@@ -11,6 +11,7 @@ import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.PrivateKey;
 import java.security.SecureRandom;
+import java.security.Signature;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.security.spec.ECGenParameterSpec;
@@ -40,6 +41,7 @@ import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 record Credential(X509Certificate certificate, PrivateKey key) {
   // The API server's clock may be behind this one.
   private static final Duration BACKDATING = Duration.ofHours(1);
+  private static final String SIGNATURE = "SHA256withECDSA";
   private static final SecureRandom RANDOM = new SecureRandom();
 
   /** Makes a CA. Each has a name of its own, so that two in one bundle cannot be confused. */
@@ -98,7 +100,7 @@ record Credential(X509Certificate certificate, PrivateKey key) {
       throws GeneralSecurityException {
     try {
       return new JcaX509CertificateConverter()
-          .getCertificate(draft.build(new JcaContentSignerBuilder("SHA256withECDSA").build(key)));
+          .getCertificate(draft.build(new JcaContentSignerBuilder(SIGNATURE).build(key)));
     } catch (OperatorCreationException e) {
       throw new GeneralSecurityException(e);
     }
@@ -121,9 +123,18 @@ record Credential(X509Certificate certificate, PrivateKey key) {
 
   static Credential read(String certificate, String key) throws GeneralSecurityException {
     byte[] encoded = Base64.getMimeDecoder().decode(key.replaceAll("-----[A-Z ]+-----", ""));
-    return new Credential(
-        readCertificate(certificate),
-        KeyFactory.getInstance("EC").generatePrivate(new PKCS8EncodedKeySpec(encoded)));
+    Credential credential =
+        new Credential(
+            readCertificate(certificate),
+            KeyFactory.getInstance("EC").generatePrivate(new PKCS8EncodedKeySpec(encoded)));
+    Signature signature = Signature.getInstance(SIGNATURE);
+    signature.initSign(credential.key);
+    byte[] signed = signature.sign();
+    signature.initVerify(credential.certificate.getPublicKey());
+    if (!signature.verify(signed)) {
+      throw new GeneralSecurityException("the key is not the certificate's");
+    }
+    return credential;
   }
 
   static X509Certificate readCertificate(String pem) throws GeneralSecurityException {

@@ -201,11 +201,13 @@ public final class ApiServer implements AutoCloseable {
         .run();
   }
 
+  public static String manifestsOf(Crd... crds) {
+    return Arrays.stream(crds).map(Crd::manifest).collect(Collectors.joining("\n---\n"));
+  }
+
   /** Installs CRDs, and waits until their objects can be listed. */
   public void installCrds(Crd... crds) {
-    String manifests =
-        Arrays.stream(crds).map(Crd::manifest).collect(Collectors.joining("\n---\n"));
-    kubectlWithInput(manifests, "create", "--validate=false", "-f", "-").orFail();
+    kubectlWithInput(manifestsOf(crds), "create", "--validate=false", "-f", "-").orFail();
     String names = Arrays.stream(crds).map(Crd::fullName).collect(Collectors.joining(","));
     await().atMost(Duration.ofMinutes(2)).untilAsserted(() -> kubectl("get", names).orFail());
   }
