@@ -8,6 +8,11 @@
       <fileMode>0755</fileMode>
     </file>
     <file>
+      <source>bin/kubectl-kbguard</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
       <source>../../LICENSE</source>
     </file>
   </files>

@@ -62,4 +62,19 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The image takes its Java and its system libraries from the machine that builds it. -->
+    <profile>
+      <id>image</id>
+      <activation>
+        <os>
+          <name>linux</name>
+        </os>
+      </activation>
+      <modules>
+        <module>image</module>
+      </modules>
+    </profile>
+  </profiles>
 </project>

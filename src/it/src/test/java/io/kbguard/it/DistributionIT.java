@@ -3,6 +3,7 @@ package io.kbguard.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.kbguard.it.harness.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -122,6 +123,14 @@ class DistributionIT {
     } finally {
       process.destroyForcibly();
     }
+  }
+
+  @Test
+  void kubectlRunsItAsAPlugin() throws Exception {
+    ProcessBuilder kubectl =
+        new ProcessBuilder(Tools.find("kubectl").toString(), "kbguard", "--version");
+    kubectl.environment().put("PATH", command.toRealPath().getParent() + ":" + command.getParent());
+    assertThat(run(kubectl).out()).startsWith("kbguard " + System.getProperty("kbguard.version"));
   }
 
   @Test
