@@ -1,5 +1,7 @@
 package io.kbguard.it.admission;
 
+import java.nio.file.Path;
+import io.kbguard.it.harness.Scratch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -14,10 +16,17 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** One server with its default modes and the documented role, in a KubeBlocks 1.0 cluster. */
+/** One server with the chart's role, the default modes and one custom rule, in a KubeBlocks 1.0 cluster. */
 class ValidationIT {
   private static final String DENIED = "denied the request: [join-deadlock]";
   private static final String INHERITED = "[join-deadlock] (allowed, since it is not new)";
+  private static final String TEAM_RULES =
+      """
+      rules:
+        - id: known-provider
+          require: object.spec.?provider.orValue('') != 'nobody'
+          message: the provider is unknown
+      """;
   private static ApiServer api;
   private static KbguardServer server;
 
@@ -25,7 +34,8 @@ class ValidationIT {
   static void start() {
     api = ApiServer.shared();
     Manager.install(api, "1.0.2");
-    server = KbguardServer.startAs(api, Manual.kubeconfig(api, "documented")).validating();
+    Path rules = Scratch.write(Scratch.folder("rules").resolve("team.yaml"), TEAM_RULES);
+    server = KbguardServer.start(api, "--custom-rules=" + rules, "--rule=known-provider=enforce").validating();
   }
 
   @AfterAll
@@ -175,6 +185,19 @@ class ValidationIT {
     assertThat(api.apply(chart.render("cmpd.yaml")).failure())
         .contains("denied the request: [" + rule + "]", preCondition);
     assertThat(chart.isStored()).isFalse();
+  }
+
+  @Test
+  void customRuleDeniesAndAnnotationWaivesItAndABuiltInOne() {
+    Example chart = new Example(api, "deadlocked", "waived").editDefinition("  serviceKind:", "  provider: nobody\n  serviceKind:");
+    assertThat(chart.install().failure()).contains(DENIED, "[known-provider]", "the provider is unknown");
+
+    chart.editDefinition("  labels:", "  annotations:\n    kbguard.io/waive: |\n      join-deadlock until 2001-01-01 -- never scaled\n  labels:");
+    assertThat(chart.upgrade("--install").failure()).contains("[known-provider]").doesNotContain(DENIED);
+
+    chart.editDefinition("never scaled", "never scaled\n      known-provider -- a trial");
+    assertThat(chart.upgrade("--install").orFail().err()).contains("the waiver of `join-deadlock` expired on 2001-01-01").doesNotContain("known-provider");
+    assertThat(patchSpec(chart.definition(), "{\"serviceKind\": \"other\"}").orFail().err()).contains("[immutable-change]", "`serviceKind`");
   }
 
   @Test
