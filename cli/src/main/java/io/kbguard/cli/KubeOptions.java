@@ -16,7 +16,6 @@ import picocli.CommandLine.Spec;
 final class KubeOptions {
   /** How a command gets to a pod. */
   enum Dial {
-    AUTO,
     DIRECT,
     FORWARD
   }
@@ -41,7 +40,7 @@ final class KubeOptions {
       description =
           "Reach pods by their addresses (direct), or through the API server (forward). Default:"
               + " direct inside a cluster, else forward.")
-  private Dial dial = Dial.AUTO;
+  private Dial dial = System.getenv("KUBERNETES_SERVICE_HOST") == null ? Dial.FORWARD : Dial.DIRECT;
 
   Api connect() {
     if (kubeconfig != null && !Files.isRegularFile(kubeconfig)) {
@@ -55,10 +54,8 @@ final class KubeOptions {
     return Optional.ofNullable(namespace);
   }
 
-  /** Outside a cluster, a pod's address may be some other machine's. */
   boolean forwards() {
-    return dial == Dial.FORWARD
-        || (dial == Dial.AUTO && System.getenv("KUBERNETES_SERVICE_HOST") == null);
+    return dial == Dial.FORWARD;
   }
 
   /** Turns the client's complaint into one that a user can act on. */

@@ -63,6 +63,11 @@ record Ensemble(
     return names().stream().filter(name -> test.test(pod(name))).collect(Collectors.toSet());
   }
 
+  /** Returns the wanted pods that are missing, Pending or not Ready. */
+  Set<String> unready() {
+    return wanted.stream().filter(name -> !Pods.isReady(pod(name))).collect(Collectors.toSet());
+  }
+
   /** Returns the pods for which KubeBlocks has recorded no join, and would call no memberLeave. */
   Set<String> unjoined() {
     JsonNode records =

@@ -18,6 +18,10 @@ final class Ensembles {
     this.profiles = profiles;
   }
 
+  Profiles profiles() {
+    return profiles;
+  }
+
   List<Ensemble> of(String namespace, String cluster) {
     if (!cluster.matches("[a-z0-9]([a-z0-9.-]{0,61}[a-z0-9])?")) {
       return List.of();

@@ -21,7 +21,7 @@ public record GuardSettings(
           Set.of("system:serviceaccount:kb-system:kubeblocks"),
           Duration.ofSeconds(4));
 
-  Mode modeIn(String namespace) {
+  public Mode modeIn(String namespace) {
     return byNamespace.getOrDefault(namespace, mode);
   }
 }

@@ -18,7 +18,7 @@ final class Hadoop {
       Pattern.compile(
           "(?:^|[ /])hdfs(?: --\\S++(?: /\\S++)?+)*+ "
               + DAEMON
-              + "(?! -)\\b|org\\.apache\\.hadoop\\.hdfs\\.[a-z.]++"
+              + "(?! -)\\b|org\\.apache\\.hadoop\\.hdfs\\.(?:\\w++\\.)*+"
               + DAEMON,
           Pattern.CASE_INSENSITIVE);
   private static final Pattern MENTION = Pattern.compile(DAEMON);

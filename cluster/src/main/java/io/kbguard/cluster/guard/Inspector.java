@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.kbguard.cluster.Api;
 import io.kbguard.cluster.Meters;
 import io.kbguard.cluster.validate.Stored;
+import io.kbguard.ensemble.EngineType;
 import io.kbguard.ensemble.safety.Judgement;
 import io.kbguard.rules.model.Target;
 import java.io.IOException;
@@ -64,9 +65,24 @@ public final class Inspector implements AutoCloseable {
 
   /** Returns how each running Component of a Cluster is. */
   public List<Health> health(String namespace, String cluster) throws InterruptedException {
+    return inspect(namespace, cluster).stream().map(Inspected::health).toList();
+  }
+
+  /** The same, with the objects that it was read from. */
+  public List<Inspected> inspect(String namespace, String cluster) throws InterruptedException {
     List<Look> looks = observer.look(running(namespace, cluster), List.of());
     looks.forEach(keep);
-    return looks.stream().map(Look::health).toList();
+    return looks.stream().map(look -> Inspected.of(look, ensembles.profiles())).toList();
+  }
+
+  /** Returns the engine that a ComponentDefinition runs. */
+  public EngineType engineOf(String definition) {
+    return ensembles.profiles().of(definition).engine();
+  }
+
+  /** Whether an OpsRequest carries an override, with which the guards let it start. */
+  public static boolean isOverridden(JsonNode request) {
+    return Case.Waiver.grantedOn(request).exists();
   }
 
   /** Judges an OpsRequest or a Rollout, as the guards would now. An override does not count. */

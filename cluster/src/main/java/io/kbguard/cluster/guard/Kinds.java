@@ -26,13 +26,13 @@ public final class Kinds {
   static final ResourceDefinitionContext PRAVEGA =
       Api.type("zookeeper.pravega.io", "v1beta1", "ZookeeperCluster", true);
 
-  static final String CLUSTER_LABEL = "app.kubernetes.io/instance";
+  public static final String CLUSTER_LABEL = "app.kubernetes.io/instance";
   static final String COMPONENT_LABEL = "apps.kubeblocks.io/component-name";
   static final String SHARDING_LABEL = "apps.kubeblocks.io/sharding-name";
 
   private Kinds() {}
 
-  static String label(JsonNode object, String key) {
+  public static String label(JsonNode object, String key) {
     return object.at("/metadata/labels").path(key).asString("");
   }
 
@@ -41,7 +41,7 @@ public final class Kinds {
   }
 
   /** Returns an annotation that holds JSON, or a missing node if it is absent or damaged. */
-  static JsonNode jsonAnnotation(JsonNode object, String key) {
+  public static JsonNode jsonAnnotation(JsonNode object, String key) {
     try {
       return JsonMapper.shared().readTree(annotation(object, key));
     } catch (JacksonException e) {
@@ -56,7 +56,7 @@ public final class Kinds {
         : JsonNodeFactory.instance.objectNode();
   }
 
-  static List<String> strings(JsonNode list) {
+  public static List<String> strings(JsonNode list) {
     return list.valueStream().map(each -> each.asString("")).toList();
   }
 }

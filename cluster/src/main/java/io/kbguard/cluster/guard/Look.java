@@ -17,7 +17,7 @@ record Look(Ensemble ensemble, Health health, Leases.Held held, Ledger ledger) {
   Judgement judge(Plan plan) {
     return health
         .judge(plan)
-        .and(() -> new Judgement(Optional.empty(), StalledLeave.warnings(this, plan)));
+        .and(() -> new Judgement(Optional.empty(), Stalls.warnings(ensemble, health, plan)));
   }
 
   /** Returns the same look, after another server has written the Lease. */

@@ -89,9 +89,7 @@ final class Observer {
         new Situation(
             snapshot,
             traits(ensemble, !newcomers.isEmpty()),
-            ensemble.wanted().stream()
-                .filter(pod -> !Pods.isReady(ensemble.pod(pod)))
-                .collect(Collectors.toSet()),
+            ensemble.unready(),
             union(ledger.going(ensemble, now), ensemble.where(Api::isDeleting)),
             union(ensemble.unjoined(), newcomers),
             presumed.isPresent() ? FOR_EVER : ledger.leaderless(now));
@@ -120,7 +118,9 @@ final class Observer {
     // An operator, or an engine that kbguard does not know, may look after its own member list.
     boolean operated = profile.definition().isEmpty();
     boolean leaves =
-        operated || profile.engine() == EngineType.OTHER || profile.memberLeave().isPresent();
+        operated
+            || profile.engine() == EngineType.OTHER
+            || profile.action("memberLeave").isPresent();
     if (profile.engine() == EngineType.JOURNAL_NODE) {
       return new Traits(Traits.Growth.FIXED, leaves);
     }

@@ -7,14 +7,14 @@ import java.util.Locale;
 import tools.jackson.databind.JsonNode;
 
 /** Reads a Pod. */
-final class Pods {
+public final class Pods {
   private Pods() {}
 
   static boolean isRunning(JsonNode pod) {
     return pod.at("/status/phase").asString("").equals("Running");
   }
 
-  static boolean isReady(JsonNode pod) {
+  public static boolean isReady(JsonNode pod) {
     return isRunning(pod)
         && pod.at("/status/conditions")
             .valueStream()

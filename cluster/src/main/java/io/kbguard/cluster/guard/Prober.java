@@ -46,23 +46,33 @@ final class Prober {
    * @throws IOException if no question can be put; its message says why
    */
   Snapshot ask(Ensemble ensemble, Set<String> newcomers) throws IOException, InterruptedException {
-    EngineType engine = ensemble.profile().engine();
-    if (engine == EngineType.OTHER) {
+    if (ensemble.profile().engine() == EngineType.OTHER) {
       throw new IOException("kbguard has no probe for this engine");
     }
+    Snapshot snapshot = ask(ensemble, newcomers, route, login(ensemble));
+    // Outside the cluster, a pod's address may be some other machine's, so it gets no password.
+    return snapshot.answered() || !route.isBroken()
+        ? snapshot
+        : ask(ensemble, newcomers, Route.DIRECT, Optional.empty());
+  }
+
+  private Snapshot ask(
+      Ensemble ensemble, Set<String> newcomers, Route way, Optional<EtcdClient.Login> login)
+      throws IOException, InterruptedException {
+    EngineType engine = ensemble.profile().engine();
     Ensemble dialled = ensemble;
     List<Endpoint> nameNodes = List.of();
     if (engine.needsNameNodes()) {
       Ensemble sibling = nameNodesOf(ensemble);
-      nameNodes = endpoints(sibling, Set.of(), route);
+      nameNodes = endpoints(sibling, Set.of(), way);
       dialled = engine == EngineType.DATA_NODE ? sibling : ensemble;
     }
     // DataNodes are not dialled: their addresses only name the NameNode's entries.
     List<Endpoint> members =
-        endpoints(ensemble, newcomers, engine == EngineType.DATA_NODE ? Route.DIRECT : route);
+        endpoints(ensemble, newcomers, engine == EngineType.DATA_NODE ? Route.DIRECT : way);
     Instant deadline = Instant.now().plus(time);
     Optional<Tls> tls = tls(dialled);
-    Snapshot snapshot = engine.probe(tls, login(ensemble), nameNodes).ask(members, time);
+    Snapshot snapshot = engine.probe(tls, login, nameNodes).ask(members, time);
     Duration left = Duration.between(Instant.now(), deadline);
     if (snapshot.answered() || tls.isEmpty() || left.isNegative()) {
       return snapshot;

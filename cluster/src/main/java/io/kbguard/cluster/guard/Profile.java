@@ -25,8 +25,8 @@ record Profile(EngineType engine, String container, Optional<Definition> definit
     return definition.filter(Definition::hasJoinStep).isPresent();
   }
 
-  Optional<Action> memberLeave() {
-    return definition.flatMap(each -> each.action("memberLeave"));
+  Optional<Action> action(String name) {
+    return definition.flatMap(each -> each.action(name));
   }
 
   Set<String> roles(boolean voting) {

@@ -16,6 +16,7 @@ import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.Sight;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.tree.JsonTrees;
+import io.kbguard.rules.waiver.AnnotatedWaiver;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -64,7 +65,9 @@ final class Profiles {
     return last.profile();
   }
 
-  /** Whether the definition has a join-deadlock error, beside the renderers that are stored now. */
+  /**
+   * Whether the definition has a join-deadlock error that is not waived, beside today's renderers.
+   */
   boolean deadlocks(Profile profile) {
     return profile.definition().stream()
         .filter(known -> !known.hasJoinStep() && known.action("memberJoin").isPresent())
@@ -72,7 +75,9 @@ final class Profiles {
         .flatMap(fresh -> stored.checker().check(fresh.resource(), fresh.addon()).stream())
         .anyMatch(
             finding ->
-                finding.rule().equals("join-deadlock") && finding.severity() == Severity.ERROR);
+                finding.rule().equals("join-deadlock")
+                    && finding.severity() == Severity.ERROR
+                    && AnnotatedWaiver.of(finding).isEmpty());
   }
 
   private Definition definition(Resource resource, List<Resource> all) {

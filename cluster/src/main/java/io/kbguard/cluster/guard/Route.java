@@ -13,5 +13,10 @@ interface Route {
   /** Returns where to dial a port of a pod that is running. */
   Endpoint to(JsonNode pod, int port);
 
+  /** Whether the way itself has failed, so that the pods' own addresses are worth a try. */
+  default boolean isBroken() {
+    return false;
+  }
+
   default void close() throws IOException {}
 }

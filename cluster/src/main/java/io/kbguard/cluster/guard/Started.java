@@ -6,7 +6,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** The requests that the manager is carrying out on a Cluster. */
-final class Started {
+public final class Started {
   private final Api api;
 
   Started(Api api) {
@@ -14,7 +14,7 @@ final class Started {
   }
 
   /** Returns the names of the OpsRequests that have left the Cluster's queue. */
-  static List<String> names(JsonNode cluster) {
+  public static List<String> names(JsonNode cluster) {
     return Kinds.jsonAnnotation(cluster, "kubeblocks.io/ops-request")
         .valueStream()
         .filter(entry -> entry.isObject() && !entry.path("inQueue").asBoolean(false))

@@ -38,6 +38,11 @@ final class Tunnels implements Route {
   }
 
   @Override
+  public boolean isBroken() {
+    return open.values().stream().allMatch(LocalPortForward::errorOccurred) && !open.isEmpty();
+  }
+
+  @Override
   public void close() throws IOException {
     for (LocalPortForward tunnel : open.values()) {
       tunnel.close();
