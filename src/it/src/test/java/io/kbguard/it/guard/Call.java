@@ -1,0 +1,138 @@
+package io.kbguard.it.guard;
+
+import java.time.Duration;
+import java.net.URI;
+import tools.jackson.databind.JsonNode;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.List;
+import io.kbguard.it.harness.ApiServer;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import tools.jackson.databind.json.JsonMapper;
+import java.util.stream.Stream;
+import java.util.concurrent.CompletableFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import io.kbguard.it.harness.Identity;
+import org.awaitility.core.ConditionFactory;
+import org.yaml.snakeyaml.Yaml;
+
+/**
+ * One request to the API server, which is a dry run unless it is made {@link #real}. It is sent by
+ * plain HTTP, since a client would hide the warnings and retry a 429.
+ *
+ * @param body YAML; a list is a JSON patch
+ * @param user empty for the administrator
+ */
+record Call(ApiServer api, String method, String path, String body, String user, boolean dry) {
+  static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("kbguard.patience", 180));
+  static final String MANAGER = "system:serviceaccount:kb-system:kubeblocks";
+
+  /** What the API server answered. */
+  record Reply(int status, JsonNode json, String warnings) {
+    boolean allowed() {
+      return status / 100 == 2;
+    }
+
+    String message() {
+      return json.path("message").asString("");
+    }
+
+    @Override
+    public String toString() {
+      return status + " " + message() + " " + warnings;
+    }
+  }
+
+  Call(ApiServer api, String method, String path, String body) {
+    this(api, method, path, body, "", true);
+  }
+
+  static ConditionFactory patiently() {
+    return await().atMost(PATIENCE).pollInSameThread().pollDelay(Duration.ZERO);
+  }
+
+  Call as(String other) {
+    return new Call(api, method, path, body, other, dry);
+  }
+
+  Call real() {
+    return new Call(api, method, path, body, user, false);
+  }
+
+  Reply send() {
+    Object tree = new Yaml().load(body);
+    String patchType = tree instanceof List ? "json-patch+" : "merge-patch+";
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(URI.create(api.url() + path + (dry ? "?dryRun=All" : "")))
+            .header("Authorization", "Bearer " + api.client().getConfiguration().getAutoOAuthToken())
+            .header("Content-Type", "application/" + (method.equals("PATCH") ? patchType : "") + "json")
+            .method(method, HttpRequest.BodyPublishers.ofString(tree == null ? "" : JsonMapper.shared().writeValueAsString(tree)));
+    if (!user.isEmpty()) {
+      request.header("Impersonate-User", user);
+    }
+    HttpResponse<String> response = Identity.shared().send(request);
+    return new Reply(
+        response.statusCode(),
+        JsonMapper.shared().readTree(response.body()),
+        String.join("\n", response.headers().allValues("Warning")));
+  }
+
+  /** Carries out a step of a test's set-up, which no guard looks at. */
+  JsonNode run() {
+    Reply reply = real().send();
+    assertThat(reply.allowed()).as("%s %s: %s", method, path, reply).isTrue();
+    return reply.json();
+  }
+
+  /**
+   * Waits until the request passes, with these phrases in its warnings, or else with no warning. On
+   * a busy machine a healthy member may miss a deadline.
+   */
+  Reply isAllowed(String... warning) {
+    AtomicReference<Reply> last = new AtomicReference<>();
+    patiently()
+        .untilAsserted(
+            () -> {
+              last.set(send());
+              assertThat(last.get().allowed()).as("%s: %s", body, last.get()).isTrue();
+              if (warning.length == 0) {
+                assertThat(last.get().warnings()).as(body).isEmpty();
+              } else {
+                assertThat(last.get().warnings()).as(body).contains(warning);
+              }
+            });
+    return last.get();
+  }
+
+  /** Waits for a denial with this reason and these phrases. If it passes once, the test fails. */
+  Reply isDenied(String reason, String... phrases) {
+    AtomicReference<Reply> last = new AtomicReference<>();
+    patiently()
+        .untilAsserted(
+            () -> {
+              last.set(send());
+              if (last.get().allowed()) {
+                throw new IllegalStateException(method + " " + path + " " + body + " passed: " + last.get());
+              }
+              assertThat(last.get().message()).as(body).endsWith("[" + reason + "]");
+              Stream.of(phrases).forEach(assertThat(last.get().message()).as(body)::contains);
+            });
+    System.out.println("DENIAL " + last.get());
+    return last.get();
+  }
+
+  /** Sends all at once, since each waits for a frozen member until the deadline. */
+  static void areDenied(List<Call> calls, String reason, String... phrases) {
+    together(calls, call -> call.isDenied(reason, phrases));
+  }
+
+  static List<Reply> together(List<Call> calls, Function<Call, Reply> sending) {
+    List<CompletableFuture<Reply>> replies =
+        calls.stream()
+            .map(call -> CompletableFuture.supplyAsync(() -> sending.apply(call), task -> new Thread(task).start()))
+            .toList();
+    return replies.stream().map(CompletableFuture::join).toList();
+  }
+}

@@ -1,0 +1,189 @@
+package io.kbguard.it.guard;
+
+import java.util.Map;
+import java.util.stream.IntStream;
+import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import java.util.stream.Collectors;
+/**
+ * The objects that KubeBlocks keeps for one Component of the Cluster {@code demo}, and the requests
+ * that people and the manager send about it.
+ */
+final class Component {
+  static final String APPS = "apps.kubeblocks.io/v1";
+  static final String OPERATIONS = "operations.kubeblocks.io/v1alpha1";
+  private static final String WORKLOADS = "workloads.kubeblocks.io/v1";
+
+  final Namespace namespace;
+  private final String name;
+  private final Definition definition;
+  private final Subnet subnet;
+  private final int index;
+  private final String labels;
+  private final String owner;
+
+  Component(Namespace namespace, String name, Definition definition, Subnet subnet, int replicas) {
+    this(namespace, name, definition, definition.store(namespace.api()), subnet, replicas);
+  }
+
+  /** {@code compDef} names a stored definition, and {@code definition} shapes the pods. */
+  Component(Namespace namespace, String name, Definition definition, String compDef, Subnet subnet, int replicas) {
+    this.namespace = namespace;
+    this.name = name;
+    this.definition = definition;
+    this.subnet = subnet;
+    labels =
+        "app.kubernetes.io/managed-by: kubeblocks, app.kubernetes.io/instance: demo,"
+            + " apps.kubeblocks.io/component-name: " + name;
+    index = addToCluster("{name: %s, componentDef: %s, replicas: %d}".formatted(name, compDef, replicas));
+    String metadata = "metadata: {name: demo-%s, labels: {%s}}\n".formatted(name, labels);
+    namespace
+        .create(APPS, "Component", metadata + "spec: {compDef: %s, replicas: %d}".formatted(compDef, replicas))
+        .run();
+    String spec =
+        """
+        spec:
+          replicas: %d
+          roles: %s
+          selector: {matchLabels: {%s}}
+          template: {metadata: {labels: {%3$s}}, spec: {containers: [%s]}}
+        """
+            .formatted(replicas, definition.roles(), labels, definition.container());
+    JsonNode workload = namespace.create(WORKLOADS, "InstanceSet", metadata + spec).run();
+    owner =
+        "{apiVersion: %s, kind: InstanceSet, name: demo-%s, uid: %s, controller: true}"
+            .formatted(WORKLOADS, name, workload.at("/metadata/uid").asString());
+    recordJoins(replicas, replicas);
+    IntStream.range(0, replicas).forEach(this::runPod);
+  }
+
+  private int addToCluster(String spec) {
+    if (namespace.list(APPS, "clusters").isEmpty()) {
+      String fields = "metadata: {name: demo}\nspec: {terminationPolicy: Delete, componentSpecs: [%s]}";
+      namespace.create(APPS, "Cluster", fields.formatted(spec)).run();
+      return 0;
+    }
+    String patch = "[{op: add, path: /spec/componentSpecs/-, value: %s}]".formatted(spec);
+    return patchCluster(patch).run().at("/spec/componentSpecs").size() - 1;
+  }
+
+  /** Writes the InstanceSet's record, in which the first pods have joined and the others have not. */
+  void recordJoins(int replicas, int joined) {
+    ObjectNode record = JsonNodeFactory.instance.objectNode().put("replicas", replicas);
+    for (int ordinal = 0; ordinal < replicas; ordinal++) {
+      record.withArray("status").addObject().put("name", pod(ordinal)).put("provisioned", true).put("memberJoined", ordinal < joined);
+    }
+    String patch = "metadata: {annotations: {apps.kubeblocks.io/replicas-status: '%s'}}";
+    namespace.call("PATCH", WORKLOADS, "instancesets/demo-" + name, patch.formatted(record)).run();
+  }
+
+  String pod(int ordinal) {
+    return "demo-" + name + "-" + ordinal;
+  }
+
+  void runPod(int ordinal) {
+    runPodAt(ordinal, subnet.address(ordinal));
+  }
+
+  void runPodAt(int ordinal, String address) {
+    String role = definition.roles().equals("[]") ? "" : ", kubeblocks.io/role: " + (ordinal == 0 ? "leader" : "follower");
+    namespace.runPod(
+        pod(ordinal),
+        "labels: {%s%s}, ownerReferences: [%s]".formatted(labels, role, owner),
+        definition.container(),
+        address);
+  }
+
+  void setReady(int ordinal, boolean ready) {
+    namespace.setStatus(pod(ordinal), subnet.address(ordinal), ready);
+  }
+
+  void deletePod(int ordinal) {
+    namespace.call("DELETE", "v1", "pods/" + pod(ordinal), "").run();
+  }
+
+  void enableTls() {
+    namespace.call("PATCH", APPS, "components/demo-" + name, "spec: {tlsConfig: {enable: true, issuer: {name: KubeBlocks}}}").run();
+  }
+
+  /** Returns an OpsRequest with one entry for this Component, in a list such as {@code restart}. */
+  Ops ops(String type, String list, String fields) {
+    return new Ops(namespace, type, "%s: [{componentName: %s, %s}]".formatted(list, name, fields), "");
+  }
+
+  Ops restart() {
+    return ops("Restart", "restart", "");
+  }
+
+  Ops upgrade() {
+    return new Ops(namespace, "Upgrade", "upgrade: {components: [{componentName: %s, serviceVersion: 2.0.0}]}".formatted(name), "");
+  }
+
+  Ops resize() {
+    return ops("VerticalScaling", "verticalScaling", "limits: {memory: 2Gi}");
+  }
+
+  Ops scaleOut(int more) {
+    return scale("scaleOut: {replicaChanges: " + more + "}");
+  }
+
+  Ops scaleIn(int fewer) {
+    return scale("scaleIn: {replicaChanges: " + fewer + "}");
+  }
+
+  Ops remove(int ordinal) {
+    return scale("scaleIn: {onlineInstancesToOffline: [" + pod(ordinal) + "]}");
+  }
+
+  private Ops scale(String fields) {
+    return ops("HorizontalScaling", "horizontalScaling", fields);
+  }
+
+  Ops rebuild(int ordinal, boolean inPlace) {
+    return ops("RebuildInstance", "rebuildFrom", "inPlace: %s, instances: [{name: %s}]".formatted(inPlace, pod(ordinal)));
+  }
+
+  Ops switchover(int from, int to) {
+    return ops("Switchover", "switchover", "instanceName: %s, candidateName: %s".formatted(pod(from), pod(to)));
+  }
+
+  Call rollout() {
+    return namespace.create(
+        "apps.kubeblocks.io/v1alpha1",
+        "Rollout",
+        """
+        metadata: {name: next}
+        spec: {clusterName: demo, components: [{name: %s, serviceVersion: 2.0.0, strategy: {inplace: {}}}]}
+        """
+            .formatted(name));
+  }
+
+  /** Returns an update of the Cluster that sets fields of this Component's spec. */
+  Call edit(Map<String, Object> fields) {
+    return patchCluster(
+        fields.entrySet().stream()
+            .map(field -> "{op: add, path: /spec/componentSpecs/%d/%s, value: %s}".formatted(index, field.getKey(), field.getValue()))
+            .collect(Collectors.joining(", ", "[", "]")));
+  }
+
+  Call patchCluster(String patch) {
+    return namespace.call("PATCH", APPS, "clusters/demo", patch);
+  }
+
+  Call evict(int ordinal) {
+    String eviction = "{apiVersion: policy/v1, kind: Eviction, metadata: {name: %s}}".formatted(pod(ordinal));
+    return namespace.call("POST", "v1", "pods/" + pod(ordinal) + "/eviction", eviction);
+  }
+
+  /** Returns the step of a roll in which the manager deletes a pod. */
+  Call replace(int ordinal) {
+    return namespace.call("DELETE", "v1", "pods/" + pod(ordinal), "").as(Call.MANAGER);
+  }
+
+  /** Returns the step of a roll in which the manager restarts a pod in place. */
+  Call changeImage(int ordinal) {
+    String patch = "[{op: replace, path: /spec/containers/0/image, value: 'example.invalid/%s:2'}]";
+    return namespace.call("PATCH", "v1", "pods/" + pod(ordinal), patch.formatted(definition.engine())).as(Call.MANAGER);
+  }
+}

@@ -1,0 +1,83 @@
+package io.kbguard.it.guard;
+
+import io.kbguard.it.harness.ApiServer;
+import io.kbguard.it.harness.KbguardServer;
+import io.kbguard.it.harness.Crd;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.AfterAll;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Nested;
+
+/**
+ * The guards, through a real API server and against real engines. No kubelet runs: a test starts
+ * the processes, and writes the status of the pods that stand for them.
+ */
+class GuardIT {
+  private static final String USERS =
+      """
+      apiVersion: rbac.authorization.k8s.io/v1
+      kind: ClusterRole
+      metadata: {name: writer}
+      rules: [{apiGroups: ["*"], resources: ["*"], verbs: [get, create, patch, delete]}]
+      ---
+      apiVersion: rbac.authorization.k8s.io/v1
+      kind: ClusterRole
+      metadata: {name: overrider}
+      rules: [{apiGroups: [apps.kubeblocks.io], resources: [clusters], verbs: [override]}]
+      """;
+
+  private static ApiServer api;
+  private static KbguardServer server;
+
+  @BeforeAll
+  static void start() {
+    api = ApiServer.bare();
+    api.installCrds(Crd.values());
+    api.apply(USERS).orFail();
+    bind("writer", "--user=developer", "--user=operator", "--user=" + Call.MANAGER);
+    bind("overrider", "--user=operator");
+    server = startServer(api).guarding();
+  }
+
+  static KbguardServer startServer(ApiServer api) {
+    return KbguardServer.start(api);
+  }
+
+  private static void bind(String role, String... users) {
+    api.kubectl(Stream.concat(Stream.of("create", "clusterrolebinding", role, "--clusterrole", role), Stream.of(users)).toArray()).orFail();
+  }
+
+  @AfterAll
+  static void stop() {
+    server.stop();
+    api.close();
+  }
+
+  @Nested
+  class OnEtcd extends EtcdCases {
+    OnEtcd() {
+      super(GuardIT.api);
+    }
+  }
+
+  @Nested
+  class OnZooKeeper extends ZooKeeperCases {
+    OnZooKeeper() {
+      super(GuardIT.api);
+    }
+  }
+
+  @Nested
+  class OnHdfs extends HdfsCases {
+    OnHdfs() {
+      super(GuardIT.api);
+    }
+  }
+
+  @Nested
+  class OnAnyEngine extends AdmissionCases {
+    OnAnyEngine() {
+      super(GuardIT.api);
+    }
+  }
+}

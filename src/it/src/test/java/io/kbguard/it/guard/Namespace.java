@@ -1,0 +1,72 @@
+package io.kbguard.it.guard;
+
+import io.kbguard.it.harness.ApiServer;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicInteger;
+import tools.jackson.databind.JsonNode;
+import java.util.List;
+/** A namespace of one test's own. */
+record Namespace(ApiServer api, String name) {
+  private static final AtomicInteger LAST = new AtomicInteger();
+
+  static Namespace create(ApiServer api) {
+    Namespace created = new Namespace(api, "guarded-" + LAST.incrementAndGet());
+    new Call(api, "POST", "/api/v1/namespaces", "metadata: {name: %s}".formatted(created.name)).run();
+    return created;
+  }
+
+  /** Returns a request for a resource, such as {@code pods/p}, in a group and version. */
+  Call call(String method, String version, String resource, String body) {
+    String root = version.equals("v1") ? "/api/" : "/apis/";
+    return new Call(api, method, root + version + "/namespaces/" + name + "/" + resource, body);
+  }
+
+  /** Returns the creation of an object, from all its fields but {@code apiVersion} and {@code kind}. */
+  Call create(String version, String kind, String fields) {
+    return call(
+        "POST",
+        version,
+        kind.toLowerCase(Locale.ROOT) + "s",
+        "apiVersion: %s\nkind: %s\n%s".formatted(version, kind, fields));
+  }
+
+  List<JsonNode> list(String version, String resource) {
+    return call("GET", version, resource, "").run().path("items").valueStream().toList();
+  }
+
+  /** Returns the messages of the Events with a reason. */
+  List<String> events(String reason) {
+    return list("v1", "events").stream()
+        .filter(event -> event.path("reason").asString("").equals(reason))
+        .map(event -> event.path("message").asString())
+        .toList();
+  }
+
+  /** Creates a pod whose status says that it runs at an address, and is Ready. */
+  void runPod(String pod, String metadata, String container, String address) {
+    create(
+            "v1",
+            "Pod",
+            """
+            metadata: {name: %s, %s}
+            spec: {nodeName: %s, terminationGracePeriodSeconds: 0, containers: [%s]}
+            """
+                .formatted(pod, metadata, nodeOf(pod), container))
+        .run();
+    setStatus(pod, address, true);
+  }
+
+  void setStatus(String pod, String address, boolean ready) {
+    call(
+            "PATCH",
+            "v1",
+            "pods/" + pod + "/status",
+            "status: {phase: Running, podIP: %s, podIPs: [{ip: %1$s}], conditions: [{type: Ready, status: '%s'}]}"
+                .formatted(address, ready ? "True" : "False"))
+        .run();
+  }
+
+  String nodeOf(String pod) {
+    return name + "-" + pod;
+  }
+}

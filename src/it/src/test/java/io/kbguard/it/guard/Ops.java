@@ -1,0 +1,47 @@
+package io.kbguard.it.guard;
+
+import java.util.function.Function;
+/**
+ * An OpsRequest for the Cluster {@code demo}.
+ *
+ * @param fields those of its spec that the type needs
+ */
+record Ops(Namespace namespace, String type, String fields, String annotations) {
+  Ops forced() {
+    return new Ops(namespace, type, "force: true, " + fields, annotations);
+  }
+
+  Ops overriding(String reason) {
+    return new Ops(namespace, type, fields, "kbguard.io/override: " + reason);
+  }
+
+  Call call() {
+    return namespace.create(
+        Component.OPERATIONS,
+        "OpsRequest",
+        """
+        metadata: {generateName: request-, annotations: {%s}}
+        spec: {clusterName: demo, type: %s, %s}
+        """
+            .formatted(annotations, type, fields));
+  }
+
+  Call.Reply isAllowed(String... warning) {
+    return call().isAllowed(warning);
+  }
+
+  Call.Reply isDenied(String reason, String... phrases) {
+    return call().isDenied(reason, phrases);
+  }
+
+  /** Stores the request, which must be safe, and returns a maker of patches to it or its status. */
+  Function<String, Call> store() {
+    String name = call().real().isAllowed().json().at("/metadata/name").asString();
+    return patch ->
+        namespace.call(
+            "PATCH",
+            Component.OPERATIONS,
+            "opsrequests/" + name + (patch.startsWith("status") ? "/status" : ""),
+            patch);
+  }
+}

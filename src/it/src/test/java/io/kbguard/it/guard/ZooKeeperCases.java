@@ -1,0 +1,122 @@
+package io.kbguard.it.guard;
+
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import io.kbguard.it.harness.ApiServer;
+import java.io.IOException;
+import io.kbguard.it.harness.Tools;
+import java.util.List;
+import java.util.function.IntFunction;
+/** What only ZooKeeper shows. */
+abstract class ZooKeeperCases extends QuorumCases<ZooKeepers> {
+  private static final String PRAVEGA = "zookeeper.pravega.io/v1beta1";
+
+  ZooKeeperCases(ApiServer api) {
+    super(api, ZooKeepers::new);
+  }
+
+  @Test
+  void healthyVotersAreTheOnlyCandidatesBesideAServerWithNoVote() {
+    voters.heal();
+    voters.addNonVoter();
+
+    assertOnlyVotersQualify();
+  }
+
+  @Test
+  void healthyVotersBesideASecondLeaderAreLeftAlone() {
+    voters.heal();
+    int reset = voters.followers().get(0);
+    try (ZooKeepers alone = new ZooKeepers(reset)) {
+      alone.heal();
+      Component db = deploy();
+      db.deletePod(reset);
+      db.runPodAt(reset, alone.subnet.address(reset));
+
+      Call.areDenied(
+          List.of(db.restart().call(), db.scaleOut(1).call(), db.evict(next(reset))),
+          "split",
+          db.pod(reset),
+          db.pod(voters.leader()));
+    }
+  }
+
+  @Test
+  void healthyVotersOfADefinitionThatDeadlocksMayNotScaleOut() {
+    voters.heal();
+    api.helm("install", "deadlocked", Tools.ROOT.resolve("examples/deadlocked")).orFail();
+    String name =
+        api.get("componentdefinitions", "-l", "app.kubernetes.io/managed-by=Helm").at("/items/0/metadata/name").asString();
+    Component db = new Component(Namespace.create(api), "db", Definition.of(voters), name, voters.subnet, 3);
+
+    db.restart().isAllowed();
+    db.scaleOut(1).isDenied("join-deadlock", "kbguard.io/inject", "Upgrade");
+    db.edit(Map.of("replicas", 4)).isDenied("join-deadlock");
+  }
+
+  @Test
+  void healthyVotersUnderThePravegaOperatorAreResizedOnlyOnceItHasItsZnode() {
+    voters.heal();
+    Namespace namespace = Namespace.create(api);
+    IntFunction<Call> resize = deployUnderPravega(namespace, "demo-db");
+
+    resize.apply(5).isDenied("size-znode", "/zookeeper-operator/demo-db does not exist");
+    resize.apply(2).isDenied("size-znode");
+    // A change that slipped by leaves the spec at 5 and the StatefulSet at 3.
+    String stuck = "{metadata: {annotations: {kbguard.io/override: test}}, spec: {replicas: 5}}";
+    namespace.call("PATCH", PRAVEGA, "zookeeperclusters/demo-db", stuck).run();
+    resize.apply(4).isDenied("size-znode");
+    resize.apply(3).real().isAllowed();
+
+    Call.patiently()
+        .until(() -> voters.create(0, "/zookeeper-operator") && voters.create(0, "/zookeeper-operator/demo-db"));
+    resize.apply(5).isAllowed();
+  }
+
+  private IntFunction<Call> deployUnderPravega(Namespace namespace, String name) {
+    String labels = "{app: %s, kind: ZookeeperMember}".formatted(name);
+    String container = Definition.of(voters).container();
+    String metadata = "metadata: {name: %s}\n".formatted(name);
+    namespace.create(PRAVEGA, "ZookeeperCluster", metadata + "spec: {replicas: 3}").run();
+    String spec =
+        """
+        spec:
+          replicas: 3
+          selector: {matchLabels: %s}
+          template: {metadata: {labels: %1$s}, spec: {containers: [%s]}}
+        """;
+    namespace.create("apps/v1", "StatefulSet", metadata + spec.formatted(labels, container)).run();
+    for (int ordinal : voters.founders) {
+      namespace.runPod(Voters.name(ordinal), "labels: " + labels, container, voters.subnet.address(ordinal));
+    }
+    return replicas -> namespace.call("PATCH", PRAVEGA, "zookeeperclusters/" + name, "spec: {replicas: %d}".formatted(replicas));
+  }
+
+  @Test
+  void memberThatIsReadyButBehindHoldsTheRollAndIsNoCandidate() throws IOException {
+    voters.heal();
+    int leader = voters.leader();
+    int last = voters.followers().get(0);
+    int waiting = voters.followers().get(1);
+    Component db = deploy();
+    db.replace(last).real().isAllowed();
+    voters.node(last).kill();
+
+    try (Valve valve = voters.startBehindValve(last)) {
+      valve.shut();
+      voters.awaitWrite(leader);
+      db.runPod(last);
+
+      Call.together(
+          List.of(db.replace(waiting), db.changeImage(waiting), db.switchover(leader, last).call()),
+          call ->
+              call.user().isEmpty()
+                  ? call.isDenied("candidate", db.pod(last) + " has not caught up", "qualifies: " + db.pod(waiting))
+                  : call.isDenied("quorum", "Wait for " + db.pod(last) + " to catch up"));
+      valve.open();
+      db.replace(waiting).isAllowed();
+    } finally {
+      voters.node(last).kill();
+    }
+  }
+}
