@@ -146,12 +146,25 @@ final class Examination {
    */
   private void tryPeerPort(Endpoint endpoint) throws InterruptedException {
     inquiry.await(() -> inquiry.hasUsed(WAIT_FOR_CLIENT_PORT));
-    if (answers.containsKey(endpoint) || inquiry.failure(endpoint).isPresent()) {
-      return;
-    }
-    Optional<Listing.Entry> entry = picture().entryLike(endpoint);
-    int port = entry.flatMap(Listing.Entry::peerPort).orElse(endpoint.port() + 1);
-    Optional<Tls> peerTls = tls.filter(any -> entry.map(Listing.Entry::peersUseTls).orElse(true));
+    int tried = 0;
+    do {
+      if (answers.containsKey(endpoint) || inquiry.failure(endpoint).isPresent()) {
+        return;
+      }
+      // The list that names the port may come later than this.
+      Optional<Listing.Entry> entry = picture().entryLike(endpoint);
+      int port = entry.flatMap(Listing.Entry::peerPort).orElse(endpoint.port() + 1);
+      if (port != tried) {
+        tried = port;
+        askPeerPort(
+            endpoint,
+            port,
+            entry.map(Listing.Entry::peersUseTls).orElse(true) ? tls : Optional.empty());
+      }
+    } while (!peerPorts.containsKey(endpoint) && inquiry.pause());
+  }
+
+  private void askPeerPort(Endpoint endpoint, int port, Optional<Tls> peerTls) {
     try {
       peerPorts.put(
           endpoint, Listing.of(Page.get(inquiry, endpoint.host(), port, peerTls, "/members")));

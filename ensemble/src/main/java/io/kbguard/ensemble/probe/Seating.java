@@ -89,7 +89,7 @@ public final class Seating {
   /** Returns a member for each endpoint, in their order, and then one for each vacant entry. */
   public List<Member> members(List<Endpoint> endpoints, Function<Endpoint, Member> member) {
     return Stream.concat(
-            endpoints.stream().map(member),
+            endpoints.stream().distinct().map(member),
             vacant.stream()
                 .map(seat -> Silence.ONLY_LISTED.member(seat.name(), seat.id(), seat.vote())))
         .toList();

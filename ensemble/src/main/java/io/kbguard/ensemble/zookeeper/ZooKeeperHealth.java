@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.kbguard.ensemble.Tls;
 import io.kbguard.ensemble.probe.Inquiry;
+import io.kbguard.ensemble.probe.Rehearsal;
 import io.kbguard.ensemble.safety.Endpoint;
 import io.kbguard.ensemble.safety.Probe;
 import io.kbguard.ensemble.safety.Snapshot;
@@ -15,6 +16,15 @@ import java.util.concurrent.atomic.AtomicReference;
 
 /** Probes a ZooKeeper ensemble through its client ports, with four-letter words and one session. */
 public final class ZooKeeperHealth implements Probe {
+  private static final Rehearsal REHEARSAL =
+      new Rehearsal(
+          address ->
+              Session.open(
+                      new Endpoint("", address.getHostString(), address.getPort()),
+                      Optional.empty(),
+                      1)
+                  .close());
+
   private final Optional<Tls> tls;
 
   public ZooKeeperHealth(Optional<Tls> tls) {
@@ -23,6 +33,7 @@ public final class ZooKeeperHealth implements Probe {
 
   @Override
   public Snapshot.Quorum ask(List<Endpoint> endpoints, Duration time) throws InterruptedException {
+    REHEARSAL.hold();
     try (Inquiry inquiry = new Inquiry(time)) {
       return new Examination(inquiry, endpoints, tls).run();
     }
@@ -37,6 +48,7 @@ public final class ZooKeeperHealth implements Probe {
     AtomicBoolean chosen = new AtomicBoolean();
     AtomicBoolean over = new AtomicBoolean();
     AtomicReference<Optional<Boolean>> answer = new AtomicReference<>(Optional.empty());
+    REHEARSAL.hold();
     try (Inquiry inquiry = new Inquiry(time)) {
       for (Endpoint endpoint : endpoints) {
         inquiry.start(

@@ -1,9 +1,12 @@
 package io.kbguard.ensemble.zookeeper;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.kbguard.ensemble.Survey;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -57,13 +60,25 @@ final class LiveServer implements AutoCloseable {
             .redirectOutput(folder.resolve("output").toFile())
             .start();
     Instant limit = Instant.now().plusSeconds(60);
-    for (Survey<Members> seen = ask(); seen.answers().isEmpty(); seen = ask()) {
+    for (Survey<Members> seen = ask(); !isUp(seen); seen = ask()) {
       if (!process.isAlive() || Instant.now().isAfter(limit)) {
         close();
         throw new AssertionError(
             seen.silence() + "\n" + Files.readString(folder.resolve("output")));
       }
       Thread.sleep(200);
+    }
+  }
+
+  private static boolean isUp(Survey<Members> seen) {
+    // A standalone server has no list to show.
+    return !seen.answers().isEmpty() || seen.silence().contains("does not show its member list");
+  }
+
+  String word(String word) throws IOException {
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+      socket.getOutputStream().write(word.getBytes(UTF_8));
+      return new String(socket.getInputStream().readAllBytes(), UTF_8);
     }
   }
 

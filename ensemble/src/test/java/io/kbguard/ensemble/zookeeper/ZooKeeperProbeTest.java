@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kbguard.ensemble.Survey;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,28 +21,7 @@ class ZooKeeperProbeTest {
 
   @Test
   void usesTheServersOwnKeyStoresOnATlsPort() throws Exception {
-    Path store = folder.resolve("member.p12");
-    Path trusted = folder.resolve("member.pem");
-    keytool(
-        store,
-        "-genkeypair",
-        "-keyalg",
-        "RSA",
-        "-dname",
-        "CN=zk",
-        "-ext",
-        "san=ip:127.0.0.1,dns:" + LiveServer.HOST);
-    keytool(store, "-exportcert", "-rfc", "-file", trusted.toString());
-    String tls =
-        """
-        secureClientPort=PORT
-        secureClientPortAddress=127.0.0.1
-        serverCnxnFactory=org.apache.zookeeper.server.NettyServerCnxnFactory
-        ssl.keyStore.location=%s
-        ssl.keyStore.password=changeit
-        ssl.trustStore.location=%s
-        """
-            .formatted(store, trusted);
+    String tls = KeyFiles.create(folder, "ip:127.0.0.1,dns:" + LiveServer.HOST).serverSettings();
 
     try (LiveServer live = new LiveServer(folder.resolve("server"), 0, tls)) {
       assertSees(live);
@@ -63,19 +41,6 @@ class ZooKeeperProbeTest {
 
     assertThat(new ZooKeeperProbe(port).survey(List.of(LiveServer.HOST)).silence())
         .contains(LiveServer.HOST + ":" + port);
-  }
-
-  private static void keytool(Path store, String... arguments) throws Exception {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                System.getProperty("java.home") + "/bin/keytool",
-                "-keystore",
-                store.toString(),
-                "-storepass",
-                "changeit"));
-    command.addAll(List.of(arguments));
-    assertThat(new ProcessBuilder(command).start().waitFor()).isZero();
   }
 
   private static void assertSees(LiveServer live) throws InterruptedException {

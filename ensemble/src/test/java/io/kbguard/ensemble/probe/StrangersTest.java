@@ -1,0 +1,147 @@
+package io.kbguard.ensemble.probe;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kbguard.ensemble.etcd.EtcdClient;
+import io.kbguard.ensemble.etcd.EtcdHealth;
+import io.kbguard.ensemble.hdfs.JournalNodeHealth;
+import io.kbguard.ensemble.hdfs.NameNodeHealth;
+import io.kbguard.ensemble.safety.Endpoint;
+import io.kbguard.ensemble.safety.Member;
+import io.kbguard.ensemble.safety.Member.State;
+import io.kbguard.ensemble.safety.Probe;
+import io.kbguard.ensemble.zookeeper.ZooKeeperHealth;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Every probe, against a port that belongs to something else. */
+class StrangersTest {
+  private static final Duration AMPLE = Duration.ofSeconds(60);
+  private static final Duration SHORT = Duration.ofMillis(500);
+
+  /** What the stranger does with a connection. */
+  interface Manner {
+    void reply(OutputStream out) throws IOException, InterruptedException;
+  }
+
+  static List<Probe> probes() {
+    return List.of(
+        new ZooKeeperHealth(Optional.empty()),
+        new EtcdHealth(Optional.empty(), Optional.of(new EtcdClient.Login("root", "secret"))),
+        new NameNodeHealth(Optional.empty()),
+        new JournalNodeHealth(List.of(), Optional.empty()));
+  }
+
+  @ParameterizedTest
+  @MethodSource("probes")
+  void garbageIsSilenceAndIsNotQuoted(Probe probe) throws Exception {
+    for (String reply :
+        List.of(
+            "",
+            "secret\n",
+            "HTTP/1.1 200 OK\r\n\r\n{secret",
+            "HTTP/1.1 200 OK\r\n\r\n[1]",
+            "HTTP/1.1 302 Found\r\nLocation: http://example.invalid/secret\r\n\r\n")) {
+      Member member = ask(probe, AMPLE, out -> out.write(reply.getBytes(UTF_8)));
+
+      assertThat(member.state()).as(reply).isEqualTo(State.SILENT);
+      assertThat(member.detail()).as(reply).isNotBlank().doesNotContain("secret", "timeout");
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("probes")
+  void endlessReplyIsCutOff(Probe probe) throws Exception {
+    Member member =
+        ask(
+            probe,
+            AMPLE,
+            out -> {
+              while (true) {
+                out.write(new byte[1 << 16]);
+              }
+            });
+
+    assertThat(member.state()).isEqualTo(State.SILENT);
+    assertThat(member.detail()).doesNotContain("timeout");
+  }
+
+  @ParameterizedTest
+  @MethodSource("probes")
+  void tricklingReplyEndsAtTheDeadlineAndLeavesNoThread(Probe probe) throws Exception {
+    Member member =
+        ask(
+            probe,
+            SHORT,
+            out -> {
+              while (true) {
+                out.write(0);
+                Thread.sleep(200);
+              }
+            });
+
+    assertThat(member.state()).isEqualTo(State.SILENT);
+    assertThat(member.detail()).startsWith("timeout");
+    for (Thread thread : Thread.getAllStackTraces().keySet()) {
+      if (thread.getName().equals("kbguard-probe")) {
+        thread.join(AMPLE.toMillis());
+        assertThat(thread.isAlive()).isFalse();
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("probes")
+  void closedPortAndMissingPodAreDownAndAnUnknownNameIsNot(Probe probe) throws Exception {
+    int port;
+    try (ServerSocket socket = listen()) {
+      port = socket.getLocalPort();
+    }
+    List<Endpoint> endpoints =
+        List.of(
+            new Endpoint("a", "127.0.0.1", port),
+            new Endpoint("b", "", port),
+            new Endpoint("c", "example.invalid", port));
+
+    assertThat(probe.ask(endpoints, AMPLE).members())
+        .map(member -> member.name() + " " + member.state() + ": " + member.detail())
+        .containsExactly(
+            "a DOWN: connection refused",
+            "b DOWN: it has no running pod",
+            "c SILENT: its host name does not resolve");
+  }
+
+  /** The stranger has an address to itself, since etcd's probe also tries the next port. */
+  private static Member ask(Probe probe, Duration time, Manner manner) throws Exception {
+    ExecutorService thread = Executors.newSingleThreadExecutor();
+    try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getByName("127.19.0.1"))) {
+      thread.submit(
+          () -> {
+            try (Socket caller = server.accept()) {
+              manner.reply(caller.getOutputStream());
+              caller.shutdownOutput();
+              return caller.getInputStream().readAllBytes();
+            }
+          });
+      Endpoint stranger = new Endpoint("stranger", "127.19.0.1", server.getLocalPort());
+      return probe.ask(List.of(stranger), time).members().get(0);
+    } finally {
+      thread.shutdownNow();
+    }
+  }
+
+  private static ServerSocket listen() throws IOException {
+    return new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+  }
+}
