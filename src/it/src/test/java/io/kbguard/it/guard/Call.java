@@ -1,22 +1,23 @@
 package io.kbguard.it.guard;
 
-import java.time.Duration;
-import java.net.URI;
-import tools.jackson.databind.JsonNode;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Function;
-import java.util.List;
-import io.kbguard.it.harness.ApiServer;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import tools.jackson.databind.json.JsonMapper;
-import java.util.stream.Stream;
-import java.util.concurrent.CompletableFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import io.kbguard.it.harness.ApiServer;
 import io.kbguard.it.harness.Identity;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.yaml.snakeyaml.Yaml;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * One request to the API server, which is a dry run unless it is made {@link #real}. It is sent by
@@ -66,9 +67,14 @@ record Call(ApiServer api, String method, String path, String body, String user,
     String patchType = tree instanceof List ? "json-patch+" : "merge-patch+";
     HttpRequest.Builder request =
         HttpRequest.newBuilder(URI.create(api.url() + path + (dry ? "?dryRun=All" : "")))
-            .header("Authorization", "Bearer " + api.client().getConfiguration().getAutoOAuthToken())
-            .header("Content-Type", "application/" + (method.equals("PATCH") ? patchType : "") + "json")
-            .method(method, HttpRequest.BodyPublishers.ofString(tree == null ? "" : JsonMapper.shared().writeValueAsString(tree)));
+            .header(
+                "Authorization", "Bearer " + api.client().getConfiguration().getAutoOAuthToken())
+            .header(
+                "Content-Type", "application/" + (method.equals("PATCH") ? patchType : "") + "json")
+            .method(
+                method,
+                HttpRequest.BodyPublishers.ofString(
+                    tree == null ? "" : JsonMapper.shared().writeValueAsString(tree)));
     if (!user.isEmpty()) {
       request.header("Impersonate-User", user);
     }
@@ -114,7 +120,8 @@ record Call(ApiServer api, String method, String path, String body, String user,
             () -> {
               last.set(send());
               if (last.get().allowed()) {
-                throw new IllegalStateException(method + " " + path + " " + body + " passed: " + last.get());
+                throw new IllegalStateException(
+                    method + " " + path + " " + body + " passed: " + last.get());
               }
               assertThat(last.get().message()).as(body).endsWith("[" + reason + "]");
               Stream.of(phrases).forEach(assertThat(last.get().message()).as(body)::contains);
@@ -131,7 +138,10 @@ record Call(ApiServer api, String method, String path, String body, String user,
   static List<Reply> together(List<Call> calls, Function<Call, Reply> sending) {
     List<CompletableFuture<Reply>> replies =
         calls.stream()
-            .map(call -> CompletableFuture.supplyAsync(() -> sending.apply(call), task -> new Thread(task).start()))
+            .map(
+                call ->
+                    CompletableFuture.supplyAsync(
+                        () -> sending.apply(call), task -> new Thread(task).start()))
             .toList();
     return replies.stream().map(CompletableFuture::join).toList();
   }

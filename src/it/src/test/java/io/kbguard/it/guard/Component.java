@@ -1,11 +1,12 @@
 package io.kbguard.it.guard;
 
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
-import java.util.stream.Collectors;
+import tools.jackson.databind.node.ObjectNode;
+
 /**
  * The objects that KubeBlocks keeps for one Component of the Cluster {@code demo}, and the requests
  * that people and the manager send about it.
@@ -28,18 +29,30 @@ final class Component {
   }
 
   /** {@code compDef} names a stored definition, and {@code definition} shapes the pods. */
-  Component(Namespace namespace, String name, Definition definition, String compDef, Subnet subnet, int replicas) {
+  Component(
+      Namespace namespace,
+      String name,
+      Definition definition,
+      String compDef,
+      Subnet subnet,
+      int replicas) {
     this.namespace = namespace;
     this.name = name;
     this.definition = definition;
     this.subnet = subnet;
     labels =
         "app.kubernetes.io/managed-by: kubeblocks, app.kubernetes.io/instance: demo,"
-            + " apps.kubeblocks.io/component-name: " + name;
-    index = addToCluster("{name: %s, componentDef: %s, replicas: %d}".formatted(name, compDef, replicas));
+            + " apps.kubeblocks.io/component-name: "
+            + name;
+    index =
+        addToCluster(
+            "{name: %s, componentDef: %s, replicas: %d}".formatted(name, compDef, replicas));
     String metadata = "metadata: {name: demo-%s, labels: {%s}}\n".formatted(name, labels);
     namespace
-        .create(APPS, "Component", metadata + "spec: {compDef: %s, replicas: %d}".formatted(compDef, replicas))
+        .create(
+            APPS,
+            "Component",
+            metadata + "spec: {compDef: %s, replicas: %d}".formatted(compDef, replicas))
         .run();
     String spec =
         """
@@ -60,7 +73,8 @@ final class Component {
 
   private int addToCluster(String spec) {
     if (namespace.list(APPS, "clusters").isEmpty()) {
-      String fields = "metadata: {name: demo}\nspec: {terminationPolicy: Delete, componentSpecs: [%s]}";
+      String fields =
+          "metadata: {name: demo}\nspec: {terminationPolicy: Delete, componentSpecs: [%s]}";
       namespace.create(APPS, "Cluster", fields.formatted(spec)).run();
       return 0;
     }
@@ -68,11 +82,18 @@ final class Component {
     return patchCluster(patch).run().at("/spec/componentSpecs").size() - 1;
   }
 
-  /** Writes the InstanceSet's record, in which the first pods have joined and the others have not. */
+  /**
+   * Writes the InstanceSet's record, in which the first pods have joined and the others have not.
+   */
   void recordJoins(int replicas, int joined) {
     ObjectNode record = JsonNodeFactory.instance.objectNode().put("replicas", replicas);
     for (int ordinal = 0; ordinal < replicas; ordinal++) {
-      record.withArray("status").addObject().put("name", pod(ordinal)).put("provisioned", true).put("memberJoined", ordinal < joined);
+      record
+          .withArray("status")
+          .addObject()
+          .put("name", pod(ordinal))
+          .put("provisioned", true)
+          .put("memberJoined", ordinal < joined);
     }
     String patch = "metadata: {annotations: {apps.kubeblocks.io/replicas-status: '%s'}}";
     namespace.call("PATCH", WORKLOADS, "instancesets/demo-" + name, patch.formatted(record)).run();
@@ -87,7 +108,10 @@ final class Component {
   }
 
   void runPodAt(int ordinal, String address) {
-    String role = definition.roles().equals("[]") ? "" : ", kubeblocks.io/role: " + (ordinal == 0 ? "leader" : "follower");
+    String role =
+        definition.roles().equals("[]")
+            ? ""
+            : ", kubeblocks.io/role: " + (ordinal == 0 ? "leader" : "follower");
     namespace.runPod(
         pod(ordinal),
         "labels: {%s%s}, ownerReferences: [%s]".formatted(labels, role, owner),
@@ -104,12 +128,19 @@ final class Component {
   }
 
   void enableTls() {
-    namespace.call("PATCH", APPS, "components/demo-" + name, "spec: {tlsConfig: {enable: true, issuer: {name: KubeBlocks}}}").run();
+    namespace
+        .call(
+            "PATCH",
+            APPS,
+            "components/demo-" + name,
+            "spec: {tlsConfig: {enable: true, issuer: {name: KubeBlocks}}}")
+        .run();
   }
 
   /** Returns an OpsRequest with one entry for this Component, in a list such as {@code restart}. */
   Ops ops(String type, String list, String fields) {
-    return new Ops(namespace, type, "%s: [{componentName: %s, %s}]".formatted(list, name, fields), "");
+    return new Ops(
+        namespace, type, "%s: [{componentName: %s, %s}]".formatted(list, name, fields), "");
   }
 
   Ops restart() {
@@ -117,7 +148,11 @@ final class Component {
   }
 
   Ops upgrade() {
-    return new Ops(namespace, "Upgrade", "upgrade: {components: [{componentName: %s, serviceVersion: 2.0.0}]}".formatted(name), "");
+    return new Ops(
+        namespace,
+        "Upgrade",
+        "upgrade: {components: [{componentName: %s, serviceVersion: 2.0.0}]}".formatted(name),
+        "");
   }
 
   Ops resize() {
@@ -141,11 +176,17 @@ final class Component {
   }
 
   Ops rebuild(int ordinal, boolean inPlace) {
-    return ops("RebuildInstance", "rebuildFrom", "inPlace: %s, instances: [{name: %s}]".formatted(inPlace, pod(ordinal)));
+    return ops(
+        "RebuildInstance",
+        "rebuildFrom",
+        "inPlace: %s, instances: [{name: %s}]".formatted(inPlace, pod(ordinal)));
   }
 
   Ops switchover(int from, int to) {
-    return ops("Switchover", "switchover", "instanceName: %s, candidateName: %s".formatted(pod(from), pod(to)));
+    return ops(
+        "Switchover",
+        "switchover",
+        "instanceName: %s, candidateName: %s".formatted(pod(from), pod(to)));
   }
 
   Call rollout() {
@@ -163,7 +204,10 @@ final class Component {
   Call edit(Map<String, Object> fields) {
     return patchCluster(
         fields.entrySet().stream()
-            .map(field -> "{op: add, path: /spec/componentSpecs/%d/%s, value: %s}".formatted(index, field.getKey(), field.getValue()))
+            .map(
+                field ->
+                    "{op: add, path: /spec/componentSpecs/%d/%s, value: %s}"
+                        .formatted(index, field.getKey(), field.getValue()))
             .collect(Collectors.joining(", ", "[", "]")));
   }
 
@@ -172,7 +216,8 @@ final class Component {
   }
 
   Call evict(int ordinal) {
-    String eviction = "{apiVersion: policy/v1, kind: Eviction, metadata: {name: %s}}".formatted(pod(ordinal));
+    String eviction =
+        "{apiVersion: policy/v1, kind: Eviction, metadata: {name: %s}}".formatted(pod(ordinal));
     return namespace.call("POST", "v1", "pods/" + pod(ordinal) + "/eviction", eviction);
   }
 
@@ -184,6 +229,8 @@ final class Component {
   /** Returns the step of a roll in which the manager restarts a pod in place. */
   Call changeImage(int ordinal) {
     String patch = "[{op: replace, path: /spec/containers/0/image, value: 'example.invalid/%s:2'}]";
-    return namespace.call("PATCH", "v1", "pods/" + pod(ordinal), patch.formatted(definition.engine())).as(Call.MANAGER);
+    return namespace
+        .call("PATCH", "v1", "pods/" + pod(ordinal), patch.formatted(definition.engine()))
+        .as(Call.MANAGER);
   }
 }

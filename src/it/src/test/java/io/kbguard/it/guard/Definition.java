@@ -1,10 +1,12 @@
 package io.kbguard.it.guard;
 
-import io.kbguard.it.harness.ApiServer;
-import java.util.stream.Collectors;
-import java.util.Set;
-import java.util.Locale;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kbguard.it.harness.ApiServer;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+
 /** A ComponentDefinition with as much as the guards read. */
 record Definition(String engine, String portName, int port, Set<Trait> traits) {
   /** How a definition differs from the usual one, which has memberJoin and memberLeave. */
@@ -30,7 +32,8 @@ record Definition(String engine, String portName, int port, Set<Trait> traits) {
   String roles() {
     return traits.contains(Trait.NO_ROLES)
         ? "[]"
-        : "[{name: leader, participatesInQuorum: true}, {name: follower, participatesInQuorum: true}]";
+        : "[{name: leader, participatesInQuorum: true}, {name: follower, participatesInQuorum:"
+            + " true}]";
   }
 
   /** Stores it, unless that has been done, and returns its name. */
@@ -61,9 +64,13 @@ record Definition(String engine, String portName, int port, Set<Trait> traits) {
                 container(),
                 step ? "{name: kbguard-join, image: kbguard}" : "",
                 roles(),
-                traits.contains(Trait.NO_MEMBER_LEAVE) ? "" : "memberLeave: {exec: {command: [leave]}}");
+                traits.contains(Trait.NO_MEMBER_LEAVE)
+                    ? ""
+                    : "memberLeave: {exec: {command: [leave]}}");
     Call.Reply reply =
-        new Call(api, "POST", "/apis/apps.kubeblocks.io/v1/componentdefinitions", manifest).real().send();
+        new Call(api, "POST", "/apis/apps.kubeblocks.io/v1/componentdefinitions", manifest)
+            .real()
+            .send();
     assertThat(reply.status()).as(reply.toString()).isIn(201, 409);
     return name;
   }

@@ -1,14 +1,16 @@
 package io.kbguard.it.guard;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.kbguard.it.harness.ApiServer;
 import io.kbguard.it.harness.Scratch;
-import java.util.UUID;
-import java.util.Map;
 import java.nio.file.Path;
-import tools.jackson.databind.json.JsonMapper;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import tools.jackson.databind.json.JsonMapper;
+
 /** What only etcd shows. */
 abstract class EtcdCases extends QuorumCases<Etcds> {
   EtcdCases(ApiServer api) {
@@ -56,7 +58,8 @@ abstract class EtcdCases extends QuorumCases<Etcds> {
 
       String certificate = Scratch.read(files.resolve("cert.pem"));
       String key = Scratch.read(files.resolve("key.pem"));
-      storeSecret(db, "tls-certs", Map.of("ca.pem", certificate, "cert.pem", certificate, "key.pem", key));
+      storeSecret(
+          db, "tls-certs", Map.of("ca.pem", certificate, "cert.pem", certificate, "key.pem", key));
       storeSecret(db, "account-root", Map.of("username", "root", "password", password));
 
       db.restart().isAllowed();
@@ -67,6 +70,9 @@ abstract class EtcdCases extends QuorumCases<Etcds> {
 
   private static void storeSecret(Component db, String suffix, Map<String, String> data) {
     String fields = "metadata: {name: demo-db-%s}\nstringData: %s";
-    db.namespace.create("v1", "Secret", fields.formatted(suffix, JsonMapper.shared().writeValueAsString(data))).run();
+    db.namespace
+        .create(
+            "v1", "Secret", fields.formatted(suffix, JsonMapper.shared().writeValueAsString(data)))
+        .run();
   }
 }

@@ -1,14 +1,15 @@
 package io.kbguard.it.guard;
 
-import io.kbguard.it.harness.Result;
-import java.util.List;
 import io.kbguard.it.harness.Program;
+import io.kbguard.it.harness.Result;
 import io.kbguard.it.harness.Scratch;
+import io.kbguard.it.harness.Tools;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.util.Optional;
-import io.kbguard.it.harness.Tools;
+
 /** Real etcd members. Like the addon's, they accept a change that costs them their quorum. */
 final class Etcds extends Voters {
   private static final int PEER_PORT = Scratch.freePort();
@@ -19,7 +20,9 @@ final class Etcds extends Voters {
     super(founders);
   }
 
-  /** Makes clients use TLS, with one certificate for all. As KubeBlocks' own, it names no address. */
+  /**
+   * Makes clients use TLS, with one certificate for all. As KubeBlocks' own, it names no address.
+   */
   Path useTls() {
     Path folder = Scratch.folder("certificates");
     Program.of(Tools.find("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes")
@@ -55,7 +58,14 @@ final class Etcds extends Voters {
         .awaitUntil(
             () ->
                 idOf(SPARE).isPresent()
-                    || ctl(leader, "member", "add", name(SPARE), "--learner", "--peer-urls", peerUrl(SPARE))
+                    || ctl(
+                            leader,
+                            "member",
+                            "add",
+                            name(SPARE),
+                            "--learner",
+                            "--peer-urls",
+                            peerUrl(SPARE))
                         .succeeded());
     start(SPARE, withSpare(), "existing");
     node(SPARE).awaitUntil(() -> ctl(SPARE, "endpoint", "status").succeeded());
@@ -73,7 +83,9 @@ final class Etcds extends Voters {
 
   private void start(int ordinal, List<Integer> members, String state) {
     String list =
-        members.stream().map(each -> name(each) + "=" + peerUrl(each)).collect(Collectors.joining(","));
+        members.stream()
+            .map(each -> name(each) + "=" + peerUrl(each))
+            .collect(Collectors.joining(","));
     String other = System.getProperty("kbguard.etcd", "");
     Program etcd =
         Node.program(other.isEmpty() ? Tools.find("etcd") : Path.of(other))

@@ -1,11 +1,11 @@
 package io.kbguard.it.guard;
 
 import io.kbguard.it.harness.ApiServer;
-import io.kbguard.it.harness.KbguardServer;
 import io.kbguard.it.harness.Crd;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.AfterAll;
+import io.kbguard.it.harness.KbguardServer;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
 
 /**
@@ -40,11 +40,16 @@ class GuardIT {
   }
 
   static KbguardServer startServer(ApiServer api) {
-    return KbguardServer.start(api);
+    return KbguardServer.start(api, "--guards-in=" + UpdateCases.LENIENT + "=warn");
   }
 
   private static void bind(String role, String... users) {
-    api.kubectl(Stream.concat(Stream.of("create", "clusterrolebinding", role, "--clusterrole", role), Stream.of(users)).toArray()).orFail();
+    api.kubectl(
+            Stream.concat(
+                    Stream.of("create", "clusterrolebinding", role, "--clusterrole", role),
+                    Stream.of(users))
+                .toArray())
+        .orFail();
   }
 
   @AfterAll
@@ -70,6 +75,13 @@ class GuardIT {
   @Nested
   class OnHdfs extends HdfsCases {
     OnHdfs() {
+      super(GuardIT.api);
+    }
+  }
+
+  @Nested
+  class OnUpdates extends UpdateCases {
+    OnUpdates() {
       super(GuardIT.api);
     }
   }

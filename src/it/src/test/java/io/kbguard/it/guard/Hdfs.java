@@ -1,20 +1,22 @@
 package io.kbguard.it.guard;
 
-import java.io.File;
-import java.util.stream.IntStream;
-import java.io.UncheckedIOException;
-import io.kbguard.it.harness.Program;
-import io.kbguard.it.harness.Scratch;
-import java.nio.file.Path;
-import java.util.stream.Collectors;
-import java.io.IOException;
-import java.util.stream.Stream;
-import java.util.Arrays;
-import java.net.Socket;
-import io.kbguard.it.harness.Tools;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kbguard.it.harness.Program;
+import io.kbguard.it.harness.Scratch;
+import io.kbguard.it.harness.Tools;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.Socket;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /** A real HDFS: three JournalNodes, an active and a standby NameNode, and four DataNodes. */
 final class Hdfs implements AutoCloseable {
   static final int HTTP_PORT = Scratch.freePort();
@@ -146,10 +148,20 @@ final class Hdfs implements AutoCloseable {
         ipc.client.connect.retry.interval=100
         %8$s
         """
-            .formatted(node.folder, host("name", 0), host("name", 1), RPC_PORT, HTTP_PORT, journal, excluded, own);
+            .formatted(
+                node.folder,
+                host("name", 0),
+                host("name", 1),
+                RPC_PORT,
+                HTTP_PORT,
+                journal,
+                excluded,
+                own);
     Path target = Tools.ROOT.resolve("src/it/target");
     String classPath =
-        target.resolve("test-classes") + File.pathSeparator + Scratch.read(target.resolve("hdfs.classpath"));
+        target.resolve("test-classes")
+            + File.pathSeparator
+            + Scratch.read(target.resolve("hdfs.classpath"));
     node.start(
         Node.java(hosts, "256m", classPath)
             .with(Hdfs.class.getPackageName() + ".HdfsProcess", kind)

@@ -1,17 +1,18 @@
 package io.kbguard.it.guard;
 
-import io.kbguard.it.harness.ApiServer;
-import org.junit.jupiter.api.BeforeEach;
-import java.time.Duration;
-import java.util.Map;
-import java.util.List;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.kbguard.it.guard.Definition.Trait;
-import org.junit.jupiter.api.Order;
+import io.kbguard.it.harness.ApiServer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
 
@@ -45,9 +46,23 @@ abstract class HdfsCases {
   @BeforeEach
   void deployHealthy() {
     Namespace namespace = Namespace.create(api);
-    nameNodes = new Component(namespace, "name", Definition.ofHdfs("namenode", Trait.NO_ROLES, Trait.NO_MEMBER_LEAVE), hdfs.nameNet, 2);
-    journalNodes = new Component(namespace, "journal", Definition.ofHdfs("journalnode", Trait.NO_ROLES, Trait.NO_MEMBER_LEAVE), hdfs.journalNet, 3);
-    dataNodes = new Component(namespace, "data", Definition.ofHdfs("datanode", Trait.NO_ROLES), Subnet.next(), 4);
+    nameNodes =
+        new Component(
+            namespace,
+            "name",
+            Definition.ofHdfs("namenode", Trait.NO_ROLES, Trait.NO_MEMBER_LEAVE),
+            hdfs.nameNet,
+            2);
+    journalNodes =
+        new Component(
+            namespace,
+            "journal",
+            Definition.ofHdfs("journalnode", Trait.NO_ROLES, Trait.NO_MEMBER_LEAVE),
+            hdfs.journalNet,
+            3);
+    dataNodes =
+        new Component(
+            namespace, "data", Definition.ofHdfs("datanode", Trait.NO_ROLES), Subnet.next(), 4);
     dataNodes.scaleIn(1).isAllowed();
   }
 
@@ -67,13 +82,17 @@ abstract class HdfsCases {
     dataNodes.scaleIn(2).isDenied("replication", "2 usable DataNodes", "factor of 3");
     try {
       hdfs.exclude(3);
-      Call.patiently().until(() -> hdfs.order("report").contains(Hdfs.host("data", 3) + "=Decommissioned"));
+      Call.patiently()
+          .until(() -> hdfs.order("report").contains(Hdfs.host("data", 3) + "=Decommissioned"));
 
       hdfs.exclude(3, 2);
       // The NameNode looks at the leaver every second.
       Call.patiently()
           .during(Duration.ofSeconds(5))
-          .until(() -> hdfs.order("report").contains(Hdfs.host("data", 2) + "=Decommission In Progress"));
+          .until(
+              () ->
+                  hdfs.order("report")
+                      .contains(Hdfs.host("data", 2) + "=Decommission In Progress"));
     } finally {
       hdfs.exclude();
     }
@@ -124,7 +143,10 @@ abstract class HdfsCases {
   void activeNameNodeStaysWhileTheStandbyIsFrozen() {
     hdfs.standby.freeze();
     try {
-      Call.areDenied(List.of(nameNodes.evict(0), nameNodes.restart().call()), "quorum", "demo-name-1 does not answer");
+      Call.areDenied(
+          List.of(nameNodes.evict(0), nameNodes.restart().call()),
+          "quorum",
+          "demo-name-1 does not answer");
       nameNodes.switchover(0, 1).isDenied("candidate", "demo-name-1");
     } finally {
       hdfs.standby.thaw();
@@ -139,8 +161,14 @@ abstract class HdfsCases {
     journalNodes.evict(2).isAllowed();
 
     hdfs.startJournalNode(2);
-    journalNodes.replace(0).isDenied("quorum", "demo-journal-2 has not caught up", "next log segment");
-    Call.patiently().until(() -> hdfs.attempt("-rollEdits").startsWith("done") && journalNodes.replace(0).send().allowed());
+    journalNodes
+        .replace(0)
+        .isDenied("quorum", "demo-journal-2 has not caught up", "next log segment");
+    Call.patiently()
+        .until(
+            () ->
+                hdfs.attempt("-rollEdits").startsWith("done")
+                    && journalNodes.replace(0).send().allowed());
 
     hdfs.journalNodes.get(2).kill();
     journalNodes.evict(0).isDenied("quorum");

@@ -1,18 +1,22 @@
 package io.kbguard.it.guard;
 
 import io.kbguard.it.harness.ApiServer;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicInteger;
 import tools.jackson.databind.JsonNode;
-import java.util.List;
+
 /** A namespace of one test's own. */
 record Namespace(ApiServer api, String name) {
   private static final AtomicInteger LAST = new AtomicInteger();
 
   static Namespace create(ApiServer api) {
-    Namespace created = new Namespace(api, "guarded-" + LAST.incrementAndGet());
-    new Call(api, "POST", "/api/v1/namespaces", "metadata: {name: %s}".formatted(created.name)).run();
-    return created;
+    return create(api, "guarded-" + LAST.incrementAndGet());
+  }
+
+  static Namespace create(ApiServer api, String name) {
+    new Call(api, "POST", "/api/v1/namespaces", "metadata: {name: %s}".formatted(name)).run();
+    return new Namespace(api, name);
   }
 
   /** Returns a request for a resource, such as {@code pods/p}, in a group and version. */
@@ -21,7 +25,9 @@ record Namespace(ApiServer api, String name) {
     return new Call(api, method, root + version + "/namespaces/" + name + "/" + resource, body);
   }
 
-  /** Returns the creation of an object, from all its fields but {@code apiVersion} and {@code kind}. */
+  /**
+   * Returns the creation of an object, from all its fields but {@code apiVersion} and {@code kind}.
+   */
   Call create(String version, String kind, String fields) {
     return call(
         "POST",

@@ -1,10 +1,11 @@
 package io.kbguard.it.guard;
 
+import io.kbguard.it.harness.Daemon;
 import io.kbguard.it.harness.Program;
 import io.kbguard.it.harness.Scratch;
 import java.nio.file.Path;
 import java.util.function.BooleanSupplier;
-import io.kbguard.it.harness.Daemon;
+
 /** One server process, which a test can crash or freeze. */
 final class Node {
   final Path folder = Scratch.folder("node");

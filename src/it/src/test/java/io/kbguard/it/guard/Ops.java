@@ -1,6 +1,7 @@
 package io.kbguard.it.guard;
 
 import java.util.function.Function;
+
 /**
  * An OpsRequest for the Cluster {@code demo}.
  *

@@ -1,16 +1,17 @@
 package io.kbguard.it.guard;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kbguard.it.guard.Definition.Trait;
 import io.kbguard.it.harness.ApiServer;
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import java.util.function.Function;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.kbguard.it.guard.Definition.Trait;
 import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
 
@@ -42,7 +43,8 @@ abstract class QuorumCases<V extends Voters> {
   }
 
   Component deploy(Voters members, int replicas, Trait... traits) {
-    return new Component(Namespace.create(api), "db", Definition.of(members, traits), members.subnet, replicas);
+    return new Component(
+        Namespace.create(api), "db", Definition.of(members, traits), members.subnet, replicas);
   }
 
   Component deploy(Trait... traits) {
@@ -64,7 +66,9 @@ abstract class QuorumCases<V extends Voters> {
     db.edit(Map.of("replicas", 5)).isAllowed();
     db.evict(voters.leader()).isAllowed();
     Call.patiently()
-        .until(() -> db.switchover(voters.leader(), voters.followers().get(0)).call().send().allowed());
+        .until(
+            () ->
+                db.switchover(voters.leader(), voters.followers().get(0)).call().send().allowed());
   }
 
   @Test
@@ -111,7 +115,9 @@ abstract class QuorumCases<V extends Voters> {
 
     Call.areDenied(
         List.of(db.restart().call(), db.evict(leader), db.scaleIn(1).call()),
-        "no-quorum", db.pod(followers.get(0)), db.pod(followers.get(1)));
+        "no-quorum",
+        db.pod(followers.get(0)),
+        db.pod(followers.get(1)));
   }
 
   @Test
@@ -146,7 +152,11 @@ abstract class QuorumCases<V extends Voters> {
     Component db = deploy();
 
     Call.areDenied(
-        List.of(db.upgrade().call(), db.resize().call(), db.rollout(), db.edit(Map.of("serviceVersion", "2.0.0"))),
+        List.of(
+            db.upgrade().call(),
+            db.resize().call(),
+            db.rollout(),
+            db.edit(Map.of("serviceVersion", "2.0.0"))),
         "quorum",
         "1 of 3 voters, 2 needed",
         db.pod(dead));
@@ -211,7 +221,11 @@ abstract class QuorumCases<V extends Voters> {
 
     assertThat(voters.takesWrite(last)).isFalse();
     Call.areDenied(
-        List.of(db.rebuild(dead, true).call(), db.rebuild(dead, false).call(), db.remove(dead).call(), db.remove(evicted).forced().call()),
+        List.of(
+            db.rebuild(dead, true).call(),
+            db.rebuild(dead, false).call(),
+            db.remove(dead).call(),
+            db.remove(evicted).forced().call()),
         "no-quorum",
         db.pod(dead),
         db.pod(evicted));
@@ -237,10 +251,17 @@ abstract class QuorumCases<V extends Voters> {
         .untilAsserted(
             () -> {
               int leader = voters.leader();
-              String fit = voters.followers().stream().map(db::pod).collect(Collectors.joining(", "));
-              assertThat(db.switchover(leader, Voters.SPARE).isDenied("candidate", "demo-db-3 has no vote").message())
+              String fit =
+                  voters.followers().stream().map(db::pod).collect(Collectors.joining(", "));
+              assertThat(
+                      db.switchover(leader, Voters.SPARE)
+                          .isDenied("candidate", "demo-db-3 has no vote")
+                          .message())
                   .contains("qualifies: " + fit);
-              assertThat(db.switchover(leader, 7).isDenied("candidate", "demo-db-7 is not a member").message())
+              assertThat(
+                      db.switchover(leader, 7)
+                          .isDenied("candidate", "demo-db-7 is not a member")
+                          .message())
                   .contains("qualifies: " + fit);
             });
     db.evict(Voters.SPARE).isAllowed();

@@ -1,12 +1,12 @@
 package io.kbguard.it.guard;
 
-import io.kbguard.it.harness.ApiServer;
-import java.util.ArrayList;
-import io.kbguard.it.harness.KbguardServer;
-import java.util.List;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.ValidatingWebhook;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.ValidatingWebhookBuilder;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.ValidatingWebhookConfiguration;
+import io.kbguard.it.harness.ApiServer;
+import io.kbguard.it.harness.KbguardServer;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Another server, which gets the evictions of pods with one name in place of the first server. */
 final class SecondReplica implements AutoCloseable {
@@ -20,7 +20,8 @@ final class SecondReplica implements AutoCloseable {
   SecondReplica(ApiServer api, String pod) {
     this.api = api;
     server = GuardIT.startServer(api);
-    configuration = api.client().resources(ValidatingWebhookConfiguration.class).list().getItems().get(0);
+    configuration =
+        api.client().resources(ValidatingWebhookConfiguration.class).list().getItems().get(0);
     original = configuration.getWebhooks();
     List<ValidatingWebhook> split = new ArrayList<>();
     for (ValidatingWebhook webhook : original) {
@@ -52,7 +53,8 @@ final class SecondReplica implements AutoCloseable {
 
   /** Repeats an eviction until this server has allowed it. */
   void awaitBeingAsked(Call eviction) {
-    Call.patiently().until(() -> eviction.send().allowed() && server.metrics().contains("\"etcd\""));
+    Call.patiently()
+        .until(() -> eviction.send().allowed() && server.metrics().contains("\"etcd\""));
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.kbguard.it.guard;
 
 import java.util.concurrent.atomic.AtomicInteger;
+
 /** Loopback addresses of one ensemble's own, so that its members use the same ports, as pods do. */
 record Subnet(String prefix) {
   private static final AtomicInteger LAST = new AtomicInteger();

@@ -1,13 +1,14 @@
 package io.kbguard.it.guard;
 
-import java.time.Duration;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.stream.Stream;
-import java.util.Optional;
-import java.util.List;
 import static org.awaitility.Awaitility.await;
+
 import io.kbguard.it.harness.Scratch;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A real ensemble, whose members stand for the pods {@code demo-db-N}. */
 abstract class Voters implements AutoCloseable {

@@ -1,12 +1,13 @@
 package io.kbguard.it.guard;
 
-import java.util.Map;
-import org.junit.jupiter.api.Test;
 import io.kbguard.it.harness.ApiServer;
-import java.io.IOException;
 import io.kbguard.it.harness.Tools;
+import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntFunction;
+import org.junit.jupiter.api.Test;
+
 /** What only ZooKeeper shows. */
 abstract class ZooKeeperCases extends QuorumCases<ZooKeepers> {
   private static final String PRAVEGA = "zookeeper.pravega.io/v1beta1";
@@ -46,8 +47,11 @@ abstract class ZooKeeperCases extends QuorumCases<ZooKeepers> {
     voters.heal();
     api.helm("install", "deadlocked", Tools.ROOT.resolve("examples/deadlocked")).orFail();
     String name =
-        api.get("componentdefinitions", "-l", "app.kubernetes.io/managed-by=Helm").at("/items/0/metadata/name").asString();
-    Component db = new Component(Namespace.create(api), "db", Definition.of(voters), name, voters.subnet, 3);
+        api.get("componentdefinitions", "-l", "app.kubernetes.io/managed-by=Helm")
+            .at("/items/0/metadata/name")
+            .asString();
+    Component db =
+        new Component(Namespace.create(api), "db", Definition.of(voters), name, voters.subnet, 3);
 
     db.restart().isAllowed();
     db.scaleOut(1).isDenied("join-deadlock", "kbguard.io/inject", "Upgrade");
@@ -69,7 +73,10 @@ abstract class ZooKeeperCases extends QuorumCases<ZooKeepers> {
     resize.apply(3).real().isAllowed();
 
     Call.patiently()
-        .until(() -> voters.create(0, "/zookeeper-operator") && voters.create(0, "/zookeeper-operator/demo-db"));
+        .until(
+            () ->
+                voters.create(0, "/zookeeper-operator")
+                    && voters.create(0, "/zookeeper-operator/demo-db"));
     resize.apply(5).isAllowed();
   }
 
@@ -87,9 +94,15 @@ abstract class ZooKeeperCases extends QuorumCases<ZooKeepers> {
         """;
     namespace.create("apps/v1", "StatefulSet", metadata + spec.formatted(labels, container)).run();
     for (int ordinal : voters.founders) {
-      namespace.runPod(Voters.name(ordinal), "labels: " + labels, container, voters.subnet.address(ordinal));
+      namespace.runPod(
+          Voters.name(ordinal), "labels: " + labels, container, voters.subnet.address(ordinal));
     }
-    return replicas -> namespace.call("PATCH", PRAVEGA, "zookeeperclusters/" + name, "spec: {replicas: %d}".formatted(replicas));
+    return replicas ->
+        namespace.call(
+            "PATCH",
+            PRAVEGA,
+            "zookeeperclusters/" + name,
+            "spec: {replicas: %d}".formatted(replicas));
   }
 
   @Test
@@ -111,7 +124,10 @@ abstract class ZooKeeperCases extends QuorumCases<ZooKeepers> {
           List.of(db.replace(waiting), db.changeImage(waiting), db.switchover(leader, last).call()),
           call ->
               call.user().isEmpty()
-                  ? call.isDenied("candidate", db.pod(last) + " has not caught up", "qualifies: " + db.pod(waiting))
+                  ? call.isDenied(
+                      "candidate",
+                      db.pod(last) + " has not caught up",
+                      "qualifies: " + db.pod(waiting))
                   : call.isDenied("quorum", "Wait for " + db.pod(last) + " to catch up"));
       valve.open();
       db.replace(waiting).isAllowed();

@@ -1,15 +1,16 @@
 package io.kbguard.it.guard;
 
-import java.io.File;
-import java.util.UUID;
-import java.nio.file.Files;
-import java.net.Socket;
-import java.util.Arrays;
-import io.kbguard.it.harness.Scratch;
-import java.util.stream.Collectors;
-import java.nio.file.Path;
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.kbguard.it.harness.Scratch;
+import java.io.File;
+import java.io.IOException;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.UUID;
+import java.util.stream.Collectors;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooDefs;
@@ -22,7 +23,10 @@ final class ZooKeepers extends Voters {
   private static final int ELECTION_PORT = Scratch.freePort();
   private static final String CLASS_PATH =
       Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
-          .filter(jar -> jar.matches(".*/(zookeeper|slf4j-api|metrics-core|snappy-java|commons-io|netty)-[^/]*"))
+          .filter(
+              jar ->
+                  jar.matches(
+                      ".*/(zookeeper|slf4j-api|metrics-core|snappy-java|commons-io|netty)-[^/]*"))
           .collect(Collectors.joining(File.pathSeparator));
 
   ZooKeepers(Integer... founders) {
@@ -68,8 +72,14 @@ final class ZooKeepers extends Voters {
       if (each == ordinal || founders.contains(each)) {
         list.append(
             "server.%d=%s:%d:%d:%s;%s:%d\n"
-                .formatted(each, host, QUORUM_PORT, ELECTION_PORT,
-                    founders.contains(each) ? "participant" : "observer", host, CLIENT_PORT));
+                .formatted(
+                    each,
+                    host,
+                    QUORUM_PORT,
+                    ELECTION_PORT,
+                    founders.contains(each) ? "participant" : "observer",
+                    host,
+                    CLIENT_PORT));
       }
     }
     // The server rewrites its config when it learns the list's version.
@@ -88,13 +98,16 @@ final class ZooKeepers extends Voters {
           reconfigEnabled=true
           admin.enableServer=false
           4lw.commands.whitelist=srvr,mntr,conf
-          %s"""
+          %s\
+          """
               .formatted(folder, list));
     }
     node(ordinal)
         .start(
             Node.java(Scratch.write(folder.resolve("hosts"), hosts.toString()), "64m", CLASS_PATH)
-                .with("org.apache.zookeeper.server.quorum.QuorumPeerMain", folder.resolve("zoo.cfg")));
+                .with(
+                    "org.apache.zookeeper.server.quorum.QuorumPeerMain",
+                    folder.resolve("zoo.cfg")));
   }
 
   @Override

@@ -1,7 +1,7 @@
 package io.kbguard.it.harness;
 
-import java.nio.file.Files;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
