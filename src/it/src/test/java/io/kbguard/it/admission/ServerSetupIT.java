@@ -65,7 +65,9 @@ class ServerSetupIT {
           .contains("judged without the ConfigMap default/narrow-config");
       assertThat(chart.editDefinition("RuntimeReady", "Soon").upgrade().failure())
           .contains("denied the request: [precondition-invalid]");
-      assertThat(server.log()).contains("Cannot watch the KubeBlocks Deployment");
+      assertThat(server.log())
+          .contains("Cannot watch the KubeBlocks Deployment")
+          .contains("warnings webhook=\"validate\" verdict=\"denied\"");
     }
   }
 
