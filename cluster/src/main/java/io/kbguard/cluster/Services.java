@@ -44,7 +44,7 @@ public final class Services implements AutoCloseable {
       Optional<Installation> installation) {
     api = new Api(settings.kubeconfig());
     leadership = new Leadership(api, installation);
-    cache = new AddonCache(api);
+    cache = new AddonCache(api, settings.extraRules());
     Manifests manifests = new Manifests(injection);
     // An object that cannot be injected is refused by its own request.
     validation =
