@@ -1,8 +1,12 @@
 package io.kbguard.rules;
 
+import io.kbguard.rules.membership.ActionSwallowsFailure;
+import io.kbguard.rules.membership.BootstrapOnJoin;
 import io.kbguard.rules.membership.JoinDeadlock;
 import io.kbguard.rules.membership.PreconditionInvalid;
 import io.kbguard.rules.membership.StalePeerList;
+import io.kbguard.rules.membership.UnpairedMembership;
+import io.kbguard.rules.membership.WrongMemberVariable;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.reference.DanglingReference;
@@ -16,14 +20,23 @@ import io.kbguard.rules.reference.UnknownImageKey;
 import io.kbguard.rules.reference.UnknownRole;
 import io.kbguard.rules.reference.VersionMismatch;
 import io.kbguard.rules.schema.Schemas;
+import io.kbguard.rules.script.MissingScript;
+import io.kbguard.rules.script.ScriptNotExecutable;
+import io.kbguard.rules.script.ScriptSyntax;
+import io.kbguard.rules.script.ShellMismatch;
+import io.kbguard.rules.script.TemplateVariable;
+import io.kbguard.rules.script.UndefinedFunction;
+import io.kbguard.rules.script.UnprovidedVariable;
 import io.kbguard.rules.shape.ActionConflict;
 import io.kbguard.rules.shape.ActionTimeout;
 import io.kbguard.rules.shape.DuplicateKey;
 import io.kbguard.rules.shape.DuplicateName;
+import io.kbguard.rules.shape.ImmutableChange;
 import io.kbguard.rules.shape.NotChecked;
 import io.kbguard.rules.shape.SchemaViolation;
 import io.kbguard.rules.shape.SelectorInvalid;
 import io.kbguard.rules.shape.UnknownField;
+import io.kbguard.rules.waiver.WaiverRule;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -46,6 +59,17 @@ public final class Checker {
         new JoinDeadlock(),
         new PreconditionInvalid(),
         new StalePeerList(),
+        new BootstrapOnJoin(),
+        new UnpairedMembership(),
+        new ActionSwallowsFailure(),
+        new WrongMemberVariable(),
+        new MissingScript(),
+        new ScriptNotExecutable(),
+        new ScriptSyntax(),
+        new ShellMismatch(),
+        new UnprovidedVariable(),
+        new UndefinedFunction(),
+        new TemplateVariable(),
         new MissingContainer(),
         new MissingVolume(),
         new MissingPort(),
@@ -63,6 +87,8 @@ public final class Checker {
         new SchemaViolation(schemas),
         new DuplicateKey(),
         new DuplicateName(),
+        new ImmutableChange(),
+        new WaiverRule(),
         new NotChecked());
   }
 

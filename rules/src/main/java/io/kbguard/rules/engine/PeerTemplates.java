@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 
 /** Finds lists of members in the text of a template, a script or a value. */
 public final class PeerTemplates {
+  private static final int MAX_MATCHES = 1_000;
   private static final Pattern ACTION =
       Pattern.compile("\\{\\{(?!-?\\s*/\\*)(?:[^}]++|}(?!}))*+}}");
   private static final Pattern FIRST_ONLY = Pattern.compile("\\bfirst\\b|\\)\\s*0\\b|\\)\\._0\\b");
@@ -111,11 +112,13 @@ public final class PeerTemplates {
         .map(match -> Place.inText(text, match.start(), match.end()));
   }
 
-  private static Stream<MatchResult> matches(Pattern pattern, Node node) {
+  /** Returns the matches that are not commented out. */
+  public static Stream<MatchResult> matches(Pattern pattern, Node node) {
     String text = node.text();
     return pattern
         .matcher(text)
         .results()
+        .limit(MAX_MATCHES)
         .filter(
             match ->
                 !text.substring(text.lastIndexOf('\n', match.start()) + 1, match.start())

@@ -35,7 +35,7 @@ public final class JoinDeadlock implements Rule.OfDefinitions {
         .action("memberJoin")
         .filter(join -> definition.canScale() && waitsForPod(join))
         .stream()
-        .flatMap(join -> new ScriptWaits(definition, join).startUp().stream())
+        .flatMap(join -> ScriptWaits.startUp(definition).stream())
         .flatMap(trace -> trace.gaps().stream())
         .toList();
   }

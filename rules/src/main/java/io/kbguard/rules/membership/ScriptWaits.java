@@ -6,6 +6,8 @@ import io.kbguard.rules.membership.WaitsFor.Stage;
 import io.kbguard.rules.model.Action;
 import io.kbguard.rules.model.Container;
 import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.shell.Entries;
+import io.kbguard.rules.shell.Entry;
 import io.kbguard.rules.shell.Step;
 import io.kbguard.rules.shell.Step.Demand;
 import io.kbguard.rules.shell.Trace;
@@ -18,22 +20,34 @@ import java.util.Set;
 
 /** The edges that a pod's own scripts and probes add, whatever the engine. */
 final class ScriptWaits {
+  private static final Set<String> BEFORE_READY =
+      Set.of("postStart", "startupProbe", "readinessProbe", "dataLoad");
+
   private record Runner(Stage stage, String title, Container container, Trace trace) {}
 
   private final List<Runner> runners = new ArrayList<>();
-  private final List<Trace> startUp = new ArrayList<>();
+  private final List<Trace> startUp;
   private final Definition definition;
   private final Action join;
 
   ScriptWaits(Definition definition, Action join) {
     this.definition = definition;
     this.join = join;
+    this.startUp = startUp(definition);
     for (Container container : definition.allContainers()) {
       if (!container.name().equals(Container.JOIN_STEP)) {
         addRunners(container);
       }
     }
-    definition.action("dataLoad").ifPresent(load -> startUp.add(Trace.ofAction(definition, load)));
+  }
+
+  /** Returns what a new pod runs by itself, before any memberJoin. */
+  static List<Trace> startUp(Definition definition) {
+    return Entries.of(definition).stream()
+        .filter(
+            entry -> entry.role() == Entry.Role.START || BEFORE_READY.contains(entry.node().key()))
+        .map(entry -> entry.trace().onNewPod())
+        .toList();
   }
 
   private void addRunners(Container container) {
@@ -42,7 +56,7 @@ final class ScriptWaits {
     Trace postStart =
         Trace.ofHandler(definition, container, container.node().get("lifecycle", "postStart"))
             .onNewPod();
-    startUp.addAll(List.of(start, postStart));
+
     boolean blocksPod =
         container.isInit() && !container.node().get("restartPolicy").text().equals("Always");
     if (blocksPod) {
@@ -53,7 +67,7 @@ final class ScriptWaits {
     runners.add(new Runner(Stage.POD_READY, "the postStart hook of " + name, container, postStart));
     for (Node probe : container.readinessProbes()) {
       Trace trace = Trace.ofHandler(definition, container, probe).onNewPod();
-      startUp.add(trace);
+
       runners.add(
           new Runner(Stage.POD_READY, "the " + probe.key() + " of " + name, container, trace));
     }

@@ -4,10 +4,12 @@ import io.kbguard.rules.tree.Node;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The objects that are judged together, and what is known around them. Not thread-safe. */
@@ -19,6 +21,7 @@ public final class Addon {
   private final Map<Kind, List<Resource>> byKind = new EnumMap<>(Kind.class);
   private final List<Definition> definitions;
   private final List<Release> releases = new ArrayList<>();
+  private final Map<List<Object>, Object> derived = new HashMap<>();
 
   /**
    * Knowledge from outside the objects, which only serves to tell a mistake from an intention.
@@ -50,6 +53,17 @@ public final class Addon {
         all(Kind.COMPONENT_DEFINITION).stream().map(each -> new Definition(each, this)).toList();
     all(Kind.COMPONENT_VERSION)
         .forEach(version -> releases.addAll(Release.in(version, definitions)));
+  }
+
+  /** Returns what has been worked out for a key, so that several rules do that work only once. */
+  public <T> T shared(Class<T> type, Object key, Supplier<T> work) {
+    List<Object> slot = List.of(type, key);
+    Object known = derived.get(slot);
+    if (known == null) {
+      known = work.get();
+      derived.put(slot, known);
+    }
+    return type.cast(known);
   }
 
   public List<Resource> resources() {

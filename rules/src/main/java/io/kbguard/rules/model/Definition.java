@@ -77,6 +77,13 @@ public final class Definition {
         .findFirst();
   }
 
+  /** Returns the ShardingDefinitions whose actions run in this definition's pods. */
+  public List<Resource> shardings() {
+    return addon.all(Kind.SHARDING_DEFINITION).stream()
+        .filter(each -> addon.definitions(each.spec().get("template", "compDef")).contains(this))
+        .toList();
+  }
+
   public List<FileTemplate> templates() {
     return FileTemplate.in(resource);
   }

@@ -3,13 +3,14 @@ package io.kbguard.rules.shape;
 import io.kbguard.rules.Findings;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
-import io.kbguard.rules.membership.JoinDeadlock;
 import io.kbguard.rules.model.Addon;
-import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.shell.Entries;
+import io.kbguard.rules.shell.Entry;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 
 /** Says what the other rules could not look at, so that silence is not taken for a pass. */
@@ -38,12 +39,12 @@ public final class NotChecked implements Rule {
           .effect("its defects, if it has any, are not reported")
           .help("move it to `apps.kubeblocks.io/v1`");
     }
-    addon.definition(resource).ifPresent(definition -> checkScripts(definition, findings));
+    checkScripts(Entries.of(resource, addon), findings);
   }
 
-  private static void checkScripts(Definition definition, Findings findings) {
+  private static void checkScripts(List<Entry> entries, Findings findings) {
     Set<Node> reported = new HashSet<>();
-    for (Place gap : JoinDeadlock.unreadScripts(definition)) {
+    for (Place gap : entries.stream().flatMap(entry -> entry.trace().gaps().stream()).toList()) {
       if (reported.add(gap.node())) {
         findings
             .add(
@@ -54,7 +55,7 @@ public final class NotChecked implements Rule {
                 gap.part() == Place.Part.KEY
                     ? "its calls are too many or too deep"
                     : "the shell parser cannot read this part")
-            .effect("a wait for membership in this part would not be found")
+            .effect("a defect in this part would not be found")
             .help("read it yourself; the script may well be valid");
       }
     }

@@ -3,10 +3,14 @@ package io.kbguard.rules.shell;
 /** How a condition turns out in a pod that a scale-out has just added. */
 enum Chance {
   NEVER,
+  /** It holds in pod 0 alone. */
+  FIRST_POD,
   /** It holds only where the pod has a past: a file exists, or a search finds the pod's name. */
   UNLIKELY,
   OPEN,
   LIKELY,
+  /** It holds in every pod but pod 0. */
+  LATER_PODS,
   ALWAYS;
 
   static Chance of(boolean certain) {
@@ -16,11 +20,21 @@ enum Chance {
   Chance negated() {
     return switch (this) {
       case NEVER -> ALWAYS;
+      case FIRST_POD -> LATER_PODS;
       case UNLIKELY -> LIKELY;
       case OPEN -> OPEN;
       case LIKELY -> UNLIKELY;
+      case LATER_PODS -> FIRST_POD;
       case ALWAYS -> NEVER;
     };
+  }
+
+  boolean failsOnNewPod() {
+    return compareTo(FIRST_POD) <= 0;
+  }
+
+  boolean holdsOnNewPod() {
+    return compareTo(LATER_PODS) >= 0;
   }
 
   Chance and(Chance other) {

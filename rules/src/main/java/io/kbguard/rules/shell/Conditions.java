@@ -2,9 +2,11 @@ package io.kbguard.rules.shell;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Judges conditions from what a shell already knows, without tracing them. */
 final class Conditions {
@@ -13,6 +15,12 @@ final class Conditions {
   private static final Pattern FROM_POD_NAME =
       Pattern.compile("[$({` ]*((echo|printf) [$({ ]*)?(HOSTNAME|hostname|\\w*POD_NAME)\\b");
   private static final Pattern FIRST_POD = Pattern.compile("(.*-)?0");
+
+  // ShellSpec's way to end a script early when it is sourced.
+  private static final Pattern UNLESS_SET = Pattern.compile("\\$\\{(\\w++):\\+false} :");
+  private static final Pattern EMPTY =
+      Pattern.compile(
+          "(?:test )?(?:(-z|is_?empty)|-n) \\$\\{(\\w++)}|\\$\\{(\\w++)} (?:(==?)|!=) ?");
 
   private final Shell shell;
 
@@ -36,6 +44,10 @@ final class Conditions {
     if (condition.joins("!")) {
       return of(parts.get(0)).negated();
     }
+    Matcher unlessSet = UNLESS_SET.matcher(condition.text());
+    if (unlessSet.matches()) {
+      return Chance.of(!shell.variables.containsKey(unlessSet.group(1)));
+    }
     String text = text(condition);
     return switch (condition.type()) {
       case "test_command", "redirected_statement" -> of(parts.get(0));
@@ -49,6 +61,23 @@ final class Conditions {
         yield text.contains(Sandbox.OWN_POD) ? Chance.UNLIKELY : Chance.OPEN;
       }
     };
+  }
+
+  /** Returns the variables of which each, by being empty, gives a condition this result. */
+  Stream<String> decidedByEmpty(Syntax condition, boolean result) {
+    List<Syntax> parts = condition.parts();
+    if (condition.joins("&&") || condition.joins("||")) {
+      return condition.joins("||") == result
+          ? parts.stream().flatMap(part -> decidedByEmpty(part, result))
+          : Stream.empty();
+    }
+    if (!parts.isEmpty() && (condition.joins("!") || condition.is("test_command"))) {
+      return decidedByEmpty(parts.get(0), result != condition.joins("!"));
+    }
+    Matcher test = EMPTY.matcher(text(condition));
+    return test.matches() && result == (test.group(1) != null || test.group(4) != null)
+        ? Stream.of(Objects.requireNonNullElse(test.group(2), test.group(3)))
+        : Stream.empty();
   }
 
   /** Returns the chance that the value of a {@code case} matches patterns such as {@code a|b}. */
@@ -70,14 +99,15 @@ final class Conditions {
     String right = sides.group(3);
     boolean equality = sides.group(2).matches("==?|-eq");
     if (FROM_POD_NAME.matcher(left).lookingAt() && FIRST_POD.matcher(right).matches()) {
-      return Chance.of(!equality);
+      return equality ? Chance.FIRST_POD : Chance.LATER_PODS;
     }
-    boolean constant = sure && (left + right).matches("[\\w./-]*") && sides.group(2).contains("=");
+    boolean constant =
+        sure && (left + right).matches("[\\w./,:-]*") && sides.group(2).contains("=");
     return constant ? Chance.of(left.equals(right) == equality) : Chance.OPEN;
   }
 
   String text(Syntax word) {
-    return new Words(shell.variables, this::captured).expand(word);
+    return new Words(shell.variables, this::captured, (name, use, at) -> {}).expand(word);
   }
 
   private String captured(Syntax substitution) {

@@ -8,6 +8,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -23,6 +24,8 @@ final class ControlFlow {
           "variable_assignment");
   private static final Set<String> LOOPS =
       Set.of("while_statement", "for_statement", "c_style_for_statement");
+
+  private static final Pattern PASSES_STATUS = Pattern.compile("(exit|return)( \"?\\$\\?\"?)?");
 
   private final Tracer tracer;
   private final Shell shell;
@@ -40,6 +43,10 @@ final class ControlFlow {
 
   /** Returns text that stands for the statement's output. */
   private String run(Syntax node, Redirects redirects, Frame frame, Need need) {
+    return tracer.withinLimits(node, frame, () -> dispatch(node, redirects, frame, need));
+  }
+
+  private String dispatch(Syntax node, Redirects redirects, Frame frame, Need need) {
     switch (node.type()) {
       case "command" -> {
         return tracer.command(node, redirected(node, redirects, frame), shell, frame, need);
@@ -63,12 +70,8 @@ final class ControlFlow {
       case "case_statement" -> node.child("value").ifPresent(word -> pick(node, word, frame, need));
       case "function_definition" -> shell.define(node, frame.script());
       case "variable_assignment" -> assign(node, frame, need);
-      default -> {
-        if (node.is("ERROR")) {
-          tracer.gap(node, frame.script());
-        }
-        node.parts().forEach(part -> run(part, frame, Need.NONE));
-      }
+      case "declaration_command" -> declare(node, frame);
+      default -> node.parts().forEach(part -> run(part, frame, Need.NONE));
     }
     return "";
   }
@@ -87,40 +90,47 @@ final class ControlFlow {
         atEnd == Demand.NONE
             ? 0
             : statements.stream().mapToLong(each -> Loops.escapes(each, shell)).sum();
-    Chance reach = Chance.ALWAYS;
+    Frame reached = frame;
     for (int i = 0; i < statements.size(); i++) {
       Syntax statement = statements.get(i);
       List<Syntax> next = statements.subList(i + 1, Math.min(i + 2, statements.size()));
       Frame inner =
-          atEnd == Demand.NONE ? frame : frame.unlessEscaped(escapes == 1 ? atEnd : Demand.NONE);
-      Chance leaves = chanceOfEscape(statement);
+          atEnd == Demand.NONE
+              ? reached
+              : reached.unlessEscaped(escapes == 1 ? atEnd : Demand.NONE);
+      boolean isGuard = isGuard(statement);
+      Chance leaves = isGuard ? chanceOfEscape(statement) : Chance.OPEN;
+      String test = isGuard ? conditions.text(statement.parts().get(0)) : "";
       if (inBackground.contains(statement.start())) {
-        run(statement, redirects, frame.given(reach).inBackground(), Need.NONE);
+        run(statement, redirects, reached.inBackground(), Need.NONE);
       } else if (LOOPS.contains(statement.type())) {
-        loop(statement, next, redirects, inner.given(reach));
+        loop(statement, next, redirects, inner);
       } else {
-        run(statement, redirects, inner.given(reach), needOf(statement, next, frame, need));
+        run(statement, redirects, inner, needOf(statement, next, frame, need));
       }
-      escapes -= leaves == Chance.NEVER ? 1 : 0;
-      reach = leaves.compareTo(Chance.OPEN) > 0 ? reach.and(leaves.negated()) : reach;
+      escapes -= leaves.failsOnNewPod() ? 1 : 0;
+      if (isGuard && leaves != Chance.NEVER) {
+        // An escape that is merely possible leaves the rest as likely for a new pod as it was.
+        Chance stays = leaves.compareTo(Chance.OPEN) > 0 ? leaves.negated() : Chance.LATER_PODS;
+        reached = reached.given(stays, test, statement.joins("||"));
+      }
     }
   }
 
   private Need needOf(Syntax statement, List<Syntax> next, Frame frame, Need ofSequence) {
-    boolean decides =
-        next.stream().allMatch(each -> each.text().matches("(exit|return)( \"?\\$\\?\"?)?"));
+    boolean decides = next.stream().allMatch(each -> PASSES_STATUS.matcher(each.text()).matches());
     boolean fatal = shell.errexit && !frame.tested() && ENDED_BY_ERREXIT.contains(statement.type());
     return (decides ? ofSequence : Need.NONE).or(fatal ? Need.success(frame.onExit()) : Need.NONE);
   }
 
-  /** Judges a guard such as {@code [ -f x ] || exit 0}. Any other statement is open. */
+  /** Whether the statement may end its block early, as {@code [ -f x ] || exit 0} does. */
+  private boolean isGuard(Syntax statement) {
+    return (statement.is("list") || statement.is("if_statement"))
+        && shell.outcome(statement.parts()) == Outcome.ESCAPES;
+  }
+
   private Chance chanceOfEscape(Syntax statement) {
-    List<Syntax> parts = statement.parts();
-    if (!(statement.is("list") || statement.is("if_statement"))
-        || shell.outcome(parts) != Outcome.ESCAPES) {
-      return Chance.OPEN;
-    }
-    Chance holds = conditions.of(parts.get(0));
+    Chance holds = conditions.of(statement.parts().get(0));
     return statement.joins("||") ? holds.negated() : holds;
   }
 
@@ -136,15 +146,39 @@ final class ControlFlow {
         and ? frame.choosing(right, Outcome.CONTINUES) : frame.choosing(Outcome.CONTINUES, right);
     // "a && b" succeeds, and "a || b" fails, only if both parts do.
     boolean needsBoth = and == need.success() && !need.isNone();
+    require(parts.get(0), and, parts.subList(1, 2), frame);
     run(parts.get(0), frame.testing(), left.or(needsBoth ? need : Need.NONE));
     Chance holds = conditions.of(parts.get(0));
     Chance runs = and ? holds : holds.negated();
     // If a new pod cannot get by on the left, all depends on the right.
-    boolean decides = needsBoth || runs == Chance.ALWAYS;
-    Frame inner = frame.given(needsBoth ? runs.or(Chance.OPEN) : runs);
+    boolean decides = needsBoth || runs.holdsOnNewPod();
+    // In a chain of commands that must all succeed, the left one is no condition.
+    boolean chained = and && !parts.get(0).is("test_command") && needsBoth && runs == Chance.OPEN;
+    Frame inner =
+        chained
+            ? frame.given(runs)
+            : frame.given(
+                needsBoth && runs != Chance.NEVER ? runs.or(Chance.OPEN) : runs,
+                conditions.text(parts.get(0)),
+                and);
     shell.under(
         and ? tracer.lastCommand() : "",
         () -> run(parts.get(1), redirects, inner, decides ? need : Need.NONE));
+  }
+
+  /** Notes the variables without which a condition has a result that ends in a failure. */
+  private void require(Syntax condition, boolean result, List<Syntax> then, Frame frame) {
+    Outcome outcome = shell.outcome(then);
+    // A bare "return 1" is how a predicate says no.
+    boolean complains =
+        outcome == Outcome.FAILS
+            && frame.onReturn().blocks()
+            && !then.get(0).text().startsWith("return");
+    if ((outcome == Outcome.ABORTS || complains) && shell.isSureOf(condition)) {
+      conditions
+          .decidedByEmpty(condition, result)
+          .forEach(name -> tracer.read(name, Read.Use.REQUIRED, condition, frame));
+    }
   }
 
   private String pipeline(Syntax pipeline, Redirects redirects, Frame frame, Need need) {
@@ -153,7 +187,12 @@ final class ControlFlow {
     for (int i = 0; i < parts.size(); i++) {
       boolean last = i == parts.size() - 1;
       Redirects own = new Redirects(flow, last ? redirects.writes() : List.of());
-      flow = run(parts.get(i), own, frame, last ? need : Need.NONE);
+      flow =
+          run(
+              parts.get(i),
+              own,
+              frame,
+              last || (shell.pipefail && need.success()) ? need : Need.NONE);
     }
     return flow;
   }
@@ -175,16 +214,28 @@ final class ControlFlow {
     boolean hasElse = rest.size() == 1 && rest.get(0).is("else_clause");
     Outcome ifFalse = hasElse ? shell.outcome(rest.get(0).parts()) : Outcome.CONTINUES;
     Chance holds = tests.size() == 1 ? conditions.of(tests.get(0)) : Chance.OPEN;
+    String test = tests.stream().map(conditions::text).collect(Collectors.joining("; "));
+    if (tests.size() == 1) {
+      require(tests.get(0), true, body, frame);
+      require(tests.get(0), false, hasElse ? rest.get(0).parts() : List.of(), frame);
+    }
+    Frame otherwise = frame.given(holds.negated(), test, false);
     sequence(tests, Redirects.NONE, frame.testing(), frame.choosing(shell.outcome(body), ifFalse));
     shell.under(
-        tests.stream().anyMatch(test -> test.joins("!")) ? "" : tracer.lastCommand(),
-        () -> sequence(body, Redirects.NONE, frame.given(holds), need));
+        tests.stream().anyMatch(each -> each.joins("!")) ? "" : tracer.lastCommand(),
+        () -> sequence(body, Redirects.NONE, frame.given(holds, test, true), need));
     if (hasElse) {
-      run(rest.get(0), frame.given(holds.negated()), need);
+      run(rest.get(0), otherwise, need);
     } else if (!rest.isEmpty()) {
       List<Syntax> chain = new ArrayList<>(rest.remove(0).children());
       chain.addAll(rest);
-      branch(chain, frame.given(holds.negated()), need);
+      tracer.withinLimits(
+          chain.get(0),
+          frame,
+          () -> {
+            branch(chain, otherwise, need);
+            return "";
+          });
     }
   }
 
@@ -199,16 +250,18 @@ final class ControlFlow {
           patterns.stream()
               .map(conditions::text)
               .collect(Collectors.joining(item.joins("|") ? "|" : ""));
+      String test = "[[ " + value + " == " + glob + " ]]";
+      tracer.probe(test);
       // With one pattern and perhaps a default, the statement is an "if".
       if (item.start() == items.get(0).start() && items.size() <= 2) {
         Outcome otherwise = items.size() == 2 ? outcomeOf(items.get(1)) : Outcome.CONTINUES;
-        String test = "[[ " + value + " == " + glob + " ]]";
         tracer.test(test, word, frame, frame.choosing(outcomeOf(item), otherwise));
       }
       boolean sure = shell.isSureOf(word) && patterns.stream().allMatch(shell::isSureOf);
       Chance matches = Conditions.ofMatch(value, glob, sure);
       List<Syntax> body = item.children().stream().filter(child -> !isPattern(child)).toList();
-      sequence(body, Redirects.NONE, frame.given(unmatched.and(matches)), need);
+      sequence(
+          body, Redirects.NONE, frame.given(unmatched.and(matches), test, !glob.equals("*")), need);
       unmatched = unmatched.and(matches.negated());
     }
   }
@@ -230,7 +283,9 @@ final class ControlFlow {
             .collect(Collectors.joining(" "));
     loop.child("variable").ifPresent(name -> shell.assign(name.text(), "$(" + values + ")", false));
     Frame inner =
-        frame.given(Chance.OPEN).unlessEscaped(Loops.withoutEscape(loop, next, shell, frame));
+        frame
+            .given(Chance.OPEN, values, true)
+            .unlessEscaped(Loops.withoutEscape(loop, next, shell, frame));
     loop.child("body").ifPresent(body -> run(body, redirects, inner, Need.NONE));
     if (loop.is("while_statement")) {
       // The test comes last, so that it sees what the body has assigned.
@@ -241,13 +296,27 @@ final class ControlFlow {
     }
   }
 
+  private void declare(Syntax declaration, Frame frame) {
+    for (Syntax part : declaration.parts()) {
+      run(part, frame, Need.NONE);
+      if (declaration.joins("export")) {
+        String name = part.child("name").orElse(part).text();
+        tracer.export(shell.variables.getOrDefault(name, ""), frame);
+      }
+      // As in: export "NAME=value"
+      if (part.is("string")) {
+        tracer.define(tracer.expand(part, shell, frame));
+      }
+    }
+  }
+
   private void assign(Syntax assignment, Frame frame, Need need) {
     String name = assignment.child("name").map(Syntax::text).orElse("");
     Optional<Syntax> word = assignment.child("value");
     String value = word.map(each -> tracer.expand(each, shell, frame, need)).orElse("");
-    if (frame.reach() != Chance.NEVER || !shell.variables.containsKey(name)) {
+    if (!frame.reach().failsOnNewPod() || !shell.variables.containsKey(name)) {
       String before = assignment.joins("+=") ? shell.variables.getOrDefault(name, "") : "";
-      boolean sure = frame.reach() == Chance.ALWAYS && word.map(shell::isSureOf).orElse(true);
+      boolean sure = frame.reach().holdsOnNewPod() && word.map(shell::isSureOf).orElse(true);
       shell.assign(name, before + value, sure);
     }
   }

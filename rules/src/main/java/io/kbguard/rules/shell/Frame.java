@@ -2,6 +2,9 @@ package io.kbguard.rules.shell;
 
 import io.kbguard.rules.shell.Step.Demand;
 import io.kbguard.rules.tree.Node;
+import io.kbguard.rules.tree.Place;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Where in a script the tracer stands, and what leaving that place leads to.
@@ -13,6 +16,8 @@ import io.kbguard.rules.tree.Node;
  * @param tested whether the status is being tested, which suspends {@code set -e}
  * @param detached whether this runs in the background
  * @param reach the chance that a new pod gets here
+ * @param guards the open conditions on the way here
+ * @param mayReturn whether this is a function or a sourced file
  */
 record Frame(
     Node script,
@@ -21,43 +26,95 @@ record Frame(
     Demand withoutEscape,
     boolean tested,
     boolean detached,
-    Chance reach) {
+    Chance reach,
+    List<Reach.Guard> guards,
+    boolean mayReturn) {
+  private static final int MAX_GUARDS = 60;
+
   /** Starts a process whose failure matters. */
   static Frame of(Node script) {
-    return new Frame(script, Demand.FAILS, Demand.FAILS, Demand.NONE, false, false, Chance.ALWAYS);
+    return new Frame(
+        script,
+        Demand.FAILS,
+        Demand.FAILS,
+        Demand.NONE,
+        false,
+        false,
+        Chance.ALWAYS,
+        List.of(),
+        false);
   }
 
   Frame testing() {
-    return new Frame(script, onExit, onReturn, withoutEscape, true, detached, reach);
+    return new Frame(
+        script, onExit, onReturn, withoutEscape, true, detached, reach, guards, mayReturn);
   }
 
   Frame inBackground() {
-    return new Frame(script, Demand.NONE, Demand.NONE, Demand.NONE, tested, true, reach);
+    return new Frame(
+        script, Demand.NONE, Demand.NONE, Demand.NONE, tested, true, reach, guards, mayReturn);
   }
 
   Frame unlessEscaped(Demand demand) {
-    return new Frame(script, onExit, onReturn, demand, tested, detached, reach);
+    return new Frame(script, onExit, onReturn, demand, tested, detached, reach, guards, mayReturn);
   }
 
-  /** Enters a branch. */
+  /** Goes on where a new pod gets only by this chance. */
   Frame given(Chance chance) {
-    return new Frame(script, onExit, onReturn, withoutEscape, tested, detached, reach.and(chance));
+    return new Frame(
+        script,
+        onExit,
+        onReturn,
+        withoutEscape,
+        tested,
+        detached,
+        reach.and(chance),
+        guards,
+        mayReturn);
+  }
+
+  /** Enters the branch that is taken, by this chance, when a test has this result. */
+  Frame given(Chance chance, String test, boolean holds) {
+    List<Reach.Guard> all = new ArrayList<>(guards);
+    if (chance != Chance.ALWAYS && all.size() < MAX_GUARDS) {
+      all.add(new Reach.Guard(Words.bounded(test), holds));
+    }
+    return new Frame(
+        script,
+        onExit,
+        onReturn,
+        withoutEscape,
+        tested,
+        detached,
+        reach.and(chance),
+        List.copyOf(all),
+        mayReturn);
   }
 
   /** Enters a function or a sourced file. */
   Frame calling(Node callee, Need need) {
-    return new Frame(callee, onExit, need.onFailure(), Demand.NONE, tested, detached, reach);
+    return new Frame(
+        callee, onExit, need.onFailure(), Demand.NONE, tested, detached, reach, guards, true);
   }
 
   /** Enters another process. */
   Frame spawning(Node callee, Need need) {
     Demand onFailure = need.onFailure();
-    return new Frame(callee, onFailure, onFailure, Demand.NONE, false, detached, reach);
+    return new Frame(
+        callee, onFailure, onFailure, Demand.NONE, false, detached, reach, guards, false);
+  }
+
+  Reach here() {
+    return new Reach(reach != Chance.NEVER, guards);
+  }
+
+  Place place(Syntax node) {
+    return Place.inText(script, node.start(), node.end());
   }
 
   /** Returns what the failure of a command in this place means for a new pod. */
   Demand demand(Need need) {
-    if (reach == Chance.NEVER) {
+    if (reach.failsOnNewPod()) {
       return Demand.SKIPPED;
     }
     if (detached) {

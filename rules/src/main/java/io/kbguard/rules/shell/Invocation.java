@@ -8,9 +8,10 @@ import java.util.regex.Pattern;
  *
  * @param words the program or script, and its arguments
  * @param inline the index in the original words of a shell's {@code -c} text, or -1
- * @param errexit whether a shell is started with {@code -e}
+ * @param shell the name of the shell that is started, or the empty string
+ * @param flags the options of that shell
  */
-record Invocation(List<String> words, int inline, boolean errexit) {
+record Invocation(List<String> words, int inline, String shell, String flags) {
   private static final Pattern WRAPPER =
       Pattern.compile("(.*/)?(exec|env|nohup|time|timeout|tini|dumb-init|gosu|su-exec|sudo)");
   private static final Pattern WRAPPER_ARGUMENT = Pattern.compile("(?s)-.*|[0-9.]+[smh]?|\\w+=.*");
@@ -25,18 +26,21 @@ record Invocation(List<String> words, int inline, boolean errexit) {
       }
     }
     if (at >= all.size() || !SHELL.matcher(all.get(at)).matches()) {
-      return new Invocation(all.subList(Math.min(at, all.size()), all.size()), -1, false);
+      return new Invocation(all.subList(Math.min(at, all.size()), all.size()), -1, "", "");
     }
-    StringBuilder flags = new StringBuilder();
-    for (at++; at < all.size() && all.get(at).startsWith("-"); at++) {
+    String shell = all.get(at).substring(all.get(at).lastIndexOf('/') + 1);
+    int first = ++at;
+    boolean hasText = false;
+    for (; at < all.size() && all.get(at).startsWith("-"); at++) {
       if (!all.get(at).startsWith("--")) {
-        flags.append(all.get(at));
+        hasText |= all.get(at).contains("c");
         at += all.get(at).endsWith("o") ? 1 : 0;
       }
     }
     at = Math.min(at, all.size());
-    boolean hasText = flags.indexOf("c") >= 0 && at < all.size();
-    return new Invocation(all.subList(at, all.size()), hasText ? at : -1, flags.indexOf("e") >= 0);
+    String flags = String.join(" ", all.subList(first, at));
+    return new Invocation(
+        all.subList(at, all.size()), hasText && at < all.size() ? at : -1, shell, flags);
   }
 
   String program() {

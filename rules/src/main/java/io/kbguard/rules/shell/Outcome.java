@@ -43,7 +43,7 @@ enum Outcome {
     if (!last.is("command") || words.isEmpty()) {
       return CONTINUES;
     }
-    boolean succeeds = words.size() == 1 || words.get(1).equals("0");
+    boolean succeeds = words.size() == 1 || words.get(1).matches("0|.*_(OK|SUCCESS)\\b.*");
     return switch (words.get(0)) {
       case "exit" -> succeeds ? ESCAPES : ABORTS;
       case "return" -> succeeds ? ESCAPES : FAILS;

@@ -3,6 +3,7 @@ package io.kbguard.rules.shell;
 import io.kbguard.rules.tree.Node;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,19 +20,31 @@ final class Shell {
 
   final Map<String, String> variables;
   final Map<String, Body> functions = new HashMap<>();
+
+  /** The words of each {@code trap}, among which may be functions. */
+  final Set<String> handlers = new LinkedHashSet<>();
+
+  /** The name of the program, such as {@code bash}. Empty before any shell has started. */
+  final String name;
+
   boolean errexit;
+  boolean nounset;
+  boolean pipefail;
+  private final Variables ledger;
   // The variables whose value depends on a branch, or on a round of a loop.
   private final Set<String> unsure = new HashSet<>();
   private String condition = "";
 
-  Shell(Map<String, String> environment, boolean errexit) {
+  Shell(String name, Map<String, String> environment, Variables ledger) {
+    this.name = name;
     this.variables = new HashMap<>(environment);
-    this.errexit = errexit;
+    this.ledger = ledger;
   }
 
   /** Starts another shell, which is taken to inherit every variable. */
-  Shell child(boolean withErrexit) {
-    Shell child = new Shell(variables, withErrexit);
+  Shell child(String program, String flags) {
+    Shell child = new Shell(program, variables, ledger);
+    child.set(List.of(("set " + flags).split("\\s+")));
     child.unsure.addAll(unsure);
     return child;
   }
@@ -43,6 +56,9 @@ final class Shell {
 
   /** A flag that a branch raises stands for that branch's condition from then on. */
   void assign(String name, String value, boolean sure) {
+    if (!value.equals("${" + name + "}")) {
+      ledger.assign(name.contains("[") ? name.substring(0, name.indexOf('[')) : name);
+    }
     boolean raised =
         !sure
             && !condition.isEmpty()
@@ -120,9 +136,21 @@ final class Shell {
                   .takeWhile(value -> !value.isEmpty())
                   .toList(),
               false);
-      case "read", "getopts" -> words.stream().skip(1).forEach(variables::remove);
+      case "read", "getopts", "mapfile", "readarray" -> words.stream().skip(1).forEach(this::fill);
+      case "printf" -> {
+        if (words.size() > 2 && words.get(1).equals("-v")) {
+          fill(words.get(2));
+        }
+      }
+      case "trap" -> words.forEach(word -> handlers.addAll(List.of(word.split("[^\\w-]+"))));
       default -> {}
     }
+  }
+
+  /** Gives a variable a value that is not known. */
+  private void fill(String variable) {
+    variables.remove(variable);
+    ledger.assign(variable);
   }
 
   /** Returns a path as seen from the root, as far as the working folder is known. */
@@ -132,11 +160,12 @@ final class Shell {
 
   private void set(List<String> words) {
     for (int i = 1; i < words.size(); i++) {
-      if (words.get(i).matches("[-+][a-zA-Z]*e[a-zA-Z]*")) {
-        errexit = words.get(i).startsWith("-");
-      } else if (words.get(i).equals("errexit")) {
-        errexit = words.get(i - 1).startsWith("-");
-      }
+      String word = words.get(i);
+      boolean letters = word.matches("[-+][a-zA-Z]+");
+      boolean on = (letters ? word : words.get(i - 1)).startsWith("-");
+      errexit = (letters ? word.contains("e") : word.equals("errexit")) ? on : errexit;
+      nounset = (letters ? word.contains("u") : word.equals("nounset")) ? on : nounset;
+      pipefail = word.equals("pipefail") ? on : pipefail;
     }
   }
 }

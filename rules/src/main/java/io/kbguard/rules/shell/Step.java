@@ -3,6 +3,7 @@ package io.kbguard.rules.shell;
 import io.kbguard.rules.tree.Place;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * One command that a container, a probe or an action may run.
@@ -12,6 +13,8 @@ import java.util.List;
  * @param input the commands that are piped into it, and its here-documents
  * @param writes the files that its output is redirected to
  * @param followed whether it is a script or a function whose own steps are in the trace
+ * @param fails whether it is an {@code exit} or a {@code return} that can make the whole entry
+ *     point fail
  */
 public record Step(
     List<String> words,
@@ -19,7 +22,23 @@ public record Step(
     List<String> writes,
     Demand demand,
     boolean followed,
-    Place place) {
+    Place place,
+    Reach reach,
+    boolean fails) {
+  private static final int LONGEST_TEXT = 6_000;
+  private static final Pattern LOGGING = Pattern.compile("echo|printf|:|log(ger|_\\w+)?");
+
+  /** Makes a step that is always reached. */
+  public Step(
+      List<String> words,
+      String input,
+      List<String> writes,
+      Demand demand,
+      boolean followed,
+      Place place) {
+    this(words, input, writes, demand, followed, place, Reach.ALWAYS, false);
+  }
+
   /** What happens while a command does not find what it looks for. */
   public enum Demand {
     /** The script goes on. */
@@ -44,14 +63,20 @@ public record Step(
     return words.isEmpty() ? "" : words.get(0).substring(words.get(0).lastIndexOf('/') + 1);
   }
 
-  /** Returns the command as one line, after whatever feeds it. */
+  /** Returns the command as one line, after whatever feeds it. A very long one loses its middle. */
   public String text() {
-    return (input.isEmpty() ? "" : input + " | ") + String.join(" ", words);
+    return Words.bounded(
+        (input.isEmpty() ? "" : input + " | ") + String.join(" ", words), LONGEST_TEXT);
+  }
+
+  /** Whether the command is a test in brackets. */
+  public boolean isTest() {
+    return !words.isEmpty() && Tests.isTest(words.get(0));
   }
 
   /** Whether the command only prints a message. */
   public boolean isLogging() {
-    return writes.isEmpty() && program().matches("echo|printf|:|log(ger|_\\w+)?");
+    return writes.isEmpty() && LOGGING.matcher(program()).matches();
   }
 
   /** Returns the files and folders that the command is known to create or change. */

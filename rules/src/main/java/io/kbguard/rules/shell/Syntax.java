@@ -1,7 +1,10 @@
 package io.kbguard.rules.shell;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -24,6 +27,12 @@ record Syntax(
 
   boolean is(String wanted) {
     return type.equals(wanted);
+  }
+
+  /** Returns the start of the text, if it has this form. */
+  Optional<String> startsWith(Pattern form) {
+    Matcher matcher = form.matcher(source).region(start, end);
+    return matcher.lookingAt() ? Optional.of(matcher.group()) : Optional.empty();
   }
 
   /** Whether a keyword or an operator is among the children. */
@@ -57,9 +66,16 @@ record Syntax(
 
   /** Returns this node and all below it, without entering the functions that it defines. */
   Stream<Syntax> descendants() {
-    return is("function_definition")
-        ? Stream.empty()
-        : Stream.concat(Stream.of(this), children.stream().flatMap(Syntax::descendants));
+    List<Syntax> all = new ArrayList<>();
+    collect(all);
+    return all.stream();
+  }
+
+  private void collect(List<Syntax> all) {
+    if (!is("function_definition")) {
+      all.add(this);
+      children.forEach(child -> child.collect(all));
+    }
   }
 
   /** Returns a simple command's name and arguments. */

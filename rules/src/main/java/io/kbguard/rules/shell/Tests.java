@@ -14,6 +14,10 @@ final class Tests {
 
   private Tests() {}
 
+  static boolean isTest(String program) {
+    return TESTS.contains(program);
+  }
+
   /** Returns what stands for {@code $?} after a command. */
   static String statusOf(String command) {
     return STATUS + command + ")";

@@ -5,38 +5,81 @@ import io.kbguard.rules.model.Container;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
  * All that one command line may run, through the scripts and functions that it reaches.
  *
  * @param gaps the places where a script could not be read
+ * @param calls the files that are run or sourced, whether or not they exist
+ * @param runs the addon's scripts that a shell reads
+ * @param reads the uses of variables that nothing in sight sets
+ * @param strayReturns each failing {@code return} that bash refuses, since it stands in no function
+ * @param blind whether code is sourced that is not in sight, and may define anything
  */
-public record Trace(List<Step> steps, List<Place> gaps) {
+public record Trace(
+    List<Step> steps,
+    List<Place> gaps,
+    List<Call> calls,
+    List<Run> runs,
+    List<Read> reads,
+    List<Place> strayReturns,
+    boolean blind) {
+  /** Makes a trace of commands alone. */
+  public Trace(List<Step> steps, List<Place> gaps) {
+    this(steps, gaps, List.of(), List.of(), List.of(), List.of(), false);
+  }
+
   /** Traces a container's own command. */
   public static Trace ofStart(Definition definition, Container container) {
-    return of(definition, container, container.commandLine());
+    return Entries.ofStart(definition, container).trace();
   }
 
   /** Traces a probe or a hook of a container. One that is not {@code exec} has no steps. */
   public static Trace ofHandler(Definition definition, Container container, Node handler) {
-    return of(definition, container, handler.get("exec", "command").items());
+    return Entries.ofHandler(definition, container, handler).trace();
   }
 
   /** Traces an action, which runs in the agent's sidecar. */
   public static Trace ofAction(Definition definition, Action action) {
-    return new Tracer(Sandbox.ofActions(definition)).trace(action.commandLine());
-  }
-
-  private static Trace of(Definition definition, Container container, List<Node> commandLine) {
-    return new Tracer(Sandbox.of(definition, container)).trace(commandLine);
+    return Entries.ofAction(definition, action).trace();
   }
 
   /** Returns the trace without the branches that a pod which a scale-out adds does not take. */
   public Trace onNewPod() {
     return new Trace(
-        steps.stream().filter(step -> step.demand() != Step.Demand.SKIPPED).toList(), gaps);
+        steps.stream().filter(step -> step.demand() != Step.Demand.SKIPPED).toList(),
+        gaps,
+        calls,
+        runs,
+        reads,
+        strayReturns,
+        blind);
+  }
+
+  /** Returns, for each variable that is not optional, the read that does the most harm. */
+  public List<Read> neededReads() {
+    Comparator<Read> harm =
+        Comparator.comparing((Read read) -> read.reach().isCertain()).thenComparing(Read::aborts);
+    Map<String, Read> worst = new LinkedHashMap<>();
+    reads.stream()
+        .filter(read -> read.use() != Read.Use.OPTIONAL)
+        .forEach(
+            read ->
+                worst.merge(
+                    read.name(),
+                    read,
+                    (first, next) -> harm.compare(next, first) > 0 ? next : first));
+    return List.copyOf(worst.values());
+  }
+
+  /** Returns the steps that some pod may run. */
+  public Stream<Step> live() {
+    return steps.stream().filter(step -> step.reach().live());
   }
 
   /** Returns the steps that do something themselves: no calls, and no messages. */

@@ -10,11 +10,18 @@ final class Words {
   private static final int LONGEST = 2_000;
   private static final Set<String> DEFAULTING = Set.of(":-", "-", ":=", "=");
 
+  /** Hears of each variable that is read while it has no value. */
+  interface Listener {
+    void unset(String name, Read.Use use, Syntax at);
+  }
+
+  private final Listener listener;
   private final Map<String, String> variables;
   private final Function<Syntax, String> capture;
 
   /** {@code capture} traces a command substitution, and returns what stands for its output. */
-  Words(Map<String, String> variables, Function<Syntax, String> capture) {
+  Words(Map<String, String> variables, Function<Syntax, String> capture, Listener listener) {
+    this.listener = listener;
     this.variables = variables;
     this.capture = capture;
   }
@@ -34,7 +41,11 @@ final class Words {
   String expand(Syntax word) {
     return switch (word.type()) {
       case "raw_string" -> word.text().substring(1, Math.max(1, word.text().length() - 1));
-      case "simple_expansion" -> blanksBefore(word) + valueOf(word.text().strip().substring(1));
+      case "simple_expansion" -> {
+        String name = word.text().strip().substring(1);
+        note(name, "", word);
+        yield blanksBefore(word) + valueOf(name);
+      }
       case "expansion" -> blanksBefore(word) + expansion(word);
       case "command_substitution", "process_substitution" ->
           blanksBefore(word) + capture.apply(word);
@@ -54,6 +65,9 @@ final class Words {
     int from = word.start();
     for (Syntax child : word.children()) {
       text.append(word.source(), from, Math.max(from, child.start())).append(expand(child));
+      if (text.length() > 4 * LONGEST) {
+        text.delete(LONGEST, text.length() - LONGEST);
+      }
       from = Math.max(from, child.end());
     }
     return text.append(word.source(), from, Math.max(from, word.end())).toString();
@@ -66,6 +80,7 @@ final class Words {
     }
     String name = parts.get(0).text().replaceFirst("\\[.*", "");
     String operator = word.child("operator").map(Syntax::type).orElse("");
+    note(name, operator, word);
     boolean unset =
         !variables.containsKey(name) || (operator.startsWith(":") && valueOf(name).isEmpty());
     if (DEFAULTING.contains(operator) && parts.size() > 1 && unset) {
@@ -80,6 +95,14 @@ final class Words {
       return value.substring(0, value.lastIndexOf('/'));
     }
     return "$(" + value + ")";
+  }
+
+  private void note(String name, String operator, Syntax at) {
+    if (!variables.containsKey(name)) {
+      boolean optional = DEFAULTING.contains(operator) || operator.endsWith("+");
+      Read.Use use = optional ? Read.Use.OPTIONAL : Read.Use.PLAIN;
+      listener.unset(name, operator.endsWith("?") ? Read.Use.REQUIRED : use, at);
+    }
   }
 
   private String valueOf(String name) {

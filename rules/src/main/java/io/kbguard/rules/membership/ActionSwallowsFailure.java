@@ -1,0 +1,188 @@
+package io.kbguard.rules.membership;
+
+import io.kbguard.rules.Findings;
+import io.kbguard.rules.Severity;
+import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.shell.Blame;
+import io.kbguard.rules.shell.Entry;
+import io.kbguard.rules.shell.EntryRule;
+import io.kbguard.rules.shell.Step;
+import io.kbguard.rules.tree.Node;
+import io.kbguard.rules.tree.Place;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** An action that reports success although its work has failed, or was never done. */
+public final class ActionSwallowsFailure implements EntryRule {
+  private static final Map<String, String> EFFECTS =
+      Map.of(
+          "memberJoin",
+              "the pod counts as a member although it has not joined, and nothing retries",
+          "memberLeave", "the pod is deleted while the engine still counts it",
+          "switchover", "the switchover is reported as done while the leader has not moved",
+          "shardAdd", "the shard counts as added although it is not, and nothing retries",
+          "shardRemove", "the shard is deleted while the engine still uses it");
+  private static final Pattern COMPLAINT =
+      Pattern.compile(
+          "(?i)\\b(fail(ed|ure|s)?|error|unable to|could not|cannot|timed out|(un|not |no"
+              + " )(reachable|available))\\b");
+  private static final Pattern EXCUSE =
+      Pattern.compile(
+          "(?i)already|not found|no need|nothing to|not a"
+              + " member|ignor|retry|best.effort|non-?fatal|clean");
+  private static final Pattern WARNS = Pattern.compile("(?i)warn");
+  private static final Pattern CURL_FAILS =
+      Pattern.compile(" (-[a-zA-Z]*f[a-zA-Z]*|--fail\\S*)( |$)");
+
+  private static final Pattern MEMBER = Pattern.compile("KB_(JOIN|LEAVE)_MEMBER_");
+
+  private record Fault(Place place, String what, String cure) {}
+
+  @Override
+  public String id() {
+    return "action-swallows-failure";
+  }
+
+  @Override
+  public void check(Entry entry, Addon addon, Findings findings) {
+    if (entry.isAction("roleProbe")) {
+      LeaderByDefault.check(entry, findings);
+    }
+    String effect = EFFECTS.get(entry.node().key());
+    if (effect == null || entry.commandLine().isEmpty() || !Work.isInSight(entry)) {
+      return;
+    }
+    List<Step> steps =
+        entry.trace().live().filter(step -> step.demand() != Step.Demand.DETACHED).toList();
+    Stream<Fault> stray =
+        entry.trace().strayReturns().stream()
+            .map(
+                place ->
+                    new Fault(
+                        place,
+                        "uses `return` outside a function, so bash runs on after the failure",
+                        "use `exit`"));
+    List<Fault> swallowed = idle(entry, steps).map(List::of).orElseGet(() -> discarded(steps));
+    Stream.concat(stray, swallowed.isEmpty() ? onlyLogged(steps).stream() : swallowed.stream())
+        .forEach(
+            fault ->
+                Blame.at(
+                        findings,
+                        Severity.WARNING,
+                        fault.place(),
+                        "%s %s",
+                        Blame.script(entry, fault.place()),
+                        fault.what())
+                    .effect(effect)
+                    .help(fault.cure()));
+  }
+
+  private static Optional<Fault> idle(Entry entry, List<Step> steps) {
+    boolean idle =
+        steps.stream()
+            .allMatch(
+                step ->
+                    step.followed()
+                        || step.isLogging()
+                        || (!step.fails()
+                            && step.program().matches("true|exit|return|set|sleep|test")));
+    Node last = entry.commandLine().get(entry.commandLine().size() - 1);
+    Place place = steps.isEmpty() ? Place.of(last) : steps.get(0).place();
+    return Optional.of(
+            new Fault(
+                place,
+                "does nothing, and reports success",
+                "give it its commands (a wrong path in `.Files.Get` yields no text), or remove the"
+                    + " action"))
+        .filter(fault -> idle);
+  }
+
+  /** Finds the changes, if neither they nor anything after them can make the action fail. */
+  private static List<Fault> discarded(List<Step> steps) {
+    List<Step> all = steps.stream().filter(Work::changes).toList();
+    List<Step> ofMember = all.stream().filter(step -> MEMBER.matcher(step.text()).find()).toList();
+    List<Step> changes = ofMember.isEmpty() ? all : ofMember;
+    List<Step> work = steps.stream().filter(Work::isWork).toList();
+    if (work.isEmpty()
+        || steps.stream()
+            .dropWhile(step -> !step.equals((changes.isEmpty() ? work : changes).get(0)))
+            .anyMatch(ActionSwallowsFailure::isHeeded)) {
+      return List.of();
+    }
+    // Where no command says that it changes something, the last one is taken to.
+    return (changes.isEmpty() ? work.subList(work.size() - 1, work.size()) : changes)
+        .stream().map(ActionSwallowsFailure::unheeded).distinct().toList();
+  }
+
+  private static Fault unheeded(Step step) {
+    return step.demand().blocks()
+        ? new Fault(
+            step.place(),
+            "succeeds even if the server answers `curl` with an error",
+            "add `--fail`, or check the reply")
+        : new Fault(
+            step.place(),
+            "succeeds even if `" + Work.written(step).split("\\s", 2)[0] + "` fails",
+            "let its status end the script, or check the result afterwards");
+  }
+
+  /** Whether a step can make the action fail for a reason that lies with the engine. */
+  private static boolean isHeeded(Step step) {
+    if (step.program().equals("curl")
+        && !CURL_FAILS.matcher(step.text()).find()
+        && Work.changes(step)) {
+      return false;
+    }
+    boolean judges =
+        step.isTest() || step.program().matches("[ef]?grep|jq|awk|false|wait|eval|xargs");
+    return step.fails() || (step.demand().blocks() && (judges || Work.isWork(step)));
+  }
+
+  /** Finds a branch that says that something failed, and then ends the action as a success. */
+  private static Optional<Fault> onlyLogged(List<Step> steps) {
+    int lastHeeded =
+        IntStream.range(0, steps.size()).filter(i -> isHeeded(steps.get(i))).max().orElse(-1);
+    for (int i = 0; i < steps.size(); i++) {
+      Step step = steps.get(i);
+      if (!isComplaint(step)) {
+        continue;
+      }
+      String ending =
+          steps.subList(i, Math.min(i + 12, steps.size())).stream()
+              .filter(
+                  next ->
+                      !next.isLogging() && !next.followed() && !next.program().matches("date|tee"))
+              .findFirst()
+              .filter(next -> next.reach().equals(step.reach()))
+              .map(Step::text)
+              .orElse("");
+      boolean goesOn =
+          i > lastHeeded
+              && !ending.matches("(?s)(exit|return) [^0].*")
+              && !WARNS.matcher(step.text()).find();
+      if (goesOn || ending.matches("exit( 0)?")) {
+        return Optional.of(
+            new Fault(
+                step.place(),
+                "logs a failure, and then reports success",
+                "end that branch with `exit 1`"));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static boolean isComplaint(Step step) {
+    String message = Work.written(step).replaceAll("\\$\\{?\\w+|^\\S+", "");
+    boolean prints =
+        step.isLogging()
+            || (step.followed() && step.program().matches("(?i).*(log|err|warn|info|echo).*"));
+    return prints
+        && !step.reach().isCertain()
+        && COMPLAINT.matcher(message).find()
+        && !EXCUSE.matcher(message).find();
+  }
+}

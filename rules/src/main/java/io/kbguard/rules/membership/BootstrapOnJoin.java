@@ -1,0 +1,189 @@
+package io.kbguard.rules.membership;
+
+import io.kbguard.rules.Findings;
+import io.kbguard.rules.Rule;
+import io.kbguard.rules.Severity;
+import io.kbguard.rules.engine.PeerTemplates;
+import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.shell.Blame;
+import io.kbguard.rules.shell.Entries;
+import io.kbguard.rules.shell.Entry;
+import io.kbguard.rules.shell.Run;
+import io.kbguard.rules.shell.Script;
+import io.kbguard.rules.shell.Step;
+import io.kbguard.rules.tree.Node;
+import io.kbguard.rules.tree.Place;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A pod that a scale-out adds starts as the founder of a new cluster. */
+public final class BootstrapOnJoin implements Rule.OfDefinitions {
+  private static final Pattern NEW_STATE =
+      Pattern.compile("(?i)initial[-_]cluster[-_]state(?=[\"']?[:= ] *+[\"']?new\\b)");
+  private static final Pattern EXISTING =
+      Pattern.compile("(?i)state[^\n]{0,80}?\\bexisting\\b|[=\"']existing\\b(?! )|\\S+ existing$");
+  private static final Pattern FOUNDS =
+      Pattern.compile(
+          "(?im)--(wsrep[-_]new[-_]cluster|force-new-cluster|cluster-init)(?![\\w-]|=false)|\\bgalera_new_cluster\\b|wsrep[-_]cluster[-_]address(?="
+              + " *+= *+[\"']?gcomm://[\"']?( |$))|group[-_]replication[-_]bootstrap[-_]group(?="
+              + " *+= *+(on|1|true)\\b)");
+
+  @Override
+  public String id() {
+    return "bootstrap-on-join";
+  }
+
+  @Override
+  public void check(Definition definition, Findings findings) {
+    if (definition.action("memberJoin").isEmpty()
+        || !definition.canScale()
+        || definition.hasJoinStep()) {
+      return;
+    }
+    List<Entry> startUp = startUp(definition);
+    if (!startUp.stream().allMatch(Work::isInSight)) {
+      return;
+    }
+    List<Step> steps =
+        startUp.stream()
+            .flatMap(entry -> entry.trace().onNewPod().steps().stream())
+            .filter(step -> !step.followed())
+            .toList();
+    List<Node> configs =
+        startUp.stream()
+            .flatMap(entry -> entry.site().files().values().stream())
+            .filter(file -> !Script.isShell(file))
+            .distinct()
+            .toList();
+    inCommands(FOUNDS, steps)
+        .or(() -> inConfigs(FOUNDS, configs).filter(setting -> !isRewritten(setting, steps)))
+        .ifPresent(setting -> report(setting, "", findings));
+    inCommands(NEW_STATE, steps)
+        .or(() -> inEnvironment(definition))
+        .or(() -> inConfigs(NEW_STATE, configs))
+        .ifPresent(setting -> checkState(setting, startUp, steps, configs, findings));
+  }
+
+  /** A founder's setting, as it is written. */
+  private record Setting(String name, Place place) {}
+
+  /** Returns what a new pod runs, in its order: the data is loaded before the containers start. */
+  private static List<Entry> startUp(Definition definition) {
+    return Stream.of(
+            definition.initContainers().stream().map(each -> Entries.ofStart(definition, each)),
+            definition.action("dataLoad").stream().map(load -> Entries.ofAction(definition, load)),
+            definition.containers().stream().map(each -> Entries.ofStart(definition, each)))
+        .flatMap(Function.identity())
+        .toList();
+  }
+
+  private static void checkState(
+      Setting setting,
+      List<Entry> startUp,
+      List<Step> steps,
+      List<Node> configs,
+      Findings findings) {
+    Stream<Node> texts =
+        Stream.concat(
+            configs.stream(),
+            startUp.stream().flatMap(entry -> entry.trace().runs().stream()).map(Run::holder));
+    Optional<Step> told =
+        steps.stream()
+            .filter(
+                step -> !step.isLogging() && !step.isTest() && EXISTING.matcher(step.text()).find())
+            .reduce((first, last) -> last);
+    if (told.isEmpty() && texts.allMatch(text -> PeerTemplates.find(EXISTING, text).isEmpty())) {
+      report(setting, "", findings);
+    }
+    told.flatMap(step -> overwrite(step, steps))
+        .ifPresent(
+            step ->
+                report(
+                    new Setting(setting.name(), step.place()),
+                    ", since this overwrites the file that said `existing`",
+                    findings));
+  }
+
+  /** Finds a later step that always replaces the edited file, if none carries the setting over. */
+  private static Optional<Step> overwrite(Step edit, List<Step> steps) {
+    Set<String> edited = new HashSet<>(edit.outputs());
+    edited.add(edit.words().get(edit.words().size() - 1));
+    List<Step> later = steps.subList(steps.indexOf(edit) + 1, steps.size());
+    if (later.stream().anyMatch(step -> step.text().contains("cluster-state"))) {
+      return Optional.empty();
+    }
+    return later.stream()
+        .filter(step -> step.reach().isCertain() && step.program().matches("cp|cat|envsubst"))
+        .filter(
+            step ->
+                !step.words().contains("-n") && !step.place().node().equals(edit.place().node()))
+        .filter(step -> step.outputs().stream().anyMatch(edited::contains))
+        .findFirst();
+  }
+
+  /** A setting that came out of a variable may have other values in other branches. */
+  private static Optional<Setting> inCommands(Pattern form, List<Step> steps) {
+    return steps.stream()
+        .filter(
+            step ->
+                step.reach().isCertain()
+                    && !step.isLogging()
+                    && !step.isTest()
+                    && !step.program().matches("sed|[ef]?grep"))
+        .flatMap(
+            step ->
+                form.matcher(step.text())
+                    .results()
+                    .filter(match -> Work.written(step).contains(match.group()))
+                    .map(match -> new Setting(match.group(), step.place())))
+        .findFirst();
+  }
+
+  private static Optional<Setting> inEnvironment(Definition definition) {
+    return Stream.concat(
+            definition.spec().each("vars"),
+            definition.containers().stream().flatMap(each -> each.node().each("env")))
+        .filter(
+            env -> NEW_STATE.matcher(env.get("name").text() + "=" + env.get("value").text()).find())
+        .map(env -> new Setting(env.get("name").text(), Place.of(env.get("value"))))
+        .findFirst();
+  }
+
+  private static Optional<Setting> inConfigs(Pattern form, List<Node> configs) {
+    return configs.stream()
+        .flatMap(
+            file ->
+                PeerTemplates.matches(form, file)
+                    .map(
+                        match ->
+                            new Setting(
+                                match.group(), Place.inText(file, match.start(), match.end()))))
+        .findFirst();
+  }
+
+  /** Whether the template has branches, or a script mentions the setting and so may change it. */
+  private static boolean isRewritten(Setting setting, List<Step> steps) {
+    String name = setting.name().replace('-', '_');
+    return setting.place().node().text().contains("else")
+        || steps.stream().anyMatch(step -> step.text().replace('-', '_').contains(name));
+  }
+
+  private static void report(Setting setting, String why, Findings findings) {
+    Blame.at(
+            findings,
+            Severity.WARNING,
+            setting.place(),
+            "`%s` makes every pod found a cluster, also one that memberJoin adds%s",
+            setting.name(),
+            why)
+        .effect("the added pod exits on a cluster id mismatch, or forms a second cluster")
+        .help(
+            "found a cluster only in the first pods, and tell the others to join, at their start or"
+                + " in `dataLoad`");
+  }
+}

@@ -1,0 +1,181 @@
+package io.kbguard.rules.membership;
+
+import io.kbguard.rules.Findings;
+import io.kbguard.rules.Rule;
+import io.kbguard.rules.Severity;
+import io.kbguard.rules.engine.Engine;
+import io.kbguard.rules.engine.PeerTemplates;
+import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.shell.Blame;
+import io.kbguard.rules.shell.Entries;
+import io.kbguard.rules.shell.Entry;
+import io.kbguard.rules.shell.Step;
+import io.kbguard.rules.shell.Trace;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** A membership action whose lasting effect the opposite direction does not match. */
+public final class UnpairedMembership implements Rule.OfDefinitions {
+  private static final Pattern VOTERS =
+      Pattern.compile(
+          "(?i)quorum[._]voters|\\b(static|fixed)\\b.{0,40}\\b(quorum|voters?|members)");
+  private static final Pattern ADDS_VOTER =
+      Pattern.compile(
+          "(?i)\\b(member|peer|voter)[ _-]add\\b|\\badd["
+              + " _-](member|peer|voter)\\b|\\breconfig\\b.{0,200}?\\badd\\b|\\brs\\.add\\b");
+
+  /** A mark by which a leave keeps a name out of use, and how a command would lift it. */
+  private record Ban(String name, Pattern sets, Pattern lifts) {
+    static Ban of(String name, String sets, String lifts) {
+      return new Ban(name, Pattern.compile("(?is)" + sets), Pattern.compile("(?is)" + lifts));
+    }
+  }
+
+  private static final List<Ban> BANS =
+      List.of(
+          Ban.of(
+              "an allocation exclusion",
+              "allocation\\.exclude\\._(name|host|ip)",
+              "allocation\\.exclude\\._\\w++[\\\\\" ]*+:[\\\\"
+                  + " ]*+(null|\"\\\\?\")|allocation\\.exclude.{0,2000}DELETE"),
+          Ban.of(
+              "a voting exclusion",
+              "POST.{0,300}voting_config_exclusions",
+              "DELETE.{0,300}voting_config_exclusions"),
+          Ban.of(
+              "an exclude list",
+              "(?<![\\w.])[\\w.]{0,30}\\.exclude\\b(?!\\.)|/excludes?\\b",
+              "recommission"),
+          Ban.of("a cordon", "\\bcordon\\b", "\\buncordon\\b"));
+
+  @Override
+  public String id() {
+    return "unpaired-membership";
+  }
+
+  @Override
+  public void check(Definition definition, Findings findings) {
+    Optional<Entry> join =
+        definition.action("memberJoin").map(each -> Entries.ofAction(definition, each));
+    Optional<Entry> leave =
+        definition.action("memberLeave").map(each -> Entries.ofAction(definition, each));
+    if (!definition.canScale() || definition.hasJoinStep()) {
+      return;
+    }
+    if (leave.isEmpty()) {
+      join.ifPresent(entry -> checkLoneJoin(entry, findings));
+    } else if (join.isEmpty()) {
+      checkLoneLeave(definition, leave.get(), findings);
+    }
+    leave.ifPresent(entry -> checkBans(definition, entry, findings));
+  }
+
+  private static void checkLoneJoin(Entry join, Findings findings) {
+    if (Work.refuses(join.trace())) {
+      report(
+          join,
+          "memberJoin refuses a scale-out, but no memberLeave guards a scale-in",
+          "a scale-in goes through, and cannot be undone",
+          "refuse in memberLeave too, or fix the size with `replicasLimit`",
+          findings);
+    } else if (join.trace()
+        .live()
+        .anyMatch(step -> Work.isWork(step) && ADDS_VOTER.matcher(step.text()).find())) {
+      report(
+          join,
+          "memberJoin adds a member to the engine's list, but no memberLeave removes it",
+          "after a scale-in the engine still counts the deleted pod, and may lose its quorum",
+          "add a memberLeave that removes the member",
+          findings);
+    }
+  }
+
+  private static void checkLoneLeave(Definition definition, Entry leave, Findings findings) {
+    if (Work.refuses(leave.trace())) {
+      boolean fixedVoters =
+          Entries.of(definition).stream()
+              .filter(entry -> entry.equals(leave) || entry.role() == Entry.Role.START)
+              .flatMap(entry -> entry.trace().runs().stream())
+              .anyMatch(run -> PeerTemplates.find(VOTERS, run.holder()).isPresent());
+      if (fixedVoters) {
+        report(
+            leave,
+            "memberLeave refuses to shrink a fixed quorum, but no memberJoin guards a scale-out",
+            "a scale-out goes through, adds a pod that the voters do not know, and cannot be"
+                + " undone",
+            "refuse in memberJoin too, or fix the size with `replicasLimit`",
+            findings);
+      }
+      return;
+    }
+    List<Trace> startUp = ScriptWaits.startUp(definition);
+    boolean inSight =
+        Entries.of(definition).stream()
+            .filter(entry -> entry.role() == Entry.Role.START)
+            .allMatch(entry -> Work.isInSight(entry) && !entry.trace().runs().isEmpty());
+    if (inSight
+        && leave.trace().live().anyMatch(Work::changes)
+        && startUp.stream().noneMatch(MembershipCommands::addsMember)) {
+      Engine.in(definition)
+          .ifPresent(
+              found ->
+                  report(
+                      leave,
+                      "memberLeave removes a member of "
+                          + found.engine().name()
+                          + ", but no memberJoin adds one",
+                      "a pod that a scale-out adds never becomes a member",
+                      "add a memberJoin, or let the pod add itself when it starts",
+                      findings));
+    }
+  }
+
+  private static void checkBans(Definition definition, Entry leave, Findings findings) {
+    List<Entry> all = Entries.of(definition);
+    for (Ban ban : BANS) {
+      leave
+          .trace()
+          .live()
+          .filter(
+              step ->
+                  !step.writes().isEmpty()
+                      || (Work.isWork(step) && !step.words().contains("get"))
+                      || step.program().matches("tee|sed"))
+          .filter(step -> ban.sets().matcher(step.text() + step.writes()).find())
+          .findFirst()
+          .filter(step -> all.stream().noneMatch(entry -> mayLift(ban, entry)))
+          .ifPresent(
+              step ->
+                  Blame.at(
+                          findings,
+                          Severity.WARNING,
+                          step.place(),
+                          "memberLeave leaves %s on the member's name, and no memberJoin lifts it",
+                          ban.name())
+                      .effect(
+                          "after a scale-in, a scale-out brings back the same name, and that member"
+                              + " never serves")
+                      .help("lift it in memberJoin, or when the pod starts"));
+    }
+  }
+
+  /** Outside the leave, any mention of the mark is taken to lift it. */
+  private static boolean mayLift(Ban ban, Entry entry) {
+    boolean leaves = entry.isAction("memberLeave");
+    return !Work.hasItsScripts(entry)
+        || entry
+            .trace()
+            .live()
+            .filter(step -> !leaves || step.demand() != Step.Demand.DETACHED)
+            .anyMatch(
+                step ->
+                    ban.lifts().matcher(step.text()).find()
+                        || (!leaves && ban.sets().matcher(step.text()).find()));
+  }
+
+  private static void report(
+      Entry action, String message, String effect, String cure, Findings findings) {
+    findings.warning(action.node(), "%s", message).effect(effect).help(cure);
+  }
+}

@@ -1,0 +1,73 @@
+package io.kbguard.rules.membership;
+
+import io.kbguard.rules.shell.Entry;
+import io.kbguard.rules.shell.Step;
+import io.kbguard.rules.shell.Trace;
+import io.kbguard.rules.tree.Place;
+import java.util.regex.Pattern;
+
+/** Tells the commands that do an action's work from those that only help. */
+final class Work {
+  private static final Pattern HELPER =
+      Pattern.compile(
+          "echo|printf|:|true|false|test|\\[\\[?|set|exit|return|break|continue|shift|trap|source|\\.|cd"
+              + "|read|mapfile|sleep|wait|date|seq|expr|hostname|dirname|basename|pwd|env|printenv"
+              + "|cat|tee|head|tail|cut|tr|sort|uniq|wc|sed|awk|[ef]?grep|jq|xargs|base64|ls|stat|mktemp"
+              + "|rm|rmdir|touch|mkdir|cp|mv|ln|chmod|chown|command|type|which|umask|shopt|kill|flock"
+              + "|eval|getent|nslookup|logger|sync|");
+  private static final Pattern CHANGES =
+      Pattern.compile(
+          "(?i)(?<![a-z])(add|join|register|meet|reconfig|create|alter|remove|delete|del|drop|forget"
+              + "|leave|decommission|deregister|unregister|evict|reset|switchover|failover|takeover|promote|stepdown|transfer|move-leader|setuser|X?POST|X?PUT|XDELETE)(?![a-z])|format\\b(?!["
+              + " =])|[a-z]format ");
+  private static final Pattern NO_VERB =
+      Pattern.compile("\\$\\{\\w++}|(?i)\\bshow create\\b|(?<!\\S)\\S*\\.(sh|log)\\b");
+
+  private Work() {}
+
+  /** Whether a step starts a program that may talk to the engine. */
+  static boolean isWork(Step step) {
+    return !step.followed() && !step.isLogging() && !HELPER.matcher(step.program()).matches();
+  }
+
+  /** Whether it is work, and its words say that it changes something. */
+  static boolean changes(Step step) {
+    return isWork(step) && CHANGES.matcher(NO_VERB.matcher(step.text()).replaceAll("x")).find();
+  }
+
+  /** Whether all of an action's code is in sight. */
+  static boolean isInSight(Entry action) {
+    return !action.trace().blind() && hasItsScripts(action);
+  }
+
+  /** Whether the addon's part of the code is in sight, whatever it sources from the image. */
+  static boolean hasItsScripts(Entry action) {
+    return action.trace().calls().stream()
+        .noneMatch(
+            call ->
+                action
+                    .site()
+                    .mountOf(call.path())
+                    .filter(
+                        mount ->
+                            mount.source().isPresent() && !mount.files().containsKey(call.path()))
+                    .isPresent());
+  }
+
+  /** Whether an action fails on purpose, having done nothing. */
+  static boolean refuses(Trace action) {
+    return action.live().noneMatch(Work::isWork)
+        && action
+            .live()
+            .anyMatch(
+                step -> step.fails() || (step.program().equals("false") && step.demand().blocks()));
+  }
+
+  /** Returns a command as it is written. */
+  static String written(Step step) {
+    Place place = step.place();
+    return place.part() == Place.Part.TEXT
+        ? place.node().text().substring(place.start(), place.end()).strip()
+        : step.text();
+  }
+}

@@ -1,0 +1,44 @@
+package io.kbguard.rules.script;
+
+import java.util.regex.Pattern;
+
+/** What an image's name shows of its shells. */
+enum ImageShell {
+  /** {@code sh} is BusyBox's, and there is no bash. */
+  BUSYBOX_ALONE,
+  /** {@code sh} is not bash. It may be BusyBox's, which knows some of bash's syntax. */
+  POSIX,
+  /** {@code sh} is dash, as on Debian and Ubuntu. */
+  DASH,
+  /** {@code sh} is bash, as on RPM-based systems. */
+  BASH,
+  UNKNOWN;
+
+  private static final Pattern BARE = Pattern.compile("busybox|alpine|kubeblocks-tools");
+  private static final Pattern DEBIAN =
+      Pattern.compile("debian|ubuntu|bookworm|bullseye|jammy|focal|noble");
+  private static final Pattern RPM =
+      Pattern.compile(
+          "\\b(ubi[0-9]*|centos|rockylinux|oraclelinux|fedora|mysql|percona|xtrabackup)\\b");
+  // Official images, which are built on Debian, Ubuntu or Alpine.
+  private static final Pattern OFFICIAL =
+      Pattern.compile(
+          "postgres|mariadb|mongo|redis|valkey|rabbitmq|zookeeper|elasticsearch|influxdb|nginx|python");
+
+  static ImageShell of(String image) {
+    String nameAndTag = image.substring(image.lastIndexOf('/') + 1);
+    String name = nameAndTag.replaceFirst("[:@].*", "");
+    if (BARE.matcher(name).matches()) {
+      return BUSYBOX_ALONE;
+    }
+    if (DEBIAN.matcher(nameAndTag).find()) {
+      return DASH;
+    }
+    if (RPM.matcher(nameAndTag).find()) {
+      return BASH;
+    }
+    return OFFICIAL.matcher(name).matches() || nameAndTag.matches(".*(alpine|busybox).*")
+        ? POSIX
+        : UNKNOWN;
+  }
+}

@@ -1,0 +1,114 @@
+package io.kbguard.rules.script;
+
+import io.kbguard.rules.Names;
+import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.BuiltIns;
+import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.shell.Entries;
+import io.kbguard.rules.shell.Entry;
+import io.kbguard.rules.shell.Site;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+
+/**
+ * Why a variable that an entry point lacks is unlikely to come from the image or the Cluster.
+ *
+ * @param certain whether nothing but the addon itself could set it
+ */
+record Suspicion(boolean certain, String reason, String cure) {
+  private static final String DECLARE =
+      "declare it in `vars`, or in the `env` of what runs the script";
+  private static final Pattern AMBIENT =
+      Pattern.compile(
+          "HOSTNAME|HOME|PATH|(OLD)?PWD|USER|E?UID|PPID|SHELL|IFS|RANDOM|SECONDS|LINENO|OPT(ARG|IND)"
+              + "|REPLY|FUNCNAME|PIPESTATUS|BASH\\w*|EPOCH\\w+|OSTYPE|TERM|TMPDIR|TZ|LANG|LC_\\w+"
+              + "|LD_\\w+|KUBERNETES_\\w+|\\w+_HOME|PGDATA");
+  // No image knows its pod, and no Cluster is expected to say what KubeBlocks already knows.
+  private static final Pattern IDENTITY =
+      Pattern.compile(
+          "(\\w+_)?(POD_(NAME|IP|UID|FQDN|NAMESPACE)|POD_(NAME|FQDN)(S|_LIST)|HOST_IP|NODE_NAME"
+              + "|COMP(ONENT)?_(NAME|REPLICAS))|(CLUSTER_)?NAMESPACE");
+
+  /**
+   * The names that the addon's definitions give to any container or action, each with those
+   * definitions.
+   */
+  private record Declared(Map<String, Set<Resource>> names) {}
+
+  /** Whether a shell, or nearly every image, sets the variable. */
+  static boolean isAmbient(String name) {
+    return AMBIENT.matcher(name).matches();
+  }
+
+  /** {@code always} says that the variable is read whichever definition shares the script. */
+  static Optional<Suspicion> of(String name, Entry entry, boolean always, Addon addon) {
+    Site site = entry.site();
+    if (BuiltIns.isRemoved(name)) {
+      return Optional.of(
+          new Suspicion(true, "which " + addon.target() + " does not set here", DECLARE));
+    }
+    Optional<String> owner =
+        BuiltIns.actionOf(name)
+            .or(() -> Optional.of("an action").filter(any -> name.startsWith("KB_AGENT_")));
+    if (owner.isPresent()) {
+      return Optional.of(new Suspicion(true, "which only " + owner.get() + " gets", DECLARE));
+    }
+    Set<Resource> owners = declared(addon).getOrDefault(name, Set.of());
+    if (always ? !owners.isEmpty() : owners.contains(entry.owner())) {
+      return Optional.of(
+          new Suspicion(
+              false,
+              "which is declared elsewhere in the addon, but not for it",
+              DECLARE + "; a container's `env` reaches neither other containers nor actions"));
+    }
+    String nothing = "which nothing provides";
+    Optional<String> meant =
+        Names.closest(name, new TreeSet<>(site.environment().keySet()))
+            .filter(close -> isSlip(name, close));
+    if (meant.isPresent()) {
+      return Optional.of(new Suspicion(false, nothing, "did you mean `" + meant.get() + "`?"));
+    }
+    return name.startsWith("KB_") || IDENTITY.matcher(name).matches()
+        ? Optional.of(new Suspicion(false, nothing, DECLARE))
+        : Optional.empty();
+  }
+
+  /** For a variable that the script cannot do without, no further evidence is needed. */
+  static Suspicion ofRequired() {
+    return new Suspicion(
+        false, "which nothing provides", DECLARE + ", unless every Cluster sets it");
+  }
+
+  /** HOST and PORT, or HTTP and HTTPS, are close too, but are no slips of the pen. */
+  private static boolean isSlip(String name, String close) {
+    String siblings = "HOST|PORT|HTTPS?|[0-9]";
+    return name.length() > 7
+        && !name.replaceAll(siblings, "").equals(close.replaceAll(siblings, ""));
+  }
+
+  static boolean isDeclared(String name, Addon addon) {
+    return declared(addon).containsKey(name);
+  }
+
+  private static Map<String, Set<Resource>> declared(Addon addon) {
+    return addon.shared(Declared.class, addon, () -> collect(addon)).names();
+  }
+
+  private static Declared collect(Addon addon) {
+    Map<String, Set<Resource>> names = new HashMap<>();
+    for (Definition definition : addon.definitions()) {
+      Entries.of(definition).stream()
+          .flatMap(entry -> entry.site().environment().keySet().stream())
+          .forEach(
+              name ->
+                  names.computeIfAbsent(name, any -> new HashSet<>()).add(definition.resource()));
+    }
+    return new Declared(names);
+  }
+}

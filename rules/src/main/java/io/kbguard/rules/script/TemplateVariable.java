@@ -1,0 +1,119 @@
+package io.kbguard.rules.script;
+
+import io.kbguard.rules.Findings;
+import io.kbguard.rules.Names;
+import io.kbguard.rules.Rule;
+import io.kbguard.rules.Severity;
+import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.model.FileTemplate;
+import io.kbguard.rules.model.Var;
+import io.kbguard.rules.shell.Blame;
+import io.kbguard.rules.tree.Node;
+import io.kbguard.rules.tree.Place;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+
+/** A config or a script whose template reads a variable that the definition does not give it. */
+public final class TemplateVariable implements Rule.OfDefinitions {
+  private static final Set<String> RENDERER_OBJECTS =
+      Set.of("cluster", "component", "podSpec", "clusterDomain");
+  private static final Pattern LOOKUP =
+      Pattern.compile("\\b(?:index|hasKey|get)\\s++[$.]\\s++\"(\\w++)\"");
+
+  @Override
+  public String id() {
+    return "template-variable";
+  }
+
+  @Override
+  public void check(Definition definition, Findings findings) {
+    for (FileTemplate template : definition.templates()) {
+      // While templates were named by templateRef, the parameters' renderer rendered them all.
+      boolean withObjects =
+          template.externalManaged().isTrue() || template.node().get("templateRef").isPresent();
+      Set<String> given = new TreeSet<>(withObjects ? RENDERER_OBJECTS : Set.of());
+      definition.vars().stream()
+          .filter(each -> !each.comesFrom("credentialVarRef"))
+          .map(Var::name)
+          .forEach(given::add);
+      for (Node file : template.files(definition.addon())) {
+        Set<String> seen = new HashSet<>(given);
+        for (TemplateKeys.Key key : TemplateKeys.in(file.text())) {
+          if (!seen.contains(key.name())
+              && !isGuarded(key, given)
+              && !isForCluster(key.name(), given)) {
+            seen.add(key.name());
+            if (key.name().startsWith("$")) {
+              reportLocal(file, key, findings);
+            } else {
+              report(definition, file, key, given, findings);
+            }
+          }
+        }
+      }
+    }
+  }
+
+  /** Names in lower case are by custom those that a Cluster passes to one template. */
+  private static boolean isForCluster(String name, Set<String> given) {
+    return Character.isLowerCase(name.charAt(0))
+        && !RENDERER_OBJECTS.contains(name)
+        && given.stream().noneMatch(name::equalsIgnoreCase);
+  }
+
+  /** Whether it is read only after a safe lookup of a name that this definition lacks. */
+  private static boolean isGuarded(TemplateKeys.Key key, Set<String> given) {
+    return LOOKUP
+        .matcher(key.guards())
+        .results()
+        .anyMatch(lookup -> !given.contains(lookup.group(1)));
+  }
+
+  private static void reportLocal(Node file, TemplateKeys.Key key, Findings findings) {
+    Blame.at(
+            findings,
+            Severity.WARNING,
+            Place.inText(file, key.start(), key.end()),
+            "`%s` reads `%s`, which the template never declares",
+            file.key(),
+            key.name())
+        .effect("the template does not parse, and the component is never created")
+        .help(
+            "write `$."
+                + key.name().substring(1)
+                + "` for one of the `vars`, or declare it with `:=`");
+  }
+
+  private static void report(
+      Definition definition,
+      Node file,
+      TemplateKeys.Key key,
+      Set<String> given,
+      Findings findings) {
+    boolean secret = definition.names("vars").contains(key.name());
+    Blame.at(
+            findings,
+            Severity.WARNING,
+            Place.inText(file, key.start(), key.end()),
+            "`%s` reads `.%s`, which %s",
+            file.key(),
+            key.name(),
+            secret
+                ? "is a credential, and templates get none"
+                : "is not among the definition's `vars`")
+        .effect(
+            "unless the Cluster passes it to the template, rendering fails and the component is"
+                + " never created")
+        .help(
+            secret
+                ? "read it from the environment when the container starts"
+                : Names.closest(key.name(), given)
+                    .map(close -> "did you mean `" + close + "`?")
+                    .orElse(
+                        "declare it in `vars`, or look it up with `index $ \""
+                            + key.name()
+                            + "\"`"));
+  }
+}

@@ -1,0 +1,142 @@
+package io.kbguard.rules.script;
+
+import io.kbguard.rules.Findings;
+import io.kbguard.rules.Names;
+import io.kbguard.rules.Severity;
+import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.Kind;
+import io.kbguard.rules.shell.Blame;
+import io.kbguard.rules.shell.Entry;
+import io.kbguard.rules.shell.EntryRule;
+import io.kbguard.rules.shell.Run;
+import io.kbguard.rules.shell.Step;
+import io.kbguard.rules.shell.Trace;
+import io.kbguard.rules.tree.Node;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A call of what looks like one of the addon's own functions, where it is not defined. */
+public final class UndefinedFunction implements EntryRule {
+  private static final int MAX_NAMES = 100;
+  private static final Pattern PROGRAM = Pattern.compile("(pg|gs|mysqld?|mariadb|galera)_");
+  private static final Pattern HELPER = Pattern.compile("[a-zA-Z_]\\w*+");
+  private static final Pattern DEFINITION =
+      Pattern.compile("(?m)^[ \\t]*+(?:function[ \\t]++(\\w++)|(\\w++)[ \\t]*+\\(\\))");
+  private static final Pattern VERB =
+      Pattern.compile(
+          "(get|set|is|has|check|load|init|wait|ensure|parse|log|validate|build|call|setup|exec|error|fail|die|print|retry)_\\w+");
+
+  /** The functions that the scripts of an addon's ConfigMaps define. */
+  private record Library(Set<String> names) {}
+
+  @Override
+  public String id() {
+    return "undefined-function";
+  }
+
+  @Override
+  public void check(Entry entry, Addon addon, Findings findings) {
+    Trace trace = entry.trace();
+    if (trace.blind()
+        || trace
+            .live()
+            .anyMatch(step -> step.program().equals("eval") && step.text().contains("()"))) {
+      return;
+    }
+    Set<String> seen = new HashSet<>();
+    List<Step> calls =
+        trace
+            .live()
+            .filter(step -> !step.followed() && !step.words().isEmpty())
+            .filter(
+                step ->
+                    step.program().contains("_") && HELPER.matcher(step.words().get(0)).matches())
+            .filter(step -> seen.add(step.program()))
+            .limit(MAX_NAMES)
+            .filter(step -> !isLookedUp(step.program(), trace))
+            .toList();
+    if (calls.isEmpty()) {
+      return;
+    }
+    Set<String> own = functionsIn(trace.runs().stream().map(Run::holder));
+    for (Step call : calls) {
+      cure(call.program(), own, addon)
+          .ifPresent(
+              cure ->
+                  Blame.at(
+                          findings,
+                          Severity.WARNING,
+                          call.place(),
+                          "%s calls `%s`, which is not defined at that point",
+                          Blame.script(entry, call.place()),
+                          call.program())
+                      .effect(
+                          "the shell prints \"command not found\", and unless `set -e` stops it,"
+                              + " runs on")
+                      .help(cure));
+    }
+  }
+
+  /** Any word may be a program of the image, so only a name that is like the addon's has a cure. */
+  private static Optional<String> cure(String name, Set<String> own, Addon addon) {
+    if (own.contains(name)) {
+      return Optional.of("define it before the call, and in the same shell");
+    }
+    Library library =
+        addon.shared(
+            Library.class,
+            addon,
+            () ->
+                new Library(
+                    functionsIn(
+                        addon.all(Kind.CONFIG_MAP).stream()
+                            .flatMap(map -> map.node().get("data").fields().stream()))));
+    if (library.names().contains(name)) {
+      return Optional.of("source the file that defines it");
+    }
+    if (PROGRAM.matcher(name).lookingAt()) {
+      return Optional.empty();
+    }
+    return Names.closest(name, own)
+        .map(close -> "did you mean `" + close + "`?")
+        .or(
+            () ->
+                Optional.of("define it, or source the file that does")
+                    .filter(any -> isShapedLike(name, own)));
+  }
+
+  /** A program may share a prefix with helpers, but seldom a verb or three words. */
+  private static boolean isShapedLike(String name, Set<String> own) {
+    String prefix = name.substring(0, name.indexOf('_', 1) + 1);
+    boolean hasKin = !prefix.isEmpty() && own.stream().anyMatch(other -> other.startsWith(prefix));
+    return (VERB.matcher(name).matches() && !own.isEmpty())
+        || (hasKin && (prefix.length() > 6 || name.split("_").length > 2));
+  }
+
+  private static boolean isLookedUp(String name, Trace trace) {
+    return trace.steps().stream()
+            .anyMatch(
+                step ->
+                    step.program().matches("command|type|which|hash")
+                        && step.words().contains(name))
+        || trace.runs().stream()
+            .anyMatch(
+                run ->
+                    run.holder().text().contains("-F " + name)
+                        || run.holder().text().contains("-f " + name));
+  }
+
+  private static Set<String> functionsIn(Stream<Node> scripts) {
+    return scripts
+        .flatMap(script -> DEFINITION.matcher(script.text()).results())
+        .map(match -> Objects.requireNonNullElse(match.group(1), match.group(2)))
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+}

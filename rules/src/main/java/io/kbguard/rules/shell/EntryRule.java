@@ -1,0 +1,16 @@
+package io.kbguard.rules.shell;
+
+import io.kbguard.rules.Findings;
+import io.kbguard.rules.Rule;
+import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.Resource;
+
+/** A rule that looks at each entry point of an object: its commands, hooks, probes and actions. */
+public interface EntryRule extends Rule {
+  void check(Entry entry, Addon addon, Findings findings);
+
+  @Override
+  default void check(Resource resource, Addon addon, Findings findings) {
+    Entries.of(resource, addon).forEach(entry -> check(entry, addon, findings));
+  }
+}

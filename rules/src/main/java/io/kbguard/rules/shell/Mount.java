@@ -1,0 +1,93 @@
+package io.kbguard.rules.shell;
+
+import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.model.FileTemplate;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.tree.Node;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A volume at one path of a container.
+ *
+ * @param source what gives the volume its files: a template or a volume of the pod. Absent if that
+ *     is no ConfigMap
+ * @param known whether the ConfigMap is in sight, so that {@code files} are all that there are
+ * @param files by their absolute paths
+ */
+public record Mount(String path, Node source, boolean known, Map<String, File> files) {
+  private static final long TEMPLATE_MODE = 0444;
+  private static final long VOLUME_MODE = 0644;
+
+  /** A ConfigMap's file, with its permission bits. */
+  public record File(Node text, long mode) {}
+
+  static Mount of(Definition definition, Node mount) {
+    String volume = mount.get("name").text();
+    String path = Sandbox.normalise(mount.get("mountPath").text());
+    Optional<FileTemplate> template =
+        definition.templates().stream().filter(each -> each.volume().equals(volume)).findFirst();
+    Node declared =
+        definition
+            .spec()
+            .each("runtime", "volumes")
+            .filter(each -> each.get("name").text().equals(volume))
+            .map(each -> each.get("configMap"))
+            .findFirst()
+            .orElseGet(Node::absent);
+    Node source = template.map(FileTemplate::node).orElse(declared);
+    Optional<Resource> map =
+        template.isPresent()
+            ? template.get().configMap(definition.addon())
+            : definition.addon().configMap("", declared.get("name").text());
+    long mode =
+        declared
+            .or(source)
+            .get("defaultMode")
+            .integer()
+            .orElse(declared.isMap() ? VOLUME_MODE : TEMPLATE_MODE);
+    String subPath = Sandbox.normalise(mount.get("subPath").text());
+    Map<String, File> files = new LinkedHashMap<>();
+    map.map(each -> contents(each.node(), declared, mode))
+        .orElse(Map.of())
+        .forEach(
+            (name, file) -> {
+              if (contains(subPath, name)) {
+                files.put(Sandbox.normalise(path + "/" + name.substring(subPath.length())), file);
+              }
+            });
+    return new Mount(path, source, map.isPresent() && !mount.get("subPathExpr").hasText(), files);
+  }
+
+  /** Returns the files by their paths from the volume's root. */
+  private static Map<String, File> contents(Node map, Node volume, long mode) {
+    Map<String, File> files = new LinkedHashMap<>();
+    List<Node> items = volume.get("items").items();
+    for (String field : List.of("data", "binaryData")) {
+      for (Node file : map.get(field).fields()) {
+        if (items.isEmpty()) {
+          files.put("/" + file.key(), new File(file, mode));
+        }
+        for (Node item : items) {
+          if (item.get("key").text().equals(file.key())) {
+            files.put(
+                Sandbox.normalise(item.get("path").text()),
+                new File(file, item.get("mode").integer().orElse(mode)));
+          }
+        }
+      }
+    }
+    return files;
+  }
+
+  /** Whether an absolute path lies in this mount. */
+  public boolean contains(String other) {
+    return contains(path, other);
+  }
+
+  private static boolean contains(String folder, String path) {
+    return folder.equals("/") || path.equals(folder) || path.startsWith(folder + "/");
+  }
+}

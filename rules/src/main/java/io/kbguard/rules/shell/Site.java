@@ -1,0 +1,139 @@
+package io.kbguard.rules.shell;
+
+import io.kbguard.rules.model.Action;
+import io.kbguard.rules.model.Container;
+import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.tree.Node;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * A container as its processes find it.
+ *
+ * @param images every image that it may run. None is known if a ComponentVersion is out of sight
+ * @param environment each variable's value, or {@code ${NAME}} where only its presence is known
+ * @param openEnvironment whether {@code envFrom} or a controller adds names that are not known
+ * @param folder the working folder, or the empty string
+ */
+public record Site(
+    List<String> images,
+    List<Mount> mounts,
+    Map<String, String> environment,
+    boolean openEnvironment,
+    String folder) {
+  private static final Set<String> OWN_POD_FIELDS = Set.of("metadata.name", "status.podIP");
+
+  /** Returns the site of a container of the pod. */
+  public static Site of(Definition definition, Container container) {
+    return definition
+        .addon()
+        .shared(
+            Site.class,
+            container.node(),
+            () ->
+                new Site(
+                    definition.imagesOf(container),
+                    mounts(definition, container),
+                    environment(
+                        Stream.concat(
+                            definition.spec().each("vars"), container.node().each("env"))),
+                    !container.node().get("envFrom").items().isEmpty(),
+                    container.node().get("workingDir").text()));
+  }
+
+  /**
+   * Returns the agent's sidecar. Actions share one image and each other's {@code env}, and get the
+   * mounts of one container but not its env.
+   */
+  public static Site ofActions(Definition definition) {
+    return definition.addon().shared(Site.class, definition, () -> agent(definition));
+  }
+
+  private static Site agent(Definition definition) {
+    List<Node> execs =
+        Stream.concat(
+                definition.actions().stream(),
+                definition.shardings().stream().flatMap(sharding -> Action.in(sharding).stream()))
+            .map(Action::exec)
+            .toList();
+    Map<String, String> environment =
+        environment(
+            Stream.concat(
+                definition.spec().each("vars"), execs.stream().flatMap(exec -> exec.each("env"))));
+    Stream.of("KB_AGENT_NAMESPACE", "KB_AGENT_POD_UID", "KB_AGENT_NODE_NAME")
+        .forEach(name -> environment.put(name, "${" + name + "}"));
+    environment.put("KB_AGENT_POD_NAME", Sandbox.OWN_POD);
+    Stream<Node> released =
+        definition.serviceVersions().stream()
+            .map(definition::images)
+            .flatMap(
+                images ->
+                    definition.actions().stream()
+                        .flatMap(
+                            action ->
+                                Stream.ofNullable(images.get(Definition.imageKey(action.name())))));
+    List<String> images =
+        Stream.concat(execs.stream().map(exec -> exec.get("image")), released)
+            .filter(Node::hasText)
+            .map(Node::text)
+            .distinct()
+            .toList();
+    List<Mount> mounts =
+        execs.stream()
+            .flatMap(exec -> definition.container(exec.get("container").text()).stream())
+            .findFirst()
+            .map(container -> of(definition, container).mounts())
+            .orElse(List.of());
+    return new Site(images, mounts, environment, false, "");
+  }
+
+  /** Returns the site of a backup's or an operation's job, which borrows from its target pod. */
+  static Site ofJob(Node job, Stream<Node> env) {
+    List<String> images = job.get("image").hasText() ? List.of(job.get("image").text()) : List.of();
+    return new Site(images, List.of(), environment(env), true, "");
+  }
+
+  private static List<Mount> mounts(Definition definition, Container container) {
+    return container.mounts().stream().map(mount -> Mount.of(definition, mount)).toList();
+  }
+
+  private static Map<String, String> environment(Stream<Node> entries) {
+    Map<String, String> values = new HashMap<>();
+    for (Node entry : entries.toList()) {
+      String name = entry.get("name").text();
+      if (OWN_POD_FIELDS.contains(entry.get("valueFrom", "fieldRef", "fieldPath").text())) {
+        values.put(name, Sandbox.OWN_POD);
+      } else if (entry.get("valueFrom").isPresent() || entry.get("expression").isPresent()) {
+        values.put(name, "${" + name + "}");
+      } else {
+        values.put(name, Words.bounded(Sandbox.substitute(entry.get("value").text(), values)));
+      }
+    }
+    return values;
+  }
+
+  /** Returns the innermost mount that an absolute path lies in. */
+  public Optional<Mount> mountOf(String path) {
+    return mounts.stream()
+        .filter(mount -> mount.contains(path))
+        .max(Comparator.comparing(mount -> mount.path().length()));
+  }
+
+  /** Returns the addon's file at an absolute path that has been normalised. */
+  public Optional<Mount.File> file(String path) {
+    return mountOf(path).map(mount -> mount.files().get(path));
+  }
+
+  /** Returns the text of each of the addon's files, by its path. */
+  public Map<String, Node> files() {
+    Map<String, Node> files = new LinkedHashMap<>();
+    mounts.forEach(mount -> mount.files().forEach((path, file) -> files.put(path, file.text())));
+    return files;
+  }
+}
