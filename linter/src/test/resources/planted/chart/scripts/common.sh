@@ -1,0 +1,4 @@
+#!/bin/sh
+first_peer() {
+  echo "${PEERS%%,*}"
+}
