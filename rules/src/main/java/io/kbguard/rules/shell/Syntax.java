@@ -50,8 +50,9 @@ record Syntax(
 
   /** Returns the variables that this node reads or sets. In arithmetic, any word may be one. */
   Stream<String> names() {
+    boolean arithmetic = joins("((");
     return descendants()
-        .filter(node -> node.type.endsWith("variable_name") || (node.is("word") && joins("((")))
+        .filter(node -> node.type.endsWith("variable_name") || (node.is("word") && arithmetic))
         .map(Syntax::text);
   }
 
