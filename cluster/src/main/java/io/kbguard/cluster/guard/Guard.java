@@ -43,6 +43,7 @@ public final class Guard implements Admission {
     pods = new PodCases(api, ensembles, leases);
     pravega = new PravegaCases(api, prober);
     observer = new Observer(prober, profiles, leases::read, meters);
+    Observer.warmUp();
     clerk = new Clerk(leases);
     events = new Events(api);
     overrides = new Overrides(api, events);

@@ -50,6 +50,22 @@ final class Observer {
     this.meters = meters;
   }
 
+  /** Loads the engines' clients in the background, which takes longer than a probe may. */
+  static void warmUp() {
+    THREADS.execute(
+        () -> {
+          try {
+            for (EngineType engine : List.of(EngineType.ETCD, EngineType.ZOOKEEPER)) {
+              engine
+                  .probe(Optional.empty(), Optional.empty(), List.of())
+                  .ask(List.of(), Duration.ofMillis(1));
+            }
+          } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+          }
+        });
+  }
+
   /** Returns a look at each ensemble, in order. The changes tell which pods are still to come. */
   List<Look> look(List<Ensemble> ensembles, List<Change> changes) throws InterruptedException {
     List<Callable<Look>> tasks =

@@ -15,32 +15,36 @@ final class Wording {
   private Wording() {}
 
   static String denial(Judgement.Denial denial, Case refused, boolean byManager) {
-    String override = "";
-    if (denial.reason() != Reason.OVERRIDE_FORBIDDEN) {
-      String kind = refused.subject().path("kind").asString("");
-      boolean stale =
-          refused.moment() == Case.Moment.APPLIED
-              && Case.Waiver.askedOn(refused.subject()).exists();
-      override =
-          ", or override with the annotation %s: \"<%sreason>\" on the %s"
-              .formatted(
-                  Case.Waiver.ANNOTATION,
-                  stale ? "a new " : "",
-                  byManager && refused.moment() != Case.Moment.STARTED ? "running request" : kind);
-    }
+    String otherwise =
+        denial.reason() == Reason.OVERRIDE_FORBIDDEN ? "" : "; or " + wayPast(refused, byManager);
     return Printable.line(
         "%s. %s%s. [%s]"
-            .formatted(denial.finding(), denial.advice(), override, denial.reason().id()));
+            .formatted(denial.finding(), denial.advice(), otherwise, denial.reason().id()));
+  }
+
+  private static String wayPast(Case refused, boolean byManager) {
+    if (byManager && refused.moment() == Case.Moment.POD) {
+      return "override by deleting the pod yourself";
+    }
+    boolean applied = refused.moment() == Case.Moment.APPLIED;
+    return "override with the annotation %s: \"<%sreason>\" on the %s"
+        .formatted(
+            Case.Waiver.ANNOTATION,
+            applied && Case.Waiver.askedOn(refused.subject()).exists() ? "a new " : "",
+            applied && byManager
+                ? "request that this is for"
+                : refused.subject().path("kind").asString(""));
   }
 
   /** Returns the text of the Event for a denial that only the manager gets to see. */
   static String held(Case refused, String denial) {
-    return refused.moment() == Case.Moment.STARTED
-        ? "This request is held back until it is safe, and blocks the Cluster's queue meanwhile."
-            + " Cancel it (spec.cancel: true), or send the repair with `force: true`, which skips"
-            + " the queue. "
-            + denial
-        : "KubeBlocks is held back until this is safe. " + denial;
+    if (refused.moment() != Case.Moment.STARTED) {
+      return "KubeBlocks is held back until this is safe. " + denial;
+    }
+    // KubeBlocks' CRD takes spec.cancel only on the two scaling types.
+    boolean scales = refused.subject().at("/spec/type").asString("").endsWith("Scaling");
+    return "This request is held back until it is safe, and blocks the Cluster's queue meanwhile. Cancel it %s, or send the repair with `force: true`, which skips the queue. %s"
+        .formatted(scales ? "with `spec.cancel: true`" : "by deleting it", denial);
   }
 
   static List<String> warnings(List<String> all) {

@@ -1,6 +1,8 @@
 package io.kbguard.ensemble.safety;
 
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 
 /** The wording that the rules of all engines share. */
@@ -13,9 +15,22 @@ final class Phrases {
     return some(members.stream().map(Member::name).toList(), ", ");
   }
 
-  /** Says what is the matter with each member. */
+  /** Says what is the matter with each member, and says it once for those that share it. */
   static String ailments(List<Member> members) {
-    return some(members.stream().map(Phrases::ailment).toList(), "; ");
+    Map<String, List<Member>> alike =
+        members.stream()
+            .collect(
+                Collectors.groupingBy(Phrases::ailment, LinkedHashMap::new, Collectors.toList()));
+    return some(
+        alike.entrySet().stream()
+            .map(
+                each ->
+                    (each.getValue().size() > 1 ? "each of " : "")
+                        + names(each.getValue())
+                        + " "
+                        + each.getKey())
+            .toList(),
+        "; ");
   }
 
   static String count(long number, String noun) {
@@ -65,7 +80,7 @@ final class Phrases {
           case SILENT -> "does not answer";
         };
     boolean plain = member.serves() || member.detail().isEmpty();
-    return member.name() + " " + state + (plain ? "" : " (" + member.detail() + ")");
+    return state + (plain ? "" : " (" + member.detail() + ")");
   }
 
   private static String some(List<String> parts, String separator) {

@@ -36,12 +36,20 @@ public final class Safety {
               Judgement verdict = arithmetic(situation, losses);
               boolean certain =
                   plan.kind() != Plan.Kind.SWITCHOVER
+                      && !mendsPair(situation, plan)
                       && verdict
                           .denial()
                           .filter(each -> CERTAIN.contains(each.reason()))
                           .isPresent();
               return certain ? verdict : verdict.relaxed();
             });
+  }
+
+  /** Two members with voting roles are often a primary and its standby, which can be replaced. */
+  private static boolean mendsPair(Situation situation, Plan plan) {
+    return headcount(situation).size() <= 2
+        && plan.down().isEmpty()
+        && situation.named(plan.released()).stream().noneMatch(Member::serves);
   }
 
   /** Returns how many more members may fail. Below zero, the ensemble does not work now. */

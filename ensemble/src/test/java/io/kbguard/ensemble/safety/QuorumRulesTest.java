@@ -224,6 +224,8 @@ class QuorumRulesTest {
                 Safety.presume(
                     quorum("LFD"), Plan.of("switchover", Plan.Kind.SWITCHOVER).promoting("m2"))))
         .isEqualTo("warn");
+    assertThat(outcome(Safety.presume(quorum("FD"), wipe("m1")))).isEqualTo("warn");
+    assertThat(outcome(Safety.presume(quorum("FDD"), wipe("m1")))).isEqualTo("no-quorum");
     assertThat(outcome(Safety.presume(quorum("OOO"), restart(3)))).isEqualTo("allow");
   }
 }
