@@ -31,6 +31,8 @@ import picocli.CommandLine.ParameterException;
       JoinCommand.class,
       PermitCommand.class,
       CheckCommand.class,
+      AuditCommand.class,
+      DemoCommand.class,
       ServeCommand.class,
       UninstallCheckCommand.class,
       CommandLine.HelpCommand.class

@@ -71,6 +71,8 @@ final class ServeCommand implements Callable<Integer> {
 
   @Mixin private RuleOptions extraRules;
   @Mixin private GuardOptions guards;
+  @Mixin private AuditOptions audit;
+
   @Mixin private InjectionOptions injection;
 
   @Option(
@@ -102,7 +104,8 @@ final class ServeCommand implements Callable<Integer> {
             Optional.ofNullable(target),
             new RuleModes(modes),
             extra,
-            guards.settings()),
+            guards.settings(),
+            audit.settings()),
         injection.settings(!noInject),
         hosting);
     return 0;

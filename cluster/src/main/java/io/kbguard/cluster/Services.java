@@ -1,5 +1,7 @@
 package io.kbguard.cluster;
 
+import io.kbguard.cluster.audit.AuditChore;
+import io.kbguard.cluster.audit.Auditor;
 import io.kbguard.cluster.certs.CertificateKeeper;
 import io.kbguard.cluster.guard.Guard;
 import io.kbguard.cluster.inject.DefinitionAdmission;
@@ -71,6 +73,12 @@ public final class Services implements AutoCloseable {
     upkeep.start(images);
     upkeep.start(new PermitKeeper(api, permits, workloads, pods));
     upkeep.start(new StrandedLearners(api, workloads, pods));
+    upkeep.start(
+        new AuditChore(
+            api,
+            new Auditor(api, cache, guard::inspector, settings, injection),
+            settings.audit(),
+            () -> leadership.isLeader() && cache.whyNotReady().isEmpty()));
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.kbguard.cluster;
 
+import io.kbguard.cluster.audit.AuditSettings;
 import io.kbguard.cluster.guard.GuardSettings;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.model.Target;
@@ -19,7 +20,18 @@ public record Settings(
     Optional<Target> target,
     RuleModes modes,
     List<Rule> extraRules,
-    GuardSettings guards) {
+    GuardSettings guards,
+    AuditSettings audit) {
+  /** Returns settings with no audit. */
+  public Settings(
+      Optional<Path> kubeconfig,
+      Optional<Target> target,
+      RuleModes modes,
+      List<Rule> extraRules,
+      GuardSettings guards) {
+    this(kubeconfig, target, modes, extraRules, guards, AuditSettings.OFF);
+  }
+
   public Settings(Optional<Path> kubeconfig, Optional<Target> target, RuleModes modes) {
     this(kubeconfig, target, modes, List.of(), GuardSettings.DEFAULT);
   }

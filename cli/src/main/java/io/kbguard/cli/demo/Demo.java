@@ -1,0 +1,247 @@
+package io.kbguard.cli.demo;
+
+import io.kbguard.ensemble.safety.Member;
+import io.kbguard.ensemble.safety.Plan;
+import io.kbguard.ensemble.safety.Safety;
+import io.kbguard.ensemble.safety.Situation;
+import io.kbguard.ensemble.safety.Snapshot;
+import io.kbguard.ensemble.safety.Traits;
+import io.kbguard.ensemble.zookeeper.ZooKeeperHealth;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.ZooDefs;
+import org.apache.zookeeper.admin.ZooKeeperAdmin;
+import org.apache.zookeeper.data.ACL;
+import org.apache.zookeeper.data.Id;
+
+/** The demo's story. It does KubeBlocks' part itself, and prints what the real parts answer. */
+public final class Demo {
+  private static final int SERVERS = 4;
+  private static final int PORTS_EACH = 3;
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration PROBE_TIME = Duration.ofSeconds(10);
+  private static final String ZNODE = "/written-before-the-scale-out";
+  private static final List<ACL> OPEN =
+      Collections.singletonList(new ACL(ZooDefs.Perms.ALL, new Id("world", "anyone")));
+
+  private interface Request {
+    void send(ZooKeeperAdmin session) throws KeeperException, InterruptedException;
+  }
+
+  private final PrintWriter out;
+  private final List<Peer> all = new ArrayList<>();
+  private final List<Peer> founders;
+  private final Peer newcomer;
+  private final ZooKeeperHealth probe = new ZooKeeperHealth(Optional.empty());
+
+  private Demo(Sandbox sandbox, PrintWriter out) throws IOException {
+    this.out = out;
+    List<Integer> ports = freePorts(SERVERS * PORTS_EACH);
+    for (int id = 0; id < SERVERS; id++) {
+      all.add(new Peer(sandbox, id, ports.subList(id * PORTS_EACH, (id + 1) * PORTS_EACH)));
+    }
+    founders = List.copyOf(all.subList(0, SERVERS - 1));
+    newcomer = all.get(SERVERS - 1);
+  }
+
+  /** Runs the demo. If anything goes otherwise than it should, the exception says what. */
+  public static void run(PrintWriter out) throws IOException, InterruptedException {
+    try (Sandbox sandbox = new Sandbox(IntStream.range(0, SERVERS).mapToObj(Peer::host).toList())) {
+      try {
+        Demo demo = new Demo(sandbox, out);
+        demo.found();
+        demo.failToScale();
+        demo.join();
+        demo.guard();
+      } catch (IOException e) {
+        throw sandbox.isClosed() ? new IOException("the demo was interrupted", e) : e;
+      }
+    }
+    out.println("\nThe servers are stopped, and their files are gone.");
+    out.println("Next: `kbguard audit` on your cluster, or `kbguard lint` on your addon.");
+    out.flush();
+  }
+
+  private void found() throws IOException, InterruptedException {
+    heading("1. Start three ZooKeeper servers on " + Peer.LOOPBACK);
+    for (Peer peer : founders) {
+      peer.mount(founders);
+      peer.start();
+    }
+    show(probeUntil(founders, founders, Demo::votes));
+    send(session -> session.create(ZNODE, new byte[0], OPEN, CreateMode.PERSISTENT));
+    say("wrote " + ZNODE);
+  }
+
+  private void failToScale() throws IOException, InterruptedException {
+    heading("2. Scale out without kbguard: " + newcomer.name() + " gets the founders' member list");
+    newcomer.mount(founders);
+    int status = exitOf(newcomer.start());
+    Matcher error = Pattern.compile("My id \\d+ not in the peer list").matcher(newcomer.log());
+    if (!error.find()) {
+      throw failure(newcomer, "did not fail in the known way");
+    }
+    say(newcomer.name() + " exited with " + status + ": " + error.group());
+    say("memberJoin would list it, but waits for it to run. That is the deadlock.");
+  }
+
+  private void join() throws IOException, InterruptedException {
+    heading("3. Run the join step first, as kbguard's init container does");
+    if (exitOf(newcomer.join(founders.get(0))) != 0) {
+      throw failure(newcomer, "could not join");
+    }
+    newcomer.log().lines().filter(line -> line.startsWith("kbguard join")).forEach(this::say);
+    String role = newcomer.takeOwnPorts();
+    say("(the servers share one address here, so the demo gives that " + role + " its own ports)");
+    newcomer.startJoined();
+    show(probeUntil(all, all, Member::serves));
+    String entry = newcomer.entry("participant");
+    send(session -> session.reconfigure(entry, null, null, -1, null));
+    say("now memberJoin can run: reconfig -add " + entry);
+    show(probeUntil(all, all, Demo::votes));
+    if (!probe.exists(List.of(newcomer.endpoint()), ZNODE, PROBE_TIME).orElse(false)) {
+      throw failure(newcomer, "does not show " + ZNODE);
+    }
+    say(newcomer.name() + " has " + ZNODE);
+  }
+
+  private void guard() throws IOException, InterruptedException {
+    heading("4. Ask the guard for a rolling restart");
+    Snapshot.Quorum whole = probeUntil(all, all, Demo::votes);
+    judge(whole, Set.of());
+    Peer victim = all.get(whole.members().get(1).leads() ? 2 : 1);
+    heading("5. Kill " + victim.name() + ", and ask again");
+    victim.kill();
+    List<Peer> rest = all.stream().filter(peer -> !peer.equals(victim)).toList();
+    Snapshot.Quorum degraded = probeUntil(all, rest, Demo::votes);
+    show(degraded);
+    judge(degraded, Set.of(victim.name()));
+  }
+
+  private void judge(Snapshot snapshot, Set<String> unready) {
+    Traits traits = new Traits(Traits.Growth.CATCHES_UP_FIRST, true);
+    Situation situation =
+        new Situation(snapshot, traits, unready, Set.of(), Set.of(), Duration.ZERO);
+    Plan restart =
+        Plan.of("restart", Plan.Kind.ROUTINE).stopping(all.stream().map(Peer::name).toList(), 1);
+    say(
+        Safety.judge(situation, restart)
+            .denial()
+            .map(denial -> "refused: " + denial.finding() + ". " + denial.advice() + ".")
+            .orElse(
+                "allowed; further failures that the ensemble bears: " + Safety.bears(situation)));
+  }
+
+  private static boolean votes(Member member) {
+    return member.serves() && member.vote() == Member.Vote.VOTER;
+  }
+
+  /** Probes some servers until the ensemble commits, and each of {@code running} passes a test. */
+  private Snapshot.Quorum probeUntil(List<Peer> asked, List<Peer> running, Predicate<Member> test)
+      throws IOException, InterruptedException {
+    Instant limit = Instant.now().plus(PATIENCE);
+    while (true) {
+      Snapshot.Quorum snapshot = probe.ask(asked.stream().map(Peer::endpoint).toList(), PROBE_TIME);
+      List<Peer> lacking =
+          running.stream()
+              .filter(peer -> !test.test(snapshot.members().get(asked.indexOf(peer))))
+              .toList();
+      if (lacking.isEmpty() && snapshot.isLed()) {
+        return snapshot;
+      }
+      for (Peer peer : running) {
+        if (!peer.isRunning()) {
+          throw failure(peer, "has stopped");
+        }
+      }
+      if (Instant.now().isAfter(limit)) {
+        throw failure((lacking.isEmpty() ? running : lacking).get(0), "did not come to serve");
+      }
+      Thread.sleep(300);
+    }
+  }
+
+  private static int exitOf(Process process) throws IOException, InterruptedException {
+    if (!process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
+      throw new IOException("a process of the demo did not end in time");
+    }
+    return process.exitValue();
+  }
+
+  private void send(Request request) throws IOException, InterruptedException {
+    String address = Peer.LOOPBACK + ":" + founders.get(0).endpoint().port();
+    ZooKeeperAdmin session = new ZooKeeperAdmin(address, (int) PATIENCE.toMillis(), event -> {});
+    try {
+      request.send(session);
+    } catch (KeeperException e) {
+      throw new IOException("ZooKeeper refused the demo's request: " + e.getMessage(), e);
+    } finally {
+      session.close();
+    }
+  }
+
+  private static IOException failure(Peer peer, String what) throws IOException {
+    List<String> lines = peer.log().lines().filter(line -> !line.startsWith("\t")).toList();
+    return new IOException(
+        "%s %s. Its last words: %s"
+            .formatted(
+                peer.name(),
+                what,
+                String.join(" | ", lines.subList(Math.max(0, lines.size() - 3), lines.size()))));
+  }
+
+  /** All are held open together, so that no two are the same. */
+  private static List<Integer> freePorts(int count) throws IOException {
+    List<ServerSocket> sockets = new ArrayList<>();
+    try {
+      while (sockets.size() < count) {
+        sockets.add(new ServerSocket(0, 1, InetAddress.getAllByName(Peer.LOOPBACK)[0]));
+      }
+      return sockets.stream().map(ServerSocket::getLocalPort).toList();
+    } finally {
+      for (ServerSocket socket : sockets) {
+        socket.close();
+      }
+    }
+  }
+
+  private void show(Snapshot snapshot) {
+    for (Member member : snapshot.members()) {
+      String state = member.serves() ? member.role() : word(member.state());
+      String line =
+          "%-5s %-9s %-9s %s".formatted(member.name(), state, word(member.vote()), member.detail());
+      say("  " + line.strip());
+    }
+  }
+
+  private static String word(Enum<?> value) {
+    return value.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  private void heading(String text) {
+    out.println((text.startsWith("1.") ? "" : "\n") + text);
+    out.flush();
+  }
+
+  private void say(String text) {
+    out.println("   " + text);
+    out.flush();
+  }
+}

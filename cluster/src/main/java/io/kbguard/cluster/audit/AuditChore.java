@@ -1,0 +1,77 @@
+package io.kbguard.cluster.audit;
+
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.kbguard.cluster.Api;
+import io.kbguard.cluster.Upkeep;
+import io.kbguard.cluster.Watched;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
+
+/** Audits the whole cluster on a period, and publishes the results. */
+public final class AuditChore implements Upkeep.Chore {
+  private static final Logger LOG = LoggerFactory.getLogger(AuditChore.class);
+
+  private final Auditor auditor;
+  private final Publisher publisher;
+  private final AuditSettings settings;
+  private final BooleanSupplier onDuty;
+  private Instant next = Instant.MIN;
+
+  /** {@code onDuty} tells whether this replica is the elected one, and its caches are filled. */
+  public AuditChore(Api api, Auditor auditor, AuditSettings settings, BooleanSupplier onDuty) {
+    this.auditor = auditor;
+    this.publisher = new Publisher(api);
+    this.settings = settings;
+    this.onDuty = onDuty;
+  }
+
+  @Override
+  public List<Watched<JsonNode>> watches() {
+    return List.of();
+  }
+
+  @Override
+  public void run() throws InterruptedException {
+    Instant start = Instant.now();
+    if (settings.period().isZero() || start.isBefore(next) || !onDuty.getAsBoolean()) {
+      return;
+    }
+    next = start.plus(settings.period());
+    Optional<AuditReport> report;
+    try {
+      report = auditor.run(Optional.empty(), settings.grace(), clusters -> {});
+    } catch (KubernetesClientException e) {
+      LOG.warn("The audit could not run: {}", Failures.describe(e));
+      publisher.publishFailure(Failures.describe(e));
+      return;
+    } catch (IOException | RuntimeException e) {
+      LOG.error("The audit failed", e);
+      publisher.publishFailure(Failures.describe(e));
+      return;
+    }
+    // A replica that has lost the election meanwhile would write over newer results.
+    if (!onDuty.getAsBoolean()) {
+      return;
+    }
+    if (report.isEmpty()) {
+      publisher.publishFailure("KubeBlocks 1.0 or later is not installed");
+      return;
+    }
+    publisher.publish(report.get());
+    LOG.info(
+        "Audited {} definitions and {} Components in {} ms: {} errors, {} warnings, {} unchecked",
+        report.get().definitions(),
+        report.get().components(),
+        Duration.between(start, Instant.now()).toMillis(),
+        report.get().at(Item.Level.ERROR).size(),
+        report.get().at(Item.Level.WARNING).size(),
+        report.get().at(Item.Level.UNCHECKED).size());
+  }
+}

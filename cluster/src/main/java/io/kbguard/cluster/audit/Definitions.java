@@ -1,0 +1,192 @@
+package io.kbguard.cluster.audit;
+
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.kbguard.cluster.Mode;
+import io.kbguard.cluster.RuleModes;
+import io.kbguard.cluster.Settings;
+import io.kbguard.cluster.inject.InjectionSettings;
+import io.kbguard.cluster.inject.Injector;
+import io.kbguard.cluster.validate.Stored;
+import io.kbguard.rules.Checker;
+import io.kbguard.rules.Finding;
+import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.FileTemplate;
+import io.kbguard.rules.model.Kind;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.Sight;
+import io.kbguard.rules.model.Target;
+import io.kbguard.rules.reference.PatternReferences;
+import io.kbguard.rules.tree.JsonTrees;
+import io.kbguard.rules.waiver.AnnotatedWaiver;
+import io.kbguard.rules.waiver.Waiver;
+import io.kbguard.rules.waiver.WaiverRule;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+
+/** Runs the rules once on what a cluster stores of its addons. */
+final class Definitions {
+  /** An addon's objects are stored one by one, within about this long. */
+  private static final Duration INSTALL = Duration.ofMinutes(1);
+
+  private final Checker checker;
+  private final RuleModes modes;
+  private final InjectionSettings injection;
+  private final Patience patience;
+  private final Map<String, String> unread = new HashMap<>();
+  private final Addon whole;
+  private final Addon partial;
+  private final List<Item> items = new ArrayList<>();
+  private int judged;
+  private int waived;
+
+  Definitions(Stored stored, Settings settings, InjectionSettings injection, Patience patience) {
+    this.checker = stored.checker();
+    this.modes = settings.modes();
+    this.injection = injection;
+    this.patience = patience.atMost(INSTALL);
+    List<Resource> own = stored.definitions();
+    List<Resource> all = new ArrayList<>(own);
+    Map<String, FileTemplate> templates = new TreeMap<>();
+    own.forEach(each -> FileTemplate.in(each).forEach(file -> templates.put(key(file), file)));
+    templates.forEach(
+        (key, file) -> {
+          try {
+            stored.configMap(file.namespace(), file.template().text()).ifPresent(all::add);
+          } catch (KubernetesClientException e) {
+            unread.put(key, Failures.describe(e));
+          }
+        });
+    Target target = settings.target().or(stored::target).orElseGet(() -> Target.ofObjects(own));
+    whole = new Addon(all, target, Sight.WHOLE, Addon.Surroundings.NONE);
+    partial = new Addon(all, target, Sight.CLUSTER, Addon.Surroundings.NONE);
+  }
+
+  private static String key(FileTemplate file) {
+    return file.namespace() + "/" + file.template().text();
+  }
+
+  /** Judges every object, or only those that serve the ComponentDefinitions of some names. */
+  void judge(Optional<Set<String>> used) {
+    for (Resource resource : whole.resources()) {
+      boolean deleting = resource.node().get("metadata", "deletionTimestamp").hasText();
+      if (resource.isCheckable()
+          && !deleting
+          && used.map(names -> serves(resource, names)).orElse(true)) {
+        judged++;
+        try {
+          judge(resource);
+        } catch (RuntimeException | StackOverflowError e) {
+          items.add(Item.unchecked(Subject.of(resource), Failures.describe(e), "please report it"));
+        }
+      }
+    }
+  }
+
+  private boolean serves(Resource resource, Set<String> names) {
+    return resource.is(Kind.COMPONENT_DEFINITION)
+        ? names.contains(resource.name())
+        : whole.definitions(PatternReferences.in(resource).stream()).stream()
+            .anyMatch(definition -> names.contains(definition.name()));
+  }
+
+  private void judge(Resource resource) {
+    Subject subject = Subject.of(resource);
+    JsonNode created = JsonTrees.toJson(resource.node().get("metadata")).path("creationTimestamp");
+    List<Finding> findings = checker.check(resource, whole);
+    Optional<Item> blind =
+        FileTemplate.in(resource).stream()
+            .map(Definitions::key)
+            .filter(unread::containsKey)
+            .findFirst()
+            .map(
+                key ->
+                    Item.unchecked(
+                        subject,
+                        "it was judged without the ConfigMap " + key + ": " + unread.get(key),
+                        "the audit needs to get the ConfigMaps that a definition names"));
+    blind.ifPresent(items::add);
+    if (blind.isPresent() || patience.isRecent(Patience.time(created))) {
+      // What an object out of sight could cure is worded otherwise when the sight is partial.
+      Set<String> certain =
+          checker.check(resource, partial).stream()
+              .map(Finding::message)
+              .collect(Collectors.toSet());
+      List<Finding> kept =
+          findings.stream().filter(each -> certain.contains(each.message())).toList();
+      if (blind.isEmpty() && kept.size() < findings.size()) {
+        items.add(Item.underWay(subject, "it is new, and the rest of its addon may still come"));
+      }
+      findings = kept;
+    }
+    findings.stream()
+        .filter(finding -> modes.of(finding.rule()) != Mode.OFF)
+        .forEach(finding -> report(subject, finding));
+    if (resource.is(Kind.COMPONENT_DEFINITION) && lacksStep(JsonTrees.toJson(resource.node()))) {
+      items.add(
+          Item.of(
+              subject,
+              "not-injected",
+              Item.Level.WARNING,
+              "it should have the join step, but was created while kbguard was not there to add it",
+              "the step is only added when a definition is created: install this one under a new"
+                  + " name, and move each Cluster to it with an Upgrade request"));
+    }
+  }
+
+  private boolean lacksStep(JsonNode definition) {
+    return injection.wants(definition) && !Injector.isInjected(definition);
+  }
+
+  /** As at admission, a waiver that has expired still holds, with a warning. */
+  private void report(Subject subject, Finding finding) {
+    List<Waiver> waivers =
+        AnnotatedWaiver.of(finding).stream().map(AnnotatedWaiver::waiver).toList();
+    if (waivers.isEmpty()) {
+      items.add(
+          Item.of(
+              subject,
+              finding.rule(),
+              Item.Level.valueOf(finding.severity().name()),
+              finding.message()
+                  + (finding.effect().isEmpty() ? "" : ". Effect: " + finding.effect()),
+              finding.help()));
+      return;
+    }
+    waived++;
+    LocalDate today = LocalDate.ofInstant(patience.now(), ZoneOffset.UTC);
+    if (modes.of(WaiverRule.ID) != Mode.OFF
+        && waivers.stream().allMatch(waiver -> waiver.hasExpired(today))) {
+      items.add(
+          Item.of(
+              subject,
+              WaiverRule.ID,
+              Item.Level.WARNING,
+              "the waiver of `%s` expired on %s: %s"
+                  .formatted(
+                      finding.rule(), waivers.get(0).until().orElseThrow(), finding.message()),
+              finding.help()));
+    }
+  }
+
+  List<Item> items() {
+    return items;
+  }
+
+  int judged() {
+    return judged;
+  }
+
+  int waived() {
+    return waived;
+  }
+}
