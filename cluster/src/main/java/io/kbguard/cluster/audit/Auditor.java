@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -67,8 +68,9 @@ public final class Auditor {
       throw e;
     }
     Patience patience = new Patience(Instant.now(), grace);
-    Definitions definitions = new Definitions(stored, settings, injection, patience);
-    definitions.judge(namespace.map(name -> census.definitions()));
+    Optional<Set<String>> used = namespace.map(name -> census.definitions());
+    Definitions definitions = new Definitions(stored, settings, injection, patience, used);
+    definitions.judge();
     Duration limit = LONGEST_VISIT.plus(settings.guards().probeTime().multipliedBy(2));
     List<Item> running =
         new Rounds(stop -> visit(stop, grace), limit)

@@ -42,6 +42,7 @@ final class Definitions {
   private final RuleModes modes;
   private final InjectionSettings injection;
   private final Patience patience;
+  private final Optional<Set<String>> used;
   private final Map<String, String> unread = new HashMap<>();
   private final Addon whole;
   private final Addon partial;
@@ -49,7 +50,14 @@ final class Definitions {
   private int judged;
   private int waived;
 
-  Definitions(Stored stored, Settings settings, InjectionSettings injection, Patience patience) {
+  /** {@code used} limits it to what serves the ComponentDefinitions of those names. */
+  Definitions(
+      Stored stored,
+      Settings settings,
+      InjectionSettings injection,
+      Patience patience,
+      Optional<Set<String>> used) {
+    this.used = used;
     this.checker = stored.checker();
     this.modes = settings.modes();
     this.injection = injection;
@@ -57,7 +65,10 @@ final class Definitions {
     List<Resource> own = stored.definitions();
     List<Resource> all = new ArrayList<>(own);
     Map<String, FileTemplate> templates = new TreeMap<>();
-    own.forEach(each -> FileTemplate.in(each).forEach(file -> templates.put(key(file), file)));
+    own.stream()
+        .filter(each -> used.map(names -> names.contains(each.name())).orElse(true))
+        .flatMap(each -> FileTemplate.in(each).stream())
+        .forEach(file -> templates.put(key(file), file));
     templates.forEach(
         (key, file) -> {
           try {
@@ -75,8 +86,7 @@ final class Definitions {
     return file.namespace() + "/" + file.template().text();
   }
 
-  /** Judges every object, or only those that serve the ComponentDefinitions of some names. */
-  void judge(Optional<Set<String>> used) {
+  void judge() {
     for (Resource resource : whole.resources()) {
       boolean deleting = resource.node().get("metadata", "deletionTimestamp").hasText();
       if (resource.isCheckable()

@@ -66,8 +66,9 @@ class DefinitionsTest implements Stored {
             this,
             new Settings(Optional.empty(), Optional.empty(), new RuleModes(modes)),
             new InjectionSettings("kbguard", patterns, true),
-            new Patience(Scene.NOW, Duration.ofMinutes(5)));
-    definitions.judge(used);
+            new Patience(Scene.NOW, Duration.ofMinutes(5)),
+            used);
+    definitions.judge();
     return definitions.items().stream()
         .filter(item -> item.level() != Item.Level.NOTE)
         .map(item -> item.level() + " " + item.check())
