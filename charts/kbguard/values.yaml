@@ -50,6 +50,10 @@ guards:
 
 audit:
   enabled: true
+  # An ensemble's metric lasts 10 minutes, so a longer period leaves gaps in it, and in its alerts.
+  period: 5m
+  # How long a scale-out or a leave may take before it counts as stuck.
+  grace: 5m
 
 certificates:
   # self: the replicas issue and rotate their own. cert-manager: it does. secret: you do.

@@ -74,6 +74,8 @@ spec:
             {{- end }}
             - {{ print "--manager=" .Values.kubeblocks.manager | quote }}
             - --probe-timeout={{ .Values.guards.probeTimeout }}
+            - --audit-every={{ .Values.audit.enabled | ternary .Values.audit.period "0s" }}
+            - --audit-grace={{ .Values.audit.grace }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}

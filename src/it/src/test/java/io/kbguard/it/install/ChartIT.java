@@ -74,9 +74,15 @@ class ChartIT {
   @Test
   void withEveryPartOffOnlyWhatIsInjectedIsStillKeptWhole() {
     Chart chart =
-        Chart.render("{rules: {mode: off}, guards: {mode: off}, injection: {enabled: false}}");
+        Chart.render(
+            """
+            rules: {mode: off}
+            guards: {mode: off}
+            injection: {enabled: false}
+            audit: {enabled: false}
+            """);
     assertThat(chart.all("ValidatingWebhookConfiguration")).isEmpty();
-    assertThat(chart.arguments()).contains("--no-inject");
+    assertThat(chart.arguments()).contains("--no-inject", "--audit-every=0s");
     assertThat(chart.manifests("MutatingWebhookConfiguration"))
         .contains("kbguard.io/injected")
         .doesNotContainPattern("kbguard.io/inject\\b");
