@@ -3,6 +3,7 @@ package io.kbguard.cli;
 import io.kbguard.linter.Gate;
 import io.kbguard.linter.InputException;
 import io.kbguard.linter.Project;
+import io.kbguard.linter.Reach;
 import io.kbguard.rules.Severity;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -61,6 +62,11 @@ final class GateOptions {
       description =
           "The folder that links and dependencies may not leave. Default: the repository.")
   private @Nullable Path root;
+
+  /** Returns what may be written even if the settings cannot be read. */
+  Reach reach() {
+    return root == null ? Reach.REPOSITORIES : Reach.within(root);
+  }
 
   Project project(List<String> paths) throws InputException {
     String first = paths.stream().filter(path -> !path.equals("-")).findFirst().orElse(".");

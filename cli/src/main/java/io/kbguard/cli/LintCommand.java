@@ -119,6 +119,7 @@ final class LintCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     requireCompatibleFlags();
+    reach = gating.reach();
     Report report;
     try (ProgressLine progress = new ProgressLine(spec.commandLine().getErr())) {
       report = lint(paths.isEmpty() ? List.of(".") : paths, progress);

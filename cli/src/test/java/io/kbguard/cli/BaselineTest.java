@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,6 +36,15 @@ class BaselineTest {
     repo.lint(WRITE);
     assertThat(repo.read(BASELINE)).isEqualTo(written).doesNotContain(repo.path(""));
     assertThat(repo.findings("--no-baseline")).containsExactly(error("db", 14), error("queue", 12));
+  }
+
+  @Test
+  void aPackagesFindingsSurviveItsNextVersion() throws IOException {
+    repo.run(Map.of(), "tar", "-C", "addons", "-czf", "db-1.0.0.tgz", "db");
+    repo.lint(WRITE);
+    Files.delete(repo.root().resolve("db-1.0.0.tgz"));
+    repo.version("db", "1.0.1").run(Map.of(), "tar", "-C", "addons", "-czf", "db-1.0.1.tgz", "db");
+    assertThat(repo.findings()).isEmpty();
   }
 
   @Test

@@ -5,6 +5,8 @@ import static io.kbguard.cli.Repo.template;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -125,6 +127,29 @@ class SinceTest {
         .commit();
     assertThat(repo.write("ci/a.yaml", "when: Never").findings(SINCE))
         .containsExactly(error("db", 15));
+  }
+
+  @Test
+  void theFirstSettingsOfAChartAreTriedAndItsOldErrorsStayOld() {
+    repo.edit(template("db"), "db:1", "db:{{ required \"no tag\" .Values.tag }}")
+        .write("addons/db/values.yaml", "tag: 1")
+        .commit();
+    assertThat(
+            repo.write(Repo.CONFIG, "charts: {addons/db: {values: {a: {set: tag=2}}}}")
+                .findings(SINCE))
+        .isEmpty();
+    assertThat(repo.edit(Repo.CONFIG, "tag=2", "tag=null").failure(SINCE))
+        .contains("with the values `a`", "no tag");
+  }
+
+  @Test
+  void twoPackagesOfOneChartAreEachComparedWithThemselves() {
+    for (String version : List.of("1.0.0", "1.0.1")) {
+      repo.version("db", version)
+          .run(Map.of(), "tar", "-C", "addons", "-czf", "db-" + version + ".tgz", "db");
+      repo.chart("db");
+    }
+    assertThat(unaffected(repo.commit().lint(SINCE))).isEqualTo(4);
   }
 
   @Test

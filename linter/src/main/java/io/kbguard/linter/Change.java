@@ -23,9 +23,8 @@ final class Change {
       List<Part> parts, Optional<Earlier> earlier, Optional<Path> cache, Linter.Progress progress) {
     Map<String, Part> differing = new LinkedHashMap<>(earlier.map(Earlier::parts).orElse(Map.of()));
     for (Part part : parts) {
-      Part old = differing.get(part.id());
-      if (old != null && old.digest().equals(part.digest())) {
-        differing.remove(part.id());
+      if (earlier.filter(then -> then.hasUnchanged(part)).isPresent()) {
+        differing.remove(part.place());
       } else {
         affected.add(part);
       }
@@ -38,10 +37,10 @@ final class Change {
       Outline outline = Outline.of(part, earlier.isPresent() ? cache : Optional.empty());
       now.put(part, outline);
       if (!affected.contains(part)) {
-        then.put(part.id(), outline);
+        then.put(part.place(), outline);
       }
     }
-    differing.forEach((id, old) -> then.put(id, Outline.of(old, cache)));
+    differing.forEach((place, old) -> then.put(place, Outline.of(old, cache)));
     Set<String> moved = new HashSet<>(names(now.values().stream()));
     for (String name : Set.copyOf(names(then.values().stream()))) {
       if (!moved.remove(name)) {
@@ -66,7 +65,8 @@ final class Change {
   }
 
   List<String> earlierNeighbours(Part part) {
-    return names(then.keySet().stream().filter(id -> !id.equals(part.id())).map(then::get));
+    return names(
+        then.keySet().stream().filter(place -> !place.equals(part.place())).map(then::get));
   }
 
   private static List<String> names(Stream<Outline> outlines) {

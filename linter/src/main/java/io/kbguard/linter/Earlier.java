@@ -17,8 +17,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The same inputs as they were where the work tree's branch left a revision. */
-record Earlier(Project project, Map<String, Part> parts, Set<String> unreadable) {
+/**
+ * The same inputs as they were where the work tree's branch left a revision.
+ *
+ * @param parts by their place
+ * @param unreadable the places of the inputs that could not be loaded
+ * @param newlySet the charts that have settings now, where the commit had no file of settings
+ */
+record Earlier(
+    Project project, Map<String, Part> parts, Set<String> unreadable, Set<Path> newlySet) {
   /** Loads the parts into memory, so that nothing stays on the disk. */
   static Earlier load(String revision, List<String> paths, Project now, Setup setup)
       throws InputException {
@@ -38,40 +45,47 @@ record Earlier(Project project, Map<String, Part> parts, Set<String> unreadable)
       Path root = scratch.path();
       Checkout.write(git, commit, named, root);
       Reach reach = Reach.within(root);
-      Project then = new Project(root, reach, settings(now, root, reach));
+      Optional<Path> file =
+          now.config()
+              .file()
+              .filter(path -> path.startsWith(now.root()))
+              .map(path -> root.resolve(now.root().relativize(path)));
+      Config config =
+          file.filter(Files::exists).map(path -> settings(path, root, reach)).orElse(now.config());
+      Project then = new Project(root, reach, config);
       List<String> existing =
           named.stream().map(root::resolve).filter(Files::exists).map(Path::toString).toList();
       Loader loader = new Loader(existing, InputStream.nullInputStream(), then, setup);
       Map<String, Part> parts = new LinkedHashMap<>();
-      loader.parts().forEach(part -> parts.put(part.id(), part));
+      loader.parts().forEach(part -> parts.put(part.place(), part));
       return new Earlier(
           then,
           parts,
           loader.unreadable().stream()
               .map(failure -> then.relative(failure.path()))
-              .collect(Collectors.toSet()));
+              .collect(Collectors.toSet()),
+          file.filter(Files::notExists).isPresent() ? config.charts().keySet() : Set.of());
     } catch (IOException e) {
       throw InputException.of(e);
     }
   }
 
   /** The commit is rendered with its own targets and values, so that a change of those counts. */
-  private static Config settings(Project now, Path root, Reach reach) {
-    Optional<Path> file =
-        now.config()
-            .file()
-            .filter(path -> path.startsWith(now.root()))
-            .map(path -> root.resolve(now.root().relativize(path)))
-            .filter(Files::exists);
+  private static Config settings(Path file, Path root, Reach reach) {
     try {
-      return file.isEmpty() ? now.config() : Config.read(file.get(), root, reach);
+      return Config.read(file, root, reach);
     } catch (InputException e) {
       return Config.NONE;
     }
   }
 
+  boolean hasUnchanged(Part part) {
+    return !newlySet.contains(Path.of(part.place()))
+        && versionOf(part).filter(part::hasSameInputs).isPresent();
+  }
+
   Optional<Part> versionOf(Part part) {
-    return Optional.ofNullable(parts.get(part.id()));
+    return Optional.ofNullable(parts.get(part.place()));
   }
 
   /** Returns the objects that a unit's replace: those of the same values, or the same files. */
@@ -90,7 +104,7 @@ record Earlier(Project project, Map<String, Part> parts, Set<String> unreadable)
 
   /** Whether a part was there, but cannot be compared. */
   boolean wasBroken(Part part) {
-    return unreadable.contains(part.id())
+    return unreadable.contains(part.place())
         || versionOf(part).filter(old -> !old.failures().isEmpty()).isPresent();
   }
 }

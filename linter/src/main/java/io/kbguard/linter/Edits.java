@@ -45,7 +45,7 @@ final class Edits {
       try {
         Path real = path.toRealPath();
         if (!files.containsKey(real)) {
-          files.put(real, new EditedFile(Files.readAllBytes(real)));
+          files.put(real, new EditedFile(project.reach().around(path).read(path)));
         }
         List<Object> line = List.of(real, at.line());
         if (!touched.contains(line)
@@ -62,9 +62,8 @@ final class Edits {
 
   /** A chart's values may feed other templates, and a package is not a source. */
   private static boolean isEditable(Report.Entry entry) {
-    String path = entry.location().file().path();
-    return (entry.chart().isEmpty() || ("/" + path).contains("/templates/"))
-        && Files.isRegularFile(Path.of(path));
+    return (entry.chart().isEmpty() || ("/" + entry.identity().file()).contains("/templates/"))
+        && Files.isRegularFile(Path.of(entry.location().file().path()));
   }
 
   /** Returns the new content of each changed file, by its real path. */

@@ -116,7 +116,7 @@ public final class Gate {
     for (Part part : after.checked()) {
       List<String> names =
           before.checked().stream()
-              .filter(old -> old.id().equals(part.id()))
+              .filter(old -> old.place().equals(part.place()))
               .flatMap(old -> changedDefinitions(old, part))
               .distinct()
               .toList();

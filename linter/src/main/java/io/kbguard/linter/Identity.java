@@ -75,7 +75,8 @@ public record Identity(
   static String withoutVersion(String text, String version) {
     return version.isEmpty()
         ? text
-        : text.replaceAll("(?<![0-9.])" + Pattern.quote(version) + "(?![0-9])", VERSION);
+        : text.replaceAll(
+            "(?<![0-9.]|KubeBlocks v)" + Pattern.quote(version) + "(?![0-9])", VERSION);
   }
 
   /** Leaves out all numbers, and how many versions of one name a message lists. */

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Part {
   private final Optional<Chart> chart;
+  private final String place;
   private final String id;
   private final Optional<Target> target;
   private final List<ValueSet> valueSets;
@@ -35,6 +36,7 @@ final class Part {
     String relative = project.relative(path.toString());
     Config.ChartSettings settings = project.config().of(Path.of(relative));
     this.chart = Optional.of(chart);
+    place = relative;
     id = Files.isDirectory(path) ? relative : Identity.withoutVersion(relative, versionOf(chart));
     target = setup.target().or(settings::target);
     valueSets = settings.valueSets().stream().map(set -> set.and(setup.values())).toList();
@@ -43,6 +45,7 @@ final class Part {
 
   Part(Map<SourceFile, List<Node>> files, Project project, Setup setup) {
     chart = Optional.empty();
+    place = "";
     id = "";
     target = setup.target().or(project.config()::target);
     valueSets = List.of();
@@ -52,6 +55,11 @@ final class Part {
   }
 
   /** Returns the chart's path from the project's root, or the empty string for manifests. */
+  String place() {
+    return place;
+  }
+
+  /** Returns the same, without the version in a package's name. */
   String id() {
     return id;
   }
@@ -95,11 +103,23 @@ final class Part {
 
   /** Returns a hash of all that its findings depend on, apart from other parts and the rules. */
   String digest() {
-    Digest digest = new Digest().add(target.map(Target::toString).orElse(""));
+    Digest digest = new Digest();
     chart.ifPresent(digest::add);
-    valueSets.forEach(set -> set.content().forEach(digest::add));
-    manifests.forEach((path, file) -> digest.add(path, file.text()));
+    textInputs().forEach(digest::add);
     return digest.finish();
+  }
+
+  /** Whether the two have the same digest, which this is quicker to tell. */
+  boolean hasSameInputs(Part other) {
+    return textInputs().equals(other.textInputs())
+        && chart.map(own -> other.chart.filter(own::hasSameFiles).isPresent()).orElse(true);
+  }
+
+  private List<String> textInputs() {
+    List<String> texts = new ArrayList<>(List.of(target.map(Target::toString).orElse("")));
+    valueSets.forEach(set -> texts.addAll(set.content()));
+    manifests.forEach((path, file) -> texts.addAll(List.of(path, file.text())));
+    return texts;
   }
 
   List<Unit> units() {

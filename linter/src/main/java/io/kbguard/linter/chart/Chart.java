@@ -8,6 +8,7 @@ import io.kbguard.rules.tree.Node;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -46,13 +47,29 @@ public record Chart(
 
   /** Whether the chart creates Clusters and defines nothing, so that no rule applies to it. */
   public boolean onlyCreatesClusters() {
-    List<String> templates =
-        sources().entrySet().stream()
+    return templates().noneMatch(text -> DEFINITION_KIND.matcher(text).find())
+        && templates().anyMatch(text -> CLUSTER_KIND.matcher(text).find());
+  }
+
+  private Stream<String> templates() {
+    return Stream.concat(
+        files.entrySet().stream()
             .filter(file -> file.getKey().contains("templates/"))
-            .map(file -> file.getValue().text())
-            .toList();
-    return templates.stream().anyMatch(text -> CLUSTER_KIND.matcher(text).find())
-        && templates.stream().noneMatch(text -> DEFINITION_KIND.matcher(text).find());
+            .map(file -> new String(file.getValue(), UTF_8)),
+        dependencies.values().stream().flatMap(Chart::templates));
+  }
+
+  /** Whether another chart and its dependencies hold the same bytes under the same names. */
+  public boolean hasSameFiles(Chart other) {
+    return files.keySet().equals(other.files.keySet())
+        && dependencies.keySet().equals(other.dependencies.keySet())
+        && files.keySet().stream()
+            .allMatch(path -> Arrays.equals(files.get(path), other.files.get(path)))
+        && dependencies.entrySet().stream()
+            .allMatch(
+                each ->
+                    each.getValue()
+                        .hasSameFiles(requireNonNull(other.dependencies.get(each.getKey()))));
   }
 
   /** Returns its own text files, by their path below its folder. */

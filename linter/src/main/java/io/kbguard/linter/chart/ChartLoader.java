@@ -83,6 +83,8 @@ public final class ChartLoader {
       if (repository.startsWith(LOCAL) && !vendored) {
         Path source = folder.resolve(repository.substring(LOCAL.length()));
         reach.require(source);
+        // Findings name the shortened path, and --fix edits it.
+        reach.require(source.normalize());
         if (!isChartFolder(source)) {
           throw new InputException(
               "the dependency `" + wanted + "` is not at " + source.normalize());

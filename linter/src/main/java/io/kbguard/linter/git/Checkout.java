@@ -13,6 +13,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -30,6 +31,7 @@ public final class Checkout {
     List<Git.Blob> blobs = needed(git.files(commit), named);
     String ids = blobs.stream().map(blob -> blob.id() + "\n").collect(Collectors.joining());
     Reach reach = Reach.within(folder);
+    Set<Path> folders = new HashSet<>();
     try (Scratch scratch = new Scratch();
         InputStream in =
             new BufferedInputStream(
@@ -40,8 +42,11 @@ public final class Checkout {
         byte[] content = in.readNBytes(sizeOfNext(in, blob));
         in.skipNBytes(1);
         Path file = folder.resolve(blob.path());
-        reach.require(file);
-        Files.createDirectories(file.resolveSibling(""));
+        // A file is made only where there is none, so it is enough to check its folder.
+        if (folders.add(file.resolveSibling(""))) {
+          reach.require(file.resolveSibling(""));
+          Files.createDirectories(file.resolveSibling(""));
+        }
         if (blob.isLink()) {
           Files.createSymbolicLink(file, Path.of(new String(content, UTF_8)));
         } else {

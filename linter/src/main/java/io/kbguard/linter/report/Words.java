@@ -52,7 +52,7 @@ final class Words {
             .collect(Collectors.joining(", "));
     Report.Gating gating = report.gating();
     List<String> sentences = new ArrayList<>();
-    if (report.objects() > 0) {
+    if (report.objects() > 0 || (report.failures().isEmpty() && !found.isEmpty())) {
       sentences.add(
           "Checked %s%s: %s."
               .formatted(

@@ -145,7 +145,11 @@ public final class CustomRule implements Rule {
       }
     } catch (FormException e) {
       findings
-          .add(severity, Place.of(place), "the rule could not be evaluated: %s", e.getMessage())
+          .add(
+              severity,
+              Place.of(place),
+              "the rule could not be evaluated: %s",
+              String.valueOf(e.getMessage()))
           .effect("the object is not known to keep the rule")
           .help("guard optional fields with `has()` or `.?field`, and avoid nested loops");
     }

@@ -1,14 +1,14 @@
 package io.kbguard.it.admission;
 
-import java.nio.file.Path;
-import io.kbguard.it.harness.Scratch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.kbguard.it.harness.ApiServer;
 import io.kbguard.it.harness.KbguardServer;
 import io.kbguard.it.harness.Result;
+import io.kbguard.it.harness.Scratch;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -16,7 +16,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** One server with the chart's role, the default modes and one custom rule, in a KubeBlocks 1.0 cluster. */
+/**
+ * One server with the chart's role, the default modes and one custom rule, in a KubeBlocks 1.0
+ * cluster.
+ */
 class ValidationIT {
   private static final String DENIED = "denied the request: [join-deadlock]";
   private static final String INHERITED = "[join-deadlock] (allowed, since it is not new)";
@@ -35,7 +38,9 @@ class ValidationIT {
     api = ApiServer.shared();
     Manager.install(api, "1.0.2");
     Path rules = Scratch.write(Scratch.folder("rules").resolve("team.yaml"), TEAM_RULES);
-    server = KbguardServer.start(api, "--custom-rules=" + rules, "--rule=known-provider=enforce").validating();
+    server =
+        KbguardServer.start(api, "--custom-rules=" + rules, "--rule=known-provider=enforce")
+            .validating();
   }
 
   @AfterAll
@@ -189,15 +194,28 @@ class ValidationIT {
 
   @Test
   void customRuleDeniesAndAnnotationWaivesItAndABuiltInOne() {
-    Example chart = new Example(api, "deadlocked", "waived").editDefinition("  serviceKind:", "  provider: nobody\n  serviceKind:");
-    assertThat(chart.install().failure()).contains(DENIED, "[known-provider]", "the provider is unknown");
+    Example chart =
+        new Example(api, "deadlocked", "waived")
+            .editDefinition("  serviceKind:", "  provider: nobody\n  serviceKind:");
+    assertThat(chart.install().failure())
+        .contains(DENIED, "[known-provider]", "the provider is unknown");
 
-    chart.editDefinition("  labels:", "  annotations:\n    kbguard.io/waive: |\n      join-deadlock until 2001-01-01 -- never scaled\n  labels:");
-    assertThat(chart.upgrade("--install").failure()).contains("[known-provider]").doesNotContain(DENIED);
+    chart.editDefinition(
+        "  labels:",
+        "  annotations:\n"
+            + "    kbguard.io/waive: |\n"
+            + "      join-deadlock until 2001-01-01 -- never scaled\n"
+            + "  labels:");
+    assertThat(chart.upgrade("--install").failure())
+        .contains("[known-provider]")
+        .doesNotContain(DENIED);
 
     chart.editDefinition("never scaled", "never scaled\n      known-provider -- a trial");
-    assertThat(chart.upgrade("--install").orFail().err()).contains("the waiver of `join-deadlock` expired on 2001-01-01").doesNotContain("known-provider");
-    assertThat(patchSpec(chart.definition(), "{\"serviceKind\": \"other\"}").orFail().err()).contains("[immutable-change]", "`serviceKind`");
+    assertThat(chart.upgrade("--install").orFail().err())
+        .contains("the waiver of `join-deadlock` expired on 2001-01-01")
+        .doesNotContain("known-provider");
+    assertThat(patchSpec(chart.definition(), "{\"serviceKind\": \"other\"}").orFail().err())
+        .contains("[immutable-change]", "`serviceKind`");
   }
 
   @Test
