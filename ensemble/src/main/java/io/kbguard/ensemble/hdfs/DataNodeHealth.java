@@ -112,8 +112,8 @@ public final class DataNodeHealth implements Probe {
         new Snapshot.Blocks(
             Integer.parseInt(active.settings().getOrDefault(REPLICATION, "3")),
             active.inSafeMode(),
-            active.count("MissingBlocks"),
-            Math.max(active.count("LowRedundancyBlocks"), active.count("UnderReplicatedBlocks")),
+            active.missingBlocks(),
+            active.lowRedundancy(),
             bytes(named, "used"),
             bytes(named, "remaining"));
     return new Snapshot.DataNodes(List.copyOf(members), nameNodes, Optional.of(blocks));

@@ -31,13 +31,17 @@ public final class JournalNodeHealth implements Probe {
   private static final String SHARED_EDITS = "dfs.namenode.shared.edits.dir";
   private static final Pattern QUORUM_URL = Pattern.compile("qjournal://([^/]+)/([\\w.-]+)");
 
+  private static final Pattern BEHIND = Pattern.compile("\\((\\d{1,18}) txns/(\\d{1,18})ms behind");
+  private static final Duration LONGEST_LAG = Duration.ofSeconds(10);
+
   /**
-   * One namespace's journal on one node.
+   * One namespace's journal on one node. Hadoop refreshes these figures only every 10 s, so its
+   * last transaction cannot be compared with the NameNode's.
    *
    * @param written whether it has taken an edit since it started. Until the next segment begins it
-   *     takes none, though in an idle namespace it has the newest transaction
+   *     takes none, and in an idle namespace the NameNode does not notice
    */
-  private record Journal(long transaction, boolean written) {}
+  private record Journal(long lag, boolean written) {}
 
   private final List<Endpoint> nameNodes;
   private final Optional<Tls> tls;
@@ -57,39 +61,44 @@ public final class JournalNodeHealth implements Probe {
         inquiry.start(endpoint, () -> follow(web, asked, journals));
       }
       inquiry.awaitAll();
-      Seating seating = new Seating(endpoints, seats(asked), Map.of());
-      Optional<NameNode> active = asked.active();
+      List<Seat> seats = seats(asked);
+      Seating seating = new Seating(endpoints, seats, Map.of());
+      Optional<List<String>> reports = asked.active().map(NameNode::journalReports);
       return quorum(
           asked.members(),
           seating.members(
               endpoints,
-              endpoint ->
-                  Optional.ofNullable(journals.get(endpoint))
-                      .filter(any -> inquiry.failure(endpoint).isEmpty())
-                      .map(journal -> member(endpoint, journal, seating, active))
-                      .orElse(seating.unheard(endpoint, inquiry.silence(endpoint)))));
+              endpoint -> {
+                Journal journal = journals.get(endpoint);
+                if (journal == null || inquiry.failure(endpoint).isPresent()) {
+                  return seating.unheard(endpoint, inquiry.silence(endpoint));
+                }
+                int index = seating.seat(endpoint).map(seats::indexOf).orElse(-1);
+                return member(
+                    endpoint,
+                    journal,
+                    seating,
+                    reports.map(
+                        all -> index >= 0 && all.size() == seats.size() ? all.get(index) : ""));
+              }));
     }
   }
 
-  /** Asks one node until it has reached the transaction that the active NameNode had before. */
   private static void follow(Web web, NameNodes asked, Map<Endpoint, Journal> journals)
       throws IOException, InterruptedException {
-    Inquiry inquiry = web.inquiry();
     journals.put(web.endpoint(), read(web, "*"));
-    inquiry.await(() -> asked.active().isPresent() || asked.allHeard());
-    String id = quorumUrl(asked).map(url -> url.group(2)).orElse("*");
-    long target = asked.active().map(NameNode::transaction).orElse(0L);
-    Journal journal;
-    do {
-      journal = read(web, id);
-      journals.put(web.endpoint(), journal);
-    } while (journal.written() && journal.transaction() < target && inquiry.pause());
+    // A node may keep the journals of several namespaces, and only a NameNode can name its own.
+    web.inquiry().await(() -> asked.active().isPresent() || asked.allHeard());
+    Optional<Matcher> url = quorumUrl(asked);
+    if (url.isPresent()) {
+      journals.put(web.endpoint(), read(web, url.get().group(2)));
+    }
   }
 
   private static Journal read(Web web, String id) throws IOException {
     JsonNode bean = web.beans("JournalNode", "Journal-" + id).path(0);
     return new Journal(
-        bean.path("LastWrittenTxId").asLong(0), bean.path("TxnsWritten").asLong(0) > 0);
+        bean.path("CurrentLagTxns").asLong(0), bean.path("TxnsWritten").asLong(0) > 0);
   }
 
   private static Optional<Matcher> quorumUrl(NameNodes asked) {
@@ -111,18 +120,19 @@ public final class JournalNodeHealth implements Probe {
         .toList();
   }
 
+  /** {@code report} is the active NameNode's on this node, and is blank if it gives none. */
   private static Member member(
-      Endpoint endpoint, Journal journal, Seating seating, Optional<NameNode> active) {
-    OptionalLong lag =
-        active.stream()
-            .mapToLong(node -> Math.max(0, node.transaction() - journal.transaction()))
-            .findFirst();
+      Endpoint endpoint, Journal journal, Seating seating, Optional<String> report) {
+    String words = report.orElse("");
+    Matcher behind = BEHIND.matcher(words);
+    boolean isBehind = behind.find();
+    long lag = isBehind ? Long.parseLong(behind.group(1)) : words.isEmpty() ? journal.lag() : 0;
     String detail = "";
-    if (lag.isEmpty()) {
+    if (report.isEmpty()) {
       detail = "there is no single active NameNode to compare it with";
-    } else if (!journal.written()) {
+    } else if (!journal.written() || words.contains("re-sync") || words.contains("never written")) {
       detail = "it takes no edits until the NameNode begins its next log segment";
-    } else if (lag.getAsLong() > 0) {
+    } else if (isBehind ? Long.parseLong(behind.group(2)) > LONGEST_LAG.toMillis() : lag > 0) {
       detail = "it has not caught up with the active NameNode";
     }
     return new Member(
@@ -132,7 +142,7 @@ public final class JournalNodeHealth implements Probe {
         false,
         seating.vote(endpoint),
         detail.isEmpty() ? State.SERVING : State.LAGGING,
-        lag,
+        report.isPresent() ? OptionalLong.of(lag) : OptionalLong.empty(),
         detail);
   }
 

@@ -1,6 +1,8 @@
 package io.kbguard.ensemble.hdfs;
 
 import java.io.IOException;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,25 +14,38 @@ import tools.jackson.databind.JsonNode;
  *
  * @param state its HA state, or empty while it starts
  * @param info the bean NameNodeInfo
- * @param system the bean FSNamesystem
+ * @param metrics the bean FSNamesystem, which Hadoop refreshes only every 10 s, unlike the others
  * @param settings those that were asked for, if they are set
  */
 record NameNode(
-    String state, long transaction, JsonNode info, JsonNode system, Map<String, String> settings) {
+    String state,
+    long transaction,
+    JsonNode info,
+    JsonNode metrics,
+    long lowRedundancy,
+    Map<String, String> settings) {
   private static final Set<String> STATES = Set.of("active", "standby", "observer");
 
   static NameNode read(Web web, List<String> settingNames) throws IOException {
     String state = bean(web, "NameNodeStatus").path("State").asString("");
     JsonNode info = bean(web, "NameNodeInfo");
-    JsonNode system = bean(web, "FSNamesystem");
+    JsonNode metrics = bean(web, "FSNamesystem");
+    JsonNode system = bean(web, "FSNamesystemState");
     Map<String, String> settings = new HashMap<>();
     for (String name : settingNames) {
       web.setting(name).ifPresent(value -> settings.put(name, value));
     }
-    boolean started = STATES.contains(state) && info.has("Safemode") && system.has("MissingBlocks");
+    boolean started =
+        STATES.contains(state) && info.has("Safemode") && system.has("UnderReplicatedBlocks");
     long transaction =
         Web.embedded(info, "JournalTransactionInfo").path("LastAppliedOrWrittenTxId").asLong(0);
-    return new NameNode(started ? state : "", transaction, info, system, settings);
+    return new NameNode(
+        started ? state : "",
+        transaction,
+        info,
+        metrics,
+        system.path("UnderReplicatedBlocks").asLong(0),
+        settings);
   }
 
   private static JsonNode bean(Web web, String name) throws IOException {
@@ -49,7 +64,18 @@ record NameNode(
     return info.path("ClusterId").asString("");
   }
 
-  long count(String metric) {
-    return system.path(metric).asLong(0);
+  long missingBlocks() {
+    return info.path("NumberOfMissingBlocks").asLong(0);
+  }
+
+  Duration sinceLastLoadedEdits() {
+    return Duration.ofMillis(metrics.path("MillisSinceLastLoadedEdits").asLong(0));
+  }
+
+  /** Returns its words on each JournalNode that it writes to, in the order of its settings. */
+  List<String> journalReports() {
+    return Arrays.stream(info.path("NameJournalStatus").asString("").split("\\(Written txid "))
+        .skip(1)
+        .toList();
   }
 }

@@ -89,6 +89,6 @@ final class NameNodes {
 
   private static boolean isFarBehind(NameNode node, long lag) {
     return lag > GREATEST_LAG
-        || (lag > 0 && node.count("MillisSinceLastLoadedEdits") > LONGEST_IDLE.toMillis());
+        || (lag > 0 && node.sinceLastLoadedEdits().compareTo(LONGEST_IDLE) > 0);
   }
 }

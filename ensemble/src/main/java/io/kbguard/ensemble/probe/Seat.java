@@ -15,7 +15,7 @@ public record Seat(String id, String name, Vote vote, List<String> hosts, List<I
   boolean isOnHostOf(Endpoint endpoint) {
     return hosts.stream()
         .filter(host -> !host.isEmpty())
-        .map(host -> host.replaceAll("[\\[\\]]", ""))
+        .map(host -> host.replace("[", "").replace("]", ""))
         .anyMatch(
             host ->
                 endpoint.isListedAs(host)

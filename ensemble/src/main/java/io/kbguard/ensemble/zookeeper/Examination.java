@@ -183,14 +183,25 @@ final class Examination {
             leaders.get(0) + " claims to lead, but cannot open a session");
   }
 
-  private Seating seating(Map<Endpoint, Words> answers) {
-    Members list =
-        answers.values().stream()
-            .filter(words -> !words.list().servers().isEmpty())
-            .max(Comparator.comparing(Words::leads).thenComparing(words -> words.list().version()))
+  /** With two leaders, a member of either's list counts: each may hold the data. */
+  private Members list(Map<Endpoint, Words> answers) {
+    Members led = Members.parse("");
+    for (Words leader : answers.values().stream().filter(Words::leads).toList()) {
+      for (Server server : leader.list().servers()) {
+        led = led.withIfAbsent(server);
+      }
+    }
+    return !led.servers().isEmpty()
+        ? led
+        : answers.values().stream()
             .map(Words::list)
+            .filter(list -> !list.servers().isEmpty())
+            .max(Comparator.comparing(Members::version))
             .orElse(stored);
-    List<Seat> seats = new ArrayList<>(list.servers().stream().map(Server::seat).toList());
+  }
+
+  private Seating seating(Map<Endpoint, Words> answers) {
+    List<Seat> seats = new ArrayList<>(list(answers).servers().stream().map(Server::seat).toList());
     Map<Endpoint, String> ids = new HashMap<>();
     answers.forEach(
         (endpoint, words) -> {

@@ -119,14 +119,14 @@ record Call(ApiServer api, String method, String path, String body, String user,
         .untilAsserted(
             () -> {
               last.set(send());
-              if (last.get().allowed()) {
+              // A first probe that misses its deadline leaves only the pods to go by.
+              if (last.get().allowed() && !last.get().warnings().contains("never reached")) {
                 throw new IllegalStateException(
                     method + " " + path + " " + body + " passed: " + last.get());
               }
               assertThat(last.get().message()).as(body).endsWith("[" + reason + "]");
               Stream.of(phrases).forEach(assertThat(last.get().message()).as(body)::contains);
             });
-    System.out.println("DENIAL " + last.get());
     return last.get();
   }
 

@@ -60,6 +60,7 @@ abstract class EtcdCases extends QuorumCases<Etcds> {
       String key = Scratch.read(files.resolve("key.pem"));
       storeSecret(
           db, "tls-certs", Map.of("ca.pem", certificate, "cert.pem", certificate, "key.pem", key));
+      db.restart().isAllowed();
       storeSecret(db, "account-root", Map.of("username", "root", "password", password));
 
       db.restart().isAllowed();

@@ -39,8 +39,10 @@ class GuardIT {
     server = startServer(api).guarding();
   }
 
+  /** An audit would write Leases and Events of its own. */
   static KbguardServer startServer(ApiServer api) {
-    return KbguardServer.start(api, "--guards-in=" + UpdateCases.LENIENT + "=warn");
+    return KbguardServer.start(
+        api, "--audit-every=0s", "--guards-in=" + UpdateCases.LENIENT + "=warn");
   }
 
   private static void bind(String role, String... users) {

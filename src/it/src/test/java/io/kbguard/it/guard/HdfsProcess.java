@@ -41,6 +41,8 @@ public final class HdfsProcess {
 
   /** Takes the kind of process, and a properties file with its settings. */
   public static void main(String[] arguments) throws Exception {
+    // Formatting registers metrics that the NameNode then registers again, as each DataNode does.
+    DefaultMetricsSystem.setMiniClusterMode(true);
     HdfsProcess process = new HdfsProcess();
     Properties file = new Properties();
     try (Reader reader = new FileReader(arguments[1], UTF_8)) {
@@ -73,7 +75,6 @@ public final class HdfsProcess {
   }
 
   private void takeOrders() throws Exception {
-    DefaultMetricsSystem.setMiniClusterMode(true);
     try (ServerSocket server = new ServerSocket()) {
       server.bind(settings.getSocketAddr("test.orders", "", 0));
       while (true) {

@@ -35,7 +35,8 @@ abstract class ZooKeeperCases extends QuorumCases<ZooKeepers> {
       db.runPodAt(reset, alone.subnet.address(reset));
 
       Call.areDenied(
-          List.of(db.restart().call(), db.scaleOut(1).call(), db.evict(next(reset))),
+          List.of(
+              db.restart().call(), db.scaleOut(1).call(), db.evict(0), db.evict(1), db.evict(2)),
           "split",
           db.pod(reset),
           db.pod(voters.leader()));
