@@ -42,11 +42,13 @@ public final class PermitKeeper extends WorkloadChore {
   @Override
   void tend(Workload cached, StepContainer step, List<JsonNode> pods)
       throws IOException, InterruptedException {
-    api.update(Api.WORKLOADS, cached.json(), WorkloadAdmission.withPolicy(cached));
-    if (Permit.of(cached).isEmpty() && pods.stream().noneMatch(PermitKeeper::holdsPermit)) {
-      return;
+    if (WorkloadAdmission.lacksPolicy(cached)) {
+      api.update(Api.WORKLOADS, cached.json(), WorkloadAdmission.withPolicy(cached));
     }
     Optional<Permit> seen = Permit.of(cached);
+    if (seen.isEmpty() && pods.stream().noneMatch(PermitKeeper::holdsPermit)) {
+      return;
+    }
     boolean led =
         seen.isPresent()
             && (pods.stream().anyMatch(pod -> showsLeader(pod, seen.get()))

@@ -43,11 +43,6 @@ public record Workload(JsonNode json) {
     return StepContainer.in(json.at("/spec/template/spec"));
   }
 
-  boolean owns(JsonNode pod) {
-    return Api.namespaceOf(pod).equals(namespace())
-        && ownerOf(pod).filter(name()::equals).isPresent();
-  }
-
   /** Whether a name has the form of one of this workload's pods, wanted now or not. */
   boolean couldName(String pod) {
     return pod.matches(podPattern());

@@ -44,9 +44,14 @@ public final class WorkloadAdmission implements Admission {
   /** An InstanceSet that adopts the etcd step does not take the new policy from its definition. */
   static JsonNode withPolicy(Workload workload) {
     ObjectNode copy = (ObjectNode) workload.json().deepCopy();
-    if (workload.step().filter(StepContainer::isEtcd).isPresent()) {
+    if (lacksPolicy(workload)) {
       copy.withObjectProperty("spec").put("podManagementPolicy", "Parallel");
     }
     return copy;
+  }
+
+  static boolean lacksPolicy(Workload workload) {
+    return workload.step().filter(StepContainer::isEtcd).isPresent()
+        && !workload.json().at("/spec/podManagementPolicy").asString("").equals("Parallel");
   }
 }

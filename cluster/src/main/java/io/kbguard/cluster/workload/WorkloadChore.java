@@ -54,8 +54,11 @@ abstract class WorkloadChore implements Upkeep.Chore {
 
   @Override
   public void run() {
-    Map<String, List<JsonNode>> byNamespace =
-        pods.items().stream().collect(Collectors.groupingBy(Api::namespaceOf));
+    Map<List<String>, List<JsonNode>> byOwner =
+        pods.items().stream()
+            .collect(
+                Collectors.groupingBy(
+                    pod -> List.of(Api.namespaceOf(pod), Workload.ownerOf(pod).orElse(""))));
     List<JsonNode> all = workloads.items();
     Set<String> uids = all.stream().map(Api::uidOf).collect(Collectors.toSet());
     retain(uids);
@@ -65,9 +68,7 @@ abstract class WorkloadChore implements Upkeep.Chore {
       Optional<StepContainer> step = workload.step();
       if (step.isPresent() && !Api.isDeleting(json) && busy.add(Api.uidOf(json))) {
         List<JsonNode> own =
-            byNamespace.getOrDefault(workload.namespace(), List.of()).stream()
-                .filter(workload::owns)
-                .toList();
+            byOwner.getOrDefault(List.of(workload.namespace(), workload.name()), List.of());
         threads.execute(() -> tendAndReport(workload, step.get(), own));
       }
     }
