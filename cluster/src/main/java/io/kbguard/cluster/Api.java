@@ -14,6 +14,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.tree.JsonTrees;
+import java.net.HttpURLConnection;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -106,6 +108,18 @@ public final class Api implements AutoCloseable {
 
   public static boolean isDeleting(JsonNode object) {
     return object.at("/metadata/deletionTimestamp").isString();
+  }
+
+  /** Returns what a read gives, or nothing if RBAC forbids it. */
+  public static <T> Optional<T> ifAllowed(Supplier<T> read) {
+    try {
+      return Optional.of(read.get());
+    } catch (KubernetesClientException e) {
+      if (e.getCode() == HttpURLConnection.HTTP_FORBIDDEN) {
+        return Optional.empty();
+      }
+      throw e;
+    }
   }
 
   public KubernetesClient client() {

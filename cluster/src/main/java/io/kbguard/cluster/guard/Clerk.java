@@ -1,5 +1,6 @@
 package io.kbguard.cluster.guard;
 
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.kbguard.ensemble.safety.Judgement;
 import io.kbguard.ensemble.safety.Member;
 import io.kbguard.ensemble.safety.Plan;
@@ -9,9 +10,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Writes down what was seen and what was allowed, so that every server goes by it. */
 final class Clerk {
+  private static final Logger LOG = LoggerFactory.getLogger(Clerk.class);
   private static final int TRIES = 5;
 
   private final Leases leases;
@@ -20,9 +24,18 @@ final class Clerk {
     this.leases = leases;
   }
 
-  /** Notes what the probe has shown. If another server was quicker, it has seen the same. */
+  /** Notes what the probe has shown. No verdict hangs on that, so a failure is only logged. */
   void note(Look look) {
-    leases.write(look.ensemble(), look.held(), look.ledger());
+    Ensemble ensemble = look.ensemble();
+    try {
+      leases.write(ensemble, look.held(), look.ledger());
+    } catch (KubernetesClientException e) {
+      LOG.warn(
+          "Could not write the Lease of {}/{}: {}",
+          ensemble.namespace(),
+          ensemble.name(),
+          e.getMessage());
+    }
   }
 
   /**
@@ -65,15 +78,14 @@ final class Clerk {
     }
   }
 
-  /** A member that is down already needs no clearance, and nor does one that has no vote. */
+  /**
+   * A member that is down already needs no clearance, and nor does one of an engine with no quorum.
+   */
   private static Set<String> released(Look look, List<Change> changes) {
-    Set<String> names = namesIn(look, changes, Plan::released);
+    Set<String> names =
+        look.health().bears().isPresent() ? namesIn(look, changes, Plan::released) : Set.of();
     return look.health().members().stream()
-        .filter(
-            member ->
-                look.health().bears().isPresent()
-                    && member.serves()
-                    && names.contains(member.name()))
+        .filter(member -> member.serves() && names.contains(member.name()))
         .map(Member::name)
         .collect(Collectors.toSet());
   }

@@ -1,6 +1,5 @@
 package io.kbguard.cluster.guard;
 
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.kbguard.cluster.Api;
 import io.kbguard.cluster.Meters;
 import io.kbguard.cluster.validate.Stored;
@@ -8,7 +7,6 @@ import io.kbguard.ensemble.EngineType;
 import io.kbguard.ensemble.safety.Judgement;
 import io.kbguard.rules.model.Target;
 import java.io.IOException;
-import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -47,20 +45,9 @@ public final class Inspector implements AutoCloseable {
         new Observer(
             new Prober(api, ensembles, route, probeTime),
             profiles,
-            ensemble -> readIfAllowed(leases, ensemble),
+            ensemble -> Api.ifAllowed(() -> leases.read(ensemble)).orElse(Leases.Held.NONE),
             Meters.NONE);
     return new Inspector(ensembles, observer, route, look -> {});
-  }
-
-  private static Leases.Held readIfAllowed(Leases leases, Ensemble ensemble) {
-    try {
-      return leases.read(ensemble);
-    } catch (KubernetesClientException e) {
-      if (e.getCode() == HttpURLConnection.HTTP_FORBIDDEN) {
-        return Leases.Held.NONE;
-      }
-      throw e;
-    }
   }
 
   /** Returns how each running Component of a Cluster is. */

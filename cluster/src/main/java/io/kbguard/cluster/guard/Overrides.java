@@ -64,9 +64,11 @@ final class Overrides {
         overridden.subject(),
         "GuardOverridden",
         request.uid(),
-        "%s overrode kbguard (%s). Reason given: %s"
+        "%s (%s). Reason given: %s"
             .formatted(
-                request.user(),
+                overridden.waiver().granted()
+                    ? "It starts under its override"
+                    : request.user() + " overrode kbguard",
                 judgement
                     .denial()
                     .map(Judgement.Denial::finding)

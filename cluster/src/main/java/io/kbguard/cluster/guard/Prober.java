@@ -28,6 +28,9 @@ import tools.jackson.databind.JsonNode;
 
 /** Asks an ensemble's engine, at its own pods alone, and with its own Secrets. */
 final class Prober {
+  /** They are only looked for in the member list, and a request may ask for thousands. */
+  private static final int MOST_NEWCOMERS = 64;
+
   private final Api api;
   private final Ensembles ensembles;
   private final Route route;
@@ -102,7 +105,8 @@ final class Prober {
   }
 
   private static List<Endpoint> endpoints(Ensemble ensemble, Set<String> newcomers, Route route) {
-    return Stream.concat(ensemble.names().stream(), newcomers.stream().sorted())
+    return Stream.concat(
+            ensemble.names().stream(), newcomers.stream().sorted().limit(MOST_NEWCOMERS))
         .distinct()
         .map(
             name -> {

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 
 /** Reads ComponentDefinitions as the static rules do, and keeps what it finds for a while. */
 final class Profiles {
@@ -59,7 +60,11 @@ final class Profiles {
     }
     Known last = known.get(name);
     if (last == null || !last.resource().equals(found.get())) {
-      last = new Known(found.get(), Instant.now(), profile(definition(found.get(), all)));
+      last =
+          new Known(
+              found.get(),
+              Instant.now(),
+              profile(definition(found.get(), all, this::configMapIfAllowed)));
       known.put(name, last);
     }
     return last.profile();
@@ -71,7 +76,7 @@ final class Profiles {
   boolean deadlocks(Profile profile) {
     return profile.definition().stream()
         .filter(known -> !known.hasJoinStep() && known.action("memberJoin").isPresent())
-        .map(known -> definition(known.resource(), stored.definitions()))
+        .map(known -> definition(known.resource(), stored.definitions(), stored::configMap))
         .flatMap(fresh -> stored.checker().check(fresh.resource(), fresh.addon()).stream())
         .anyMatch(
             finding ->
@@ -80,13 +85,21 @@ final class Profiles {
                     && AnnotatedWaiver.of(finding).isEmpty());
   }
 
-  private Definition definition(Resource resource, List<Resource> all) {
+  /** A user may read a Cluster and not the addon's namespace. Images still tell most engines. */
+  private Optional<Resource> configMapIfAllowed(String namespace, String name) {
+    return Api.ifAllowed(() -> stored.configMap(namespace, name)).flatMap(map -> map);
+  }
+
+  private Definition definition(
+      Resource resource,
+      List<Resource> all,
+      BiFunction<String, String, Optional<Resource>> configMaps) {
     List<Resource> resources = new ArrayList<>(List.of(resource));
     all.stream().filter(each -> !each.is(Kind.COMPONENT_DEFINITION)).forEach(resources::add);
     FileTemplate.in(resource).stream()
         .map(template -> List.of(template.namespace(), template.template().text()))
         .distinct()
-        .forEach(name -> stored.configMap(name.get(0), name.get(1)).ifPresent(resources::add));
+        .forEach(name -> configMaps.apply(name.get(0), name.get(1)).ifPresent(resources::add));
     Target target =
         chosenTarget.or(stored::target).orElseGet(() -> Target.ofObjects(List.of(resource)));
     // A definition that runs a Component has had all of its addon installed.
