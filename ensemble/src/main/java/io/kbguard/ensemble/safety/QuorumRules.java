@@ -25,7 +25,23 @@ final class QuorumRules {
     if (plan.kind() == Plan.Kind.SWITCHOVER) {
       return requireQuorum().and(this::switchover);
     }
-    return removal().and(this::growth).and(this::restart);
+    return split().and(this::removal).and(this::growth).and(this::restart);
+  }
+
+  /** In a split, no list says who counts: a member that seems a stranger may hold the data. */
+  private Judgement split() {
+    if (count.status() != Snapshot.Quorum.Status.SPLIT) {
+      return Judgement.SAFE;
+    }
+    boolean stops = !situation.mayCure(plan);
+    boolean touches =
+        situation.snapshot().members().stream()
+            .filter(
+                member ->
+                    !situation.isDead(member) && !situation.unjoined().contains(member.name()))
+            .anyMatch(
+                member -> plan.destroys(member) || (stops && plan.down().contains(member.name())));
+    return touches ? requireQuorum() : Judgement.SAFE;
   }
 
   private Judgement switchover() {

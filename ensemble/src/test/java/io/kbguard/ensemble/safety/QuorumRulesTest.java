@@ -119,6 +119,16 @@ class QuorumRulesTest {
   }
 
   @Test
+  void strangerInSplitMayHoldTheDataUnlessItNeverJoined() {
+    Situation split = quorum("LFXU", Status.SPLIT);
+
+    assertThat(verdict(split, evict("m2"))).isEqualTo("split");
+    assertThat(verdict(split, wipe("m2"))).isEqualTo("split");
+    assertThat(verdict(split, remove("m3"))).isEqualTo("allow");
+    assertThat(verdict(unjoined(split, "m2"), remove("m2"))).isEqualTo("allow");
+  }
+
+  @Test
   void memberThatOnlySeemsOutMayHoldTheQuorum() {
     assertThat(verdict(quorum("LBD"), evict("m1"))).isEqualTo("quorum");
     assertThat(verdict(quorum("LSD"), evict("m1"))).isEqualTo("quorum");
