@@ -24,8 +24,8 @@ import tools.jackson.databind.node.ObjectNode;
 final class Publisher {
   private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
   private static final long PACE_MILLIS = 25;
-  // How long an API server keeps an Event, unless it is told otherwise.
-  private static final Duration EVENT_LIFE = Duration.ofHours(1);
+  // By default an API server keeps an Event for an hour, and up to a minute more.
+  private static final Duration EVENT_LIFE = Duration.ofMinutes(62);
 
   private final Api api;
   private final Events events;
