@@ -106,7 +106,7 @@ spec:
     - {name: scripts, template: etcd-scripts, volumeName: scripts, defaultMode: 365}
   lifecycleActions:
     roleProbe:
-      exec: {container: etcd, command: [/scripts/role.sh]}
+      exec: {container: etcd, image: "example.invalid/etcd:3.4.16", command: [/scripts/role.sh]}
     memberJoin:
       exec: {command: [/scripts/join.sh]}
     memberLeave:

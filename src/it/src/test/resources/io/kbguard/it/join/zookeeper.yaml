@@ -78,6 +78,7 @@ spec:
     roleProbe:
       exec:
         container: zookeeper
+        image: example.invalid/zookeeper:3.9.6
         command: [bash, -c, "echo srvr | nc 127.0.0.1 2181 | sed -n 's/^Mode: //p'"]
     memberJoin:
       preCondition: RuntimeReady
