@@ -61,16 +61,7 @@ record Frame(
 
   /** Goes on where a new pod gets only by this chance. */
   Frame given(Chance chance) {
-    return new Frame(
-        script,
-        onExit,
-        onReturn,
-        withoutEscape,
-        tested,
-        detached,
-        reach.and(chance),
-        guards,
-        mayReturn);
+    return given(chance, guards);
   }
 
   /** Enters the branch that is taken, by this chance, when a test has this result. */
@@ -79,6 +70,10 @@ record Frame(
     if (chance != Chance.ALWAYS && all.size() < MAX_GUARDS) {
       all.add(new Reach.Guard(Words.bounded(test), holds));
     }
+    return given(chance, List.copyOf(all));
+  }
+
+  private Frame given(Chance chance, List<Reach.Guard> all) {
     return new Frame(
         script,
         onExit,
@@ -87,7 +82,7 @@ record Frame(
         tested,
         detached,
         reach.and(chance),
-        List.copyOf(all),
+        all,
         mayReturn);
   }
 
