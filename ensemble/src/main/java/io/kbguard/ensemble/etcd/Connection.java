@@ -140,7 +140,7 @@ final class Connection implements AutoCloseable {
       Status status = e.getStatus();
       String text = Objects.requireNonNullElse(status.getDescription(), status.getCode().name());
       if (status.getCode() == Status.Code.PERMISSION_DENIED
-          || text.matches(".*(user name is empty|authentication failed).*")) {
+          || text.matches(".*(user name (is empty|not found)|authentication failed).*")) {
         throw new NotAllowedException(text);
       }
       // The member is told the deadline, and may be the first to notice that it has passed.

@@ -21,7 +21,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /** One run of {@link EtcdHealth}: who is asked what, and when. */
 final class Examination {
   /** The share of the time after which a silent member is tried on its peer port. */
-  private static final double WAIT_FOR_CLIENT_PORT = 0.25;
+  private static final double WAIT_FOR_CLIENT_PORT = 0.1;
 
   private final Inquiry inquiry;
   private final List<Endpoint> endpoints;

@@ -1,11 +1,14 @@
 package io.kbguard.ensemble.probe;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kbguard.ensemble.Tls;
 import io.kbguard.ensemble.safety.Endpoint;
+import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.Socket;
@@ -20,6 +23,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.function.ToIntFunction;
 
 /**
  * One run of a probe: its threads, its connections and their common deadline. Each task stores what
@@ -151,21 +155,37 @@ public final class Inquiry implements AutoCloseable {
   /** Sends a text, and returns all that comes back until the other side closes. */
   public String exchange(String host, int port, Optional<Tls> tls, String request)
       throws IOException {
+    return exchange(host, port, tls, request, beginning -> LONGEST_REPLY);
+  }
+
+  /** Does the same, but reads no more bytes than the reply's beginning announces. */
+  String exchange(
+      String host, int port, Optional<Tls> tls, String request, ToIntFunction<String> length)
+      throws IOException {
     Socket plain = closeAtEnd(new Socket(Proxy.NO_PROXY));
     try (plain) {
       plain.connect(new InetSocketAddress(host, port), millisLeft());
       plain.setSoTimeout(millisLeft());
       try (Socket socket = tls.isPresent() ? tls.get().over(plain, host) : plain) {
         socket.getOutputStream().write(request.getBytes(UTF_8));
-        byte[] reply = socket.getInputStream().readNBytes(LONGEST_REPLY);
-        if (reply.length == LONGEST_REPLY) {
-          throw new UnusableReply("its reply is longer than " + (LONGEST_REPLY >> 20) + " MiB");
-        }
-        return new String(reply, UTF_8);
+        return read(socket.getInputStream(), length);
       }
     } finally {
       forget(plain);
     }
+  }
+
+  private static String read(InputStream in, ToIntFunction<String> length) throws IOException {
+    byte[] first = new byte[8192];
+    int count = Math.max(0, in.read(first));
+    int total = Math.min(LONGEST_REPLY, length.applyAsInt(new String(first, 0, count, ISO_8859_1)));
+    ByteArrayOutputStream reply = new ByteArrayOutputStream();
+    reply.write(first, 0, count);
+    reply.write(in.readNBytes(Math.max(0, total - count)));
+    if (reply.size() == LONGEST_REPLY) {
+      throw new UnusableReply("its reply is longer than " + (LONGEST_REPLY >> 20) + " MiB");
+    }
+    return reply.toString(UTF_8);
   }
 
   private synchronized Socket closeAtEnd(Socket socket) throws IOException {

@@ -14,16 +14,15 @@ public record Page(int status, String head, String body) {
   private static final Pattern STATUS = Pattern.compile("HTTP/1\\.[01] (\\d{3})");
 
   /**
-   * Speaks HTTP/1.0, in which a reply is all that comes until the connection closes. The JDK's
-   * clients keep threads and connections beyond the deadline, and take longer to load than a probe
-   * takes to run.
+   * Speaks HTTP/1.0, which has no chunks. The JDK's clients keep threads and connections beyond the
+   * deadline, and take longer to load than a probe takes to run.
    */
   public static Page get(Inquiry inquiry, String host, int port, Optional<Tls> tls, String path)
       throws IOException {
     String request =
         "GET %s HTTP/1.0\r\nHost: %s\r\nAccept: application/json\r\n\r\n"
             .formatted(path, HostAndPort.fromParts(host, port));
-    String reply = inquiry.exchange(host, port, tls, request);
+    String reply = inquiry.exchange(host, port, tls, request, Page::lengthOf);
     Matcher status = STATUS.matcher(reply);
     int end = reply.indexOf("\r\n\r\n");
     if (!status.lookingAt() || end < 0) {
@@ -31,6 +30,16 @@ public record Page(int status, String head, String body) {
     }
     return new Page(
         Integer.parseInt(status.group(1)), reply.substring(0, end), reply.substring(end + 4));
+  }
+
+  /** etcd's peer port can stay open for 5 s after its reply, which is longer than a probe waits. */
+  private static int lengthOf(String beginning) {
+    int end = beginning.indexOf("\r\n\r\n");
+    return new Page(0, beginning.substring(0, Math.max(0, end)), "")
+        .header("Content-Length")
+        .filter(value -> value.matches("\\d{1,9}"))
+        .map(value -> end + 4 + Integer.parseInt(value))
+        .orElse(Integer.MAX_VALUE);
   }
 
   public Optional<String> header(String name) {

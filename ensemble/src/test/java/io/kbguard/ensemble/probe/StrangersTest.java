@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -120,6 +121,20 @@ class StrangersTest {
             "a DOWN: connection refused",
             "b DOWN: it has no running pod",
             "c SILENT: its host name does not resolve");
+  }
+
+  @Test
+  void replyThatTellsItsLengthIsTakenThoughTheConnectionStaysOpen() throws Exception {
+    Member member =
+        ask(
+            new NameNodeHealth(Optional.empty()),
+            AMPLE,
+            out -> {
+              out.write("HTTP/1.0 404 Not Found\r\nContent-Length: 2\r\n\r\nno".getBytes(UTF_8));
+              Thread.sleep(Long.MAX_VALUE);
+            });
+
+    assertThat(member.detail()).contains("HTTP status 404");
   }
 
   /** The stranger has an address to itself, since etcd's probe also tries the next port. */
