@@ -34,11 +34,15 @@ abstract class EtcdCases extends QuorumCases<Etcds> {
     voters.addStray();
     Component db = deploy(voters, 4);
 
-    Call.areDenied(
-        List.of(db.restart().call(), db.scaleOut(1).call(), db.remove(0).call()),
-        "stray",
-        "demo-db-3 belongs to another cluster",
-        "cluster ID");
+    // A stray that misses the deadline on its peer port too is only a silent pod with no vote.
+    for (Ops request : List.of(db.restart(), db.scaleOut(1), db.remove(0))) {
+      Call.patiently()
+          .untilAsserted(
+              () ->
+                  assertThat(request.call().send().message())
+                      .contains("demo-db-3 belongs to another cluster", "cluster ID")
+                      .endsWith("[stray]"));
+    }
     db.rebuild(Voters.SPARE, true).isAllowed();
   }
 

@@ -36,6 +36,7 @@ class GuardIT {
     api.apply(USERS).orFail();
     bind("writer", "--user=developer", "--user=operator", "--user=" + Call.MANAGER);
     bind("overrider", "--user=operator");
+    UpdateCases.storeParameters(api);
     server = startServer(api).guarding();
   }
 

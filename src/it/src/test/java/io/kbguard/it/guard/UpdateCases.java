@@ -49,7 +49,7 @@ abstract class UpdateCases {
 
   @Test
   void specThatOnlyRestatesWhatRunsPasses() {
-    db.edit(Map.of("componentDef", "'^etc'", "env", "[]", "replicas", 3)).isAllowed();
+    db.edit(Map.of("componentDef", "etc", "env", "[]", "replicas", 3)).isAllowed();
     db.edit(Map.of("env", "[{name: LEVEL, value: debug}]")).isDenied("quorum", db.pod(dead));
   }
 
@@ -88,8 +88,8 @@ abstract class UpdateCases {
     update.isDenied("quorum");
   }
 
-  @Test
-  void reconfiguringIsARestartUnlessEveryParameterIsReloadable() {
+  /** Must precede the server, which keeps for minutes what it first saw beside a definition. */
+  static void storeParameters(ApiServer api) {
     api.apply(
             """
             apiVersion: parameters.kubeblocks.io/v1alpha1
@@ -103,9 +103,15 @@ abstract class UpdateCases {
             apiVersion: parameters.kubeblocks.io/v1alpha1
             kind: ParamConfigRenderer
             metadata: {name: etcd}
-            spec: {componentDef: etcd, parametersDefs: [etcd]}
+            spec: {componentDef: etcd-no-roles, parametersDefs: [etcd]}
             """)
         .orFail();
+  }
+
+  @Test
+  void reconfiguringIsARestartUnlessEveryParameterIsReloadable() {
+    Definition rendered = Definition.of(voters, Definition.Trait.NO_ROLES);
+    db = new Component(Namespace.create(api), "db", rendered, voters.subnet, 3);
     String level = "{key: log-level, value: debug}";
 
     db.ops("Reconfiguring", "reconfigures", "parameters: [" + level + "]").isAllowed();
