@@ -128,9 +128,10 @@ final class Picture {
   Optional<Listing.Entry> entryLike(Endpoint endpoint) {
     List<Listing.Entry> entries = listing().map(Listing::entries).orElse(List.of());
     Optional<Seat> seat = seating().seat(endpoint);
+    List<Endpoint> running = endpoints.stream().filter(each -> !each.host().isEmpty()).toList();
     boolean alike =
         entries.stream().map(Listing.Entry::peerPort).distinct().count() == 1
-            && endpoints.stream().map(Endpoint::port).distinct().count() == 1;
+            && running.stream().map(Endpoint::port).distinct().count() == 1;
     return entries.stream()
         .filter(entry -> seat.map(entry.seat()::equals).orElse(alike))
         .findFirst();
