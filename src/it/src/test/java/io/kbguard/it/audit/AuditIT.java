@@ -292,4 +292,26 @@ class AuditIT {
 
     eventually(() -> assertThat(results()).contains("Component stuck-leave no-pod"));
   }
+
+  @Test
+  @Order(10)
+  void anEnsembleThatFallsSilentIsNotCalledClean() {
+    etcd.close();
+
+    eventually(() -> assertThat(results()).contains("Component unchecked"));
+    Result result = audit(reader, "--grace=0", "-o", "json");
+    assertThat(result.exit()).as(result.toString()).isEqualTo(2);
+    assertThat(JsonMapper.shared().readTree(result.out()).at("/failures/0/name").asString())
+        .isEqualTo("demo-db");
+  }
+
+  @Test
+  @Order(11)
+  void aRemovedAddonLosesItsReportButAnAuditThatCannotRunRemovesNone() {
+    api.helm("uninstall", "zookeeper").orFail();
+    eventually(() -> assertThat(reports(false)).map(Api::nameOf).doesNotContain(ADDON_REPORT));
+
+    api.kubectl("delete", "crd", Crd.CLUSTER.fullName(), "--wait=false").orFail();
+    eventually(() -> assertThat(clusterReport("kbguard").at("/summary/error").asInt()).isOne());
+  }
 }
