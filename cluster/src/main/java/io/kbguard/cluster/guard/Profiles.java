@@ -25,13 +25,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 
 /** Reads ComponentDefinitions as the static rules do, and keeps what it finds for a while. */
 final class Profiles {
-  // A definition's scripts and images can change without the definition itself.
+  // A definition's scripts can change without any object that is watched.
   private static final Duration KEPT = Duration.ofMinutes(5);
 
-  private record Known(Resource resource, Instant at, Profile profile) {}
+  private record Known(List<Resource> addon, Instant at, Profile profile) {}
 
   private final Api api;
   private final Stored stored;
@@ -58,13 +59,10 @@ final class Profiles {
     if (found.isEmpty()) {
       return Profile.UNKNOWN;
     }
+    List<Resource> addon = beside(found.get(), all);
     Known last = known.get(name);
-    if (last == null || !last.resource().equals(found.get())) {
-      last =
-          new Known(
-              found.get(),
-              Instant.now(),
-              profile(definition(found.get(), all, this::configMapIfAllowed)));
+    if (last == null || !last.addon().equals(addon)) {
+      last = new Known(addon, Instant.now(), profile(definition(addon, this::configMapIfAllowed)));
       known.put(name, last);
     }
     return last.profile();
@@ -76,7 +74,7 @@ final class Profiles {
   boolean deadlocks(Profile profile) {
     return profile.definition().stream()
         .filter(known -> !known.hasJoinStep() && known.action("memberJoin").isPresent())
-        .map(known -> definition(known.resource(), stored.definitions(), stored::configMap))
+        .map(known -> definition(beside(known.resource(), stored.definitions()), stored::configMap))
         .flatMap(fresh -> stored.checker().check(fresh.resource(), fresh.addon()).stream())
         .anyMatch(
             finding ->
@@ -90,12 +88,17 @@ final class Profiles {
     return Api.ifAllowed(() -> stored.configMap(namespace, name)).flatMap(map -> map);
   }
 
+  /** Returns a definition, followed by the stored objects that may bear on it. */
+  private static List<Resource> beside(Resource definition, List<Resource> all) {
+    return Stream.concat(
+            Stream.of(definition), all.stream().filter(each -> !each.is(Kind.COMPONENT_DEFINITION)))
+        .toList();
+  }
+
   private Definition definition(
-      Resource resource,
-      List<Resource> all,
-      BiFunction<String, String, Optional<Resource>> configMaps) {
-    List<Resource> resources = new ArrayList<>(List.of(resource));
-    all.stream().filter(each -> !each.is(Kind.COMPONENT_DEFINITION)).forEach(resources::add);
+      List<Resource> addon, BiFunction<String, String, Optional<Resource>> configMaps) {
+    Resource resource = addon.get(0);
+    List<Resource> resources = new ArrayList<>(addon);
     FileTemplate.in(resource).stream()
         .map(template -> List.of(template.namespace(), template.template().text()))
         .distinct()
