@@ -87,19 +87,7 @@ final class AuditCommand implements Callable<Integer> {
       description = "How long an ensemble's members have to answer. Default: 8s.")
   private Duration probeTime = Duration.ofSeconds(8);
 
-  @Option(
-      names = "--kubeblocks",
-      paramLabel = "VERSION",
-      description = "A line (1.0, 1.1, 1.2) or an exact release. Default: ask the cluster.")
-  private @Nullable Target target;
-
-  @Option(
-      names = "--rule",
-      paramLabel = "RULE=MODE",
-      split = ",",
-      description = "As for serve. A rule that is off is left out.")
-  private Map<String, Mode> modes = Map.of();
-
+  @Mixin private ClusterRuleOptions rules;
   @Mixin private RuleOptions extraRules;
 
   @Mixin private InjectionOptions injection;
@@ -107,14 +95,11 @@ final class AuditCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     List<Rule> extra = extraRules.rules();
-    modes.keySet().stream()
-        .filter(id -> !id.equals(RuleModes.ALL))
-        .filter(id -> extra.stream().noneMatch(rule -> rule.id().equals(id)))
-        .forEach(id -> ExplainCommand.requireRule(id, spec));
+    RuleModes modes = rules.modes(extra);
     if (!kube.namespace().orElse("any").matches("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?")) {
       throw new ParameterException(spec.commandLine(), "--namespace takes a namespace's name");
     }
-    AuditReport report = audit(extra, injection.settings(true));
+    AuditReport report = audit(extra, modes, injection.settings(true));
     PrintWriter out = spec.commandLine().getOut();
     if (format == CheckCommand.Format.JSON) {
       AuditOutput.json(report, out);
@@ -128,11 +113,11 @@ final class AuditCommand implements Callable<Integer> {
     return report.at(Item.Level.ERROR).isEmpty() ? 0 : 1;
   }
 
-  private AuditReport audit(List<Rule> extra, InjectionSettings injected)
+  private AuditReport audit(List<Rule> extra, RuleModes modes, InjectionSettings injected)
       throws IOException, InterruptedException {
-    Optional<Target> chosen = Optional.ofNullable(target);
+    Optional<Target> chosen = rules.target();
     GuardSettings guards = new GuardSettings(Mode.ENFORCE, Map.of(), Set.of(), probeTime);
-    Settings settings = new Settings(Optional.empty(), chosen, new RuleModes(modes), extra, guards);
+    Settings settings = new Settings(Optional.empty(), chosen, modes, extra, guards);
     try (Api api = kube.connect()) {
       // With no kubeconfig, the client would go on to dial a name that only pods can resolve.
       if (api.client().getMasterUrl().getHost().equals("kubernetes.default.svc")

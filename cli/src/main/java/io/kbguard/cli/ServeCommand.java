@@ -1,10 +1,8 @@
 package io.kbguard.cli;
 
-import io.kbguard.cluster.Mode;
 import io.kbguard.cluster.RuleModes;
 import io.kbguard.cluster.Settings;
 import io.kbguard.rules.Rule;
-import io.kbguard.rules.model.Target;
 import io.kbguard.webhook.Hosting;
 import io.kbguard.webhook.Listener;
 import io.kbguard.webhook.Server;
@@ -12,7 +10,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -54,21 +51,7 @@ final class ServeCommand implements Callable<Integer> {
       description = "Default: as for kubectl, else the pod's service account.")
   private @Nullable Path kubeconfig;
 
-  @Option(
-      names = "--kubeblocks",
-      paramLabel = "VERSION",
-      description = "A line (1.0, 1.1, 1.2) or an exact release. Default: ask the cluster.")
-  private @Nullable Target target;
-
-  @Option(
-      names = "--rule",
-      paramLabel = "RULE=MODE",
-      split = ",",
-      description =
-          "Set a rule, or all, to enforce, warn or off. By default join-deadlock and"
-              + " precondition-invalid are enforced, and the others warn.")
-  private Map<String, Mode> modes = Map.of();
-
+  @Mixin private ClusterRuleOptions rules;
   @Mixin private RuleOptions extraRules;
   @Mixin private GuardOptions guards;
   @Mixin private AuditOptions audit;
@@ -85,10 +68,7 @@ final class ServeCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     List<Rule> extra = extraRules.rules();
-    modes.keySet().stream()
-        .filter(id -> !id.equals(RuleModes.ALL))
-        .filter(id -> extra.stream().noneMatch(rule -> rule.id().equals(id)))
-        .forEach(id -> ExplainCommand.requireRule(id, spec));
+    RuleModes modes = rules.modes(extra);
     Hosting hosting = hostingOptions.hosting();
     if (hosting.caOverlap().isEmpty()) {
       requireFile(spec, "--tls-cert", certificate);
@@ -101,8 +81,8 @@ final class ServeCommand implements Callable<Integer> {
         new Listener(address, port, certificate, key),
         new Settings(
             Optional.ofNullable(kubeconfig),
-            Optional.ofNullable(target),
-            new RuleModes(modes),
+            rules.target(),
+            modes,
             extra,
             guards.settings(),
             audit.settings()),
