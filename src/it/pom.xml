@@ -167,4 +167,25 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- ImageIT unpacks the image, which is only built on Linux. -->
+    <profile>
+      <id>image</id>
+      <activation>
+        <os>
+          <name>linux</name>
+        </os>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.kbguard</groupId>
+          <artifactId>kbguard-image</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -20,7 +20,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -234,7 +233,6 @@ class InjectionIT {
   }
 
   @Test
-  @Tag("any-crds")
   void anotherImageOrNoInjectionAffectsOnlyNewDefinitions() throws IOException {
     Example chart = optedIn("settled");
     assertClean(chart.install());
@@ -279,7 +277,6 @@ class InjectionIT {
   }
 
   @Test
-  @Tag("any-crds")
   void keyDroppedWhileTheServerWasDownComesBackAndHelmCanStillUpgrade() {
     Example chart = withTwoReleases(optedIn("dropped"));
     assertClean(chart.install());

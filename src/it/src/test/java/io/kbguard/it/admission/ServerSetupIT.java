@@ -12,11 +12,9 @@ import io.kbguard.it.harness.Tools;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.nio.file.Path;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Servers with other flags, roles and certificates. Nothing here depends on the CRDs. */
-@Tag("any-crds")
 class ServerSetupIT {
   @Test
   void modesDecideWhatIsDeniedWarnedOfAndLeftOut() {
