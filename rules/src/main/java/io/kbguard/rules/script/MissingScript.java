@@ -5,6 +5,7 @@ import io.kbguard.rules.Names;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.shell.Blame;
@@ -34,7 +35,12 @@ public final class MissingScript implements Rule {
   @Override
   public void check(Resource resource, Addon addon, Findings findings) {
     List<Entry> entries = Entries.of(resource, addon);
+    boolean misnamed =
+        addon.definition(resource).filter(MissingScript::namesNoSuchContainer).isPresent();
     for (Entry entry : entries) {
+      if (misnamed && entry.role() == Entry.Role.ACTION) {
+        continue;
+      }
       Set<String> seen = new HashSet<>();
       for (Call call : entry.trace().calls()) {
         if (entry.role() != Entry.Role.JOB && seen.size() < MAX_PATHS && seen.add(call.path())) {
@@ -44,6 +50,13 @@ public final class MissingScript implements Rule {
         }
       }
     }
+  }
+
+  /** That is missing-container's finding, and leaves the actions' mounts unknown. */
+  private static boolean namesNoSuchContainer(Definition definition) {
+    return definition.actionContainer().isEmpty()
+        && definition.actions().stream()
+            .anyMatch(action -> action.exec().get("container").hasText());
   }
 
   private static Optional<Fault> fault(Call call, Entry entry, List<Entry> all, Addon addon) {
