@@ -52,14 +52,20 @@ public final class Inspector implements AutoCloseable {
 
   /** Returns how each running Component of a Cluster is. */
   public List<Health> health(String namespace, String cluster) throws InterruptedException {
-    return inspect(namespace, cluster).stream().map(Inspected::health).toList();
+    return look(namespace, cluster).stream().map(Look::health).toList();
   }
 
   /** The same, with the objects that it was read from. */
   public List<Inspected> inspect(String namespace, String cluster) throws InterruptedException {
+    return look(namespace, cluster).stream()
+        .map(look -> Inspected.of(look, ensembles.profiles()))
+        .toList();
+  }
+
+  private List<Look> look(String namespace, String cluster) throws InterruptedException {
     List<Look> looks = observer.look(running(namespace, cluster), List.of());
     looks.forEach(keep);
-    return looks.stream().map(look -> Inspected.of(look, ensembles.profiles())).toList();
+    return looks;
   }
 
   /** Returns the engine that a ComponentDefinition runs. */
