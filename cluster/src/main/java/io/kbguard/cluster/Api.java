@@ -37,6 +37,8 @@ public final class Api implements AutoCloseable {
       type("apps.kubeblocks.io", "v1", "ComponentVersion", false);
   public static final ResourceDefinitionContext WORKLOADS =
       type("workloads.kubeblocks.io", "v1", "InstanceSet", true);
+  public static final ResourceDefinitionContext CRDS =
+      type("apiextensions.k8s.io", "v1", "CustomResourceDefinition", false);
   public static final ResourceDefinitionContext PODS = type("", "v1", "Pod", true);
   public static final ResourceDefinitionContext CLAIMS =
       type("", "v1", "PersistentVolumeClaim", true);

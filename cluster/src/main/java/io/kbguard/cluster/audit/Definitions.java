@@ -18,7 +18,6 @@ import io.kbguard.rules.model.Target;
 import io.kbguard.rules.reference.PatternReferences;
 import io.kbguard.rules.tree.JsonTrees;
 import io.kbguard.rules.waiver.AnnotatedWaiver;
-import io.kbguard.rules.waiver.Waiver;
 import io.kbguard.rules.waiver.WaiverRule;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -159,8 +158,7 @@ final class Definitions {
 
   /** As at admission, a waiver that has expired still holds, with a warning. */
   private void report(Subject subject, Finding finding) {
-    List<Waiver> waivers =
-        AnnotatedWaiver.of(finding).stream().map(AnnotatedWaiver::waiver).toList();
+    List<AnnotatedWaiver> waivers = AnnotatedWaiver.of(finding);
     if (waivers.isEmpty()) {
       items.add(
           Item.of(
@@ -174,17 +172,10 @@ final class Definitions {
     }
     waived++;
     LocalDate today = LocalDate.ofInstant(patience.now(), ZoneOffset.UTC);
-    if (modes.of(WaiverRule.ID) != Mode.OFF
-        && waivers.stream().allMatch(waiver -> waiver.hasExpired(today))) {
-      items.add(
-          Item.of(
-              subject,
-              WaiverRule.ID,
-              Item.Level.WARNING,
-              "the waiver of `%s` expired on %s: %s"
-                  .formatted(
-                      finding.rule(), waivers.get(0).until().orElseThrow(), finding.message()),
-              finding.help()));
+    if (modes.of(WaiverRule.ID) != Mode.OFF) {
+      AnnotatedWaiver.expiry(finding, waivers, today)
+          .map(text -> Item.of(subject, WaiverRule.ID, Item.Level.WARNING, text, finding.help()))
+          .ifPresent(items::add);
     }
   }
 

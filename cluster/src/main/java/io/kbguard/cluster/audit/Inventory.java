@@ -1,6 +1,5 @@
 package io.kbguard.cluster.audit;
 
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.kbguard.cluster.Api;
 import io.kbguard.cluster.guard.Listed;
@@ -12,20 +11,17 @@ import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.schema.Schemas;
-import java.net.HttpURLConnection;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** What a server's caches would hold, read once, for an audit that runs as a command. */
 public final class Inventory implements Stored {
-  private static final ResourceDefinitionContext CRDS =
-      Api.type("apiextensions.k8s.io", "v1", "CustomResourceDefinition", false);
+
   private static final ResourceDefinitionContext DEPLOYMENTS =
       Api.type("apps", "v1", "Deployment", true);
 
@@ -46,7 +42,8 @@ public final class Inventory implements Stored {
         .distinct()
         .forEach(
             kind ->
-                ifAllowed(() -> api.get(CRDS, "", kind.crdName()), Optional.<JsonNode>empty())
+                Api.ifAllowed(() -> api.get(Api.CRDS, "", kind.crdName()))
+                    .flatMap(crd -> crd)
                     .ifPresent(crd -> crds.put(kind, crd)));
     checker =
         new Checker(
@@ -57,19 +54,8 @@ public final class Inventory implements Stored {
     Map<String, String> manager = Map.of("app.kubernetes.io/name", "kubeblocks");
     target =
         InstalledVersion.of(
-            ifAllowed(() -> api.listEverywhere(DEPLOYMENTS, manager), List.of()),
+            Api.ifAllowed(() -> api.listEverywhere(DEPLOYMENTS, manager)).orElse(List.of()),
             Optional.ofNullable(crds.get(Kind.COMPONENT_DEFINITION)));
-  }
-
-  private static <T> T ifAllowed(Supplier<T> read, T otherwise) {
-    try {
-      return read.get();
-    } catch (KubernetesClientException e) {
-      if (e.getCode() != HttpURLConnection.HTTP_FORBIDDEN) {
-        throw e;
-      }
-      return otherwise;
-    }
   }
 
   @Override

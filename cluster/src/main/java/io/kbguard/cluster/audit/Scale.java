@@ -38,7 +38,7 @@ record Scale(List<Joiner> joining, List<String> unwritten, List<String> leaving,
             ? wanted
             : Workload.podNames(Api.nameOf(component), component.path("spec"));
     List<Joiner> joining = new ArrayList<>();
-    for (JsonNode record : records(ensemble.workload()).toList()) {
+    for (JsonNode record : Kinds.replicaRecords(ensemble.workload())) {
       String name = record.path("name").asString("");
       Instant since = Patience.time(record.path("creationTimestamp"));
       // Without a memberJoin action, a new pod has joined once it is Ready.
@@ -61,18 +61,12 @@ record Scale(List<Joiner> joining, List<String> unwritten, List<String> leaving,
   }
 
   static boolean hasJoiners(JsonNode workload) {
-    return records(workload).anyMatch(Scale::isOpen);
+    return Kinds.replicaRecords(workload).valueStream().anyMatch(Scale::isOpen);
   }
 
   private static boolean isOpen(JsonNode record) {
     return !record.path("memberJoined").asBoolean(true)
         || !record.path("dataLoaded").asBoolean(true);
-  }
-
-  private static Stream<JsonNode> records(JsonNode workload) {
-    return Kinds.jsonAnnotation(workload, "apps.kubeblocks.io/replicas-status")
-        .path("status")
-        .valueStream();
   }
 
   /** KubeBlocks records no time for a scale-in, but the API server does for each writer. */

@@ -70,8 +70,7 @@ record Ensemble(
 
   /** Returns the pods for which KubeBlocks has recorded no join, and would call no memberLeave. */
   Set<String> unjoined() {
-    JsonNode records =
-        Kinds.jsonAnnotation(workload, "apps.kubeblocks.io/replicas-status").path("status");
+    JsonNode records = Kinds.replicaRecords(workload);
     return names().stream()
         .filter(
             name ->

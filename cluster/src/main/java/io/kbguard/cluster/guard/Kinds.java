@@ -41,12 +41,17 @@ public final class Kinds {
   }
 
   /** Returns an annotation that holds JSON, or a missing node if it is absent or damaged. */
-  public static JsonNode jsonAnnotation(JsonNode object, String key) {
+  static JsonNode jsonAnnotation(JsonNode object, String key) {
     try {
       return JsonMapper.shared().readTree(annotation(object, key));
     } catch (JacksonException e) {
       return JsonNodeFactory.instance.missingNode();
     }
+  }
+
+  /** Returns an InstanceSet's list of what KubeBlocks has done for each pod, or a missing node. */
+  public static JsonNode replicaRecords(JsonNode workload) {
+    return jsonAnnotation(workload, "apps.kubeblocks.io/replicas-status").path("status");
   }
 
   /** Returns a copy of a mapping, or an empty one in place of anything else. */

@@ -17,12 +17,6 @@ import java.util.Optional;
 
 /** The addons of a cluster, read once, for a command that keeps no watches. */
 public final class Listed implements Stored {
-  private static final List<Kind> KINDS =
-      List.of(
-          Kind.COMPONENT_DEFINITION,
-          Kind.COMPONENT_VERSION,
-          Kind.PARAM_CONFIG_RENDERER,
-          Kind.PARAMETERS_DEFINITION);
 
   private final Api api;
   private final List<Resource> definitions = new ArrayList<>();

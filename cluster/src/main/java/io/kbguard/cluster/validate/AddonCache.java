@@ -30,14 +30,6 @@ import tools.jackson.databind.JsonNode;
 /** Watches the addon kinds that admission needs, from the moment that their CRDs exist. */
 public final class AddonCache implements Stored, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(AddonCache.class);
-  private static final List<Kind> KINDS =
-      List.of(
-          Kind.COMPONENT_DEFINITION,
-          Kind.COMPONENT_VERSION,
-          Kind.PARAM_CONFIG_RENDERER,
-          Kind.PARAMETERS_DEFINITION);
-  private static final ResourceDefinitionContext CRDS =
-      Api.type("apiextensions.k8s.io", "v1", "CustomResourceDefinition", false);
 
   private record Rules(List<String> revisions, Checker checker) {}
 
@@ -68,7 +60,7 @@ public final class AddonCache implements Stored, AutoCloseable {
               client,
               () ->
                   client
-                      .genericKubernetesResources(CRDS)
+                      .genericKubernetesResources(Api.CRDS)
                       .withField("metadata.name", kind.crdName()),
               json -> json));
       ResourceDefinitionContext context =

@@ -8,7 +8,6 @@ import io.kbguard.rules.Finding;
 import io.kbguard.rules.Printable;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.waiver.AnnotatedWaiver;
-import io.kbguard.rules.waiver.Waiver;
 import io.kbguard.rules.waiver.WaiverRule;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -97,23 +96,17 @@ final class Answer {
 
   /** A waiver that has expired still holds here: a date must not break a cluster's upgrades. */
   private boolean waive(Finding finding) {
-    List<Waiver> waivers =
-        AnnotatedWaiver.of(finding).stream().map(AnnotatedWaiver::waiver).toList();
+    List<AnnotatedWaiver> waivers = AnnotatedWaiver.of(finding);
     if (waivers.isEmpty()) {
       return false;
     }
     waived.add(finding.rule());
-    if (modes.of(WaiverRule.ID) != Mode.OFF
-        && waivers.stream().allMatch(waiver -> waiver.hasExpired(today))) {
-      warnings.add(
-          clipped(
-              "kbguard warning [%s] %s: the waiver of `%s` expired on %s: %s"
-                  .formatted(
-                      WaiverRule.ID,
-                      subject(finding),
-                      finding.rule(),
-                      waivers.get(0).until().orElseThrow(),
-                      finding.message())));
+    if (modes.of(WaiverRule.ID) != Mode.OFF) {
+      AnnotatedWaiver.expiry(finding, waivers, today)
+          .map(
+              text ->
+                  "kbguard warning [%s] %s: %s".formatted(WaiverRule.ID, subject(finding), text))
+          .ifPresent(text -> warnings.add(clipped(text)));
     }
     return true;
   }

@@ -1,6 +1,7 @@
 package io.kbguard.cluster.validate;
 
 import io.kbguard.rules.Checker;
+import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.Target;
 import java.util.List;
@@ -8,6 +9,14 @@ import java.util.Optional;
 
 /** What a cluster holds of all its addons. */
 public interface Stored {
+  /** The kinds that {@link #definitions} holds. */
+  List<Kind> KINDS =
+      List.of(
+          Kind.COMPONENT_DEFINITION,
+          Kind.COMPONENT_VERSION,
+          Kind.PARAM_CONFIG_RENDERER,
+          Kind.PARAMETERS_DEFINITION);
+
   /** Returns the definitions, versions, renderers and ParametersDefinitions. */
   List<Resource> definitions();
 

@@ -5,8 +5,10 @@ import io.kbguard.rules.form.FormException;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
@@ -37,6 +39,18 @@ public record AnnotatedWaiver(Waiver waiver, Place place) {
       }
     }
     return waivers;
+  }
+
+  /** Says that a finding's waivers have expired, if it has some and they all have. */
+  public static Optional<String> expiry(
+      Finding finding, List<AnnotatedWaiver> waivers, LocalDate today) {
+    if (waivers.isEmpty() || !waivers.stream().allMatch(each -> each.waiver.hasExpired(today))) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        "the waiver of `%s` expired on %s: %s"
+            .formatted(
+                finding.rule(), waivers.get(0).waiver.until().orElseThrow(), finding.message()));
   }
 
   /** Returns the waivers that name a finding, on its object or on one that could cure it. */
