@@ -1,5 +1,7 @@
 package io.kbguard.cluster;
 
+import java.util.List;
+
 /** One admission decision, free of any transport. It may block, and must be thread-safe. */
 public interface Admission {
   Verdict review(Request request);
@@ -7,5 +9,15 @@ public interface Admission {
   /** Whether a request that could not be judged must be refused. */
   default boolean failsClosed(Request request) {
     return false;
+  }
+
+  /**
+   * Answers a request that could not be reviewed, and that does not fail closed. It reads nothing
+   * and returns at once, so it may run on any thread.
+   *
+   * @param cause a phrase such as "the server is overloaded"
+   */
+  default Verdict unjudged(Request request, String cause) {
+    return Verdict.allow(List.of("kbguard could not check this request: " + cause));
   }
 }
