@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -12,9 +13,17 @@ import java.util.regex.Pattern;
  * The pod that a join step runs in.
  *
  * @param peers the DNS names of all pods that the Component should have, this one included
- * @param permit a file that names the founders, for as long as the pod may found an ensemble
+ * @param permit a file that names the founders, for as long as the pod may found an ensemble, or the
+ *     pod that a person has chosen
  */
 public record Pod(String name, List<String> peers, Path permit) {
+  /** What goes before a pod's name in the permit file, if a person has chosen that pod's data. */
+  public static final String CHOSEN = "chosen=";
+
+  /** The end of each message about evidence that does not say which side is real. */
+  public static final String HOW_TO_CHOOSE =
+      "To say which pod has the real data, run `kbguard choose CLUSTER --pod POD`";
+
   private static final Pattern ORDINAL = Pattern.compile("-([0-9]{1,9})$");
 
   /** Splits a comma-separated list. */
@@ -51,5 +60,13 @@ public record Pod(String name, List<String> peers, Path permit) {
   public List<String> founders() throws IOException {
     List<String> names = Disk.read(permit).map(Pod::list).orElse(List.of());
     return names.contains(name) ? names.stream().map(this::hostOf).toList() : List.of();
+  }
+
+  /** Returns the name of the pod whose data a person has declared real, while that choice lasts. */
+  public Optional<String> chosen() throws IOException {
+    return Disk.read(permit).map(Pod::list).orElse(List.of()).stream()
+        .filter(entry -> entry.startsWith(CHOSEN))
+        .map(entry -> entry.substring(CHOSEN.length()))
+        .findFirst();
   }
 }
