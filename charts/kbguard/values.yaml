@@ -12,7 +12,8 @@ imagePullSecrets: []
 kubeblocks:
   # A line ("1.0", "1.1", "1.2") or an exact release. Default: ask the cluster.
   version: ""
-  # The user name of KubeBlocks' manager.
+  # kbguard finds the account of KubeBlocks' manager by itself. Name its user here only if it runs
+  # outside the cluster.
   manager: system:serviceaccount:kb-system:kubeblocks
 
 # Where Helm keeps the addons' releases. kbguard may list Secrets in these namespaces only.

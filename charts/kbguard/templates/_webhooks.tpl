@@ -87,3 +87,11 @@ false
   && oldObject.spec.releases.exists(r, has(r.images) && 'kbguard-join' in r.images)
   && {{ include "kbguard.specChanges" . }})
 {{- end }}
+
+{{/* CEL: whether a write sets or changes the override. */}}
+{{- define "kbguard.overrideIsNew" -}}
+(has(object.metadata.annotations) && 'kbguard.io/override' in object.metadata.annotations
+  && (request.operation == 'CREATE' || !has(oldObject.metadata.annotations)
+    || !('kbguard.io/override' in oldObject.metadata.annotations)
+    || oldObject.metadata.annotations['kbguard.io/override'] != object.metadata.annotations['kbguard.io/override']))
+{{- end }}

@@ -65,6 +65,21 @@ webhooks:
         expression: |-
           request.operation == 'CREATE' || {{ include "kbguard.specChanges" . }}
           || (has(object.metadata.annotations) && 'kbguard.io/override' in object.metadata.annotations)
+  - name: workloads.guard.kbguard.io
+    {{- $guard | nindent 4 }}
+    rules:
+      - {apiGroups: [apps.kubeblocks.io], apiVersions: [v1], operations: [UPDATE], resources: [components]}
+      - {apiGroups: [workloads.kubeblocks.io], apiVersions: [v1], operations: [UPDATE], resources: [instancesets]}
+    matchConditions:
+      - name: is-not-being-deleted
+        expression: "!has(object.metadata.deletionTimestamp)"
+      - name: changes-the-members-or-the-override
+        expression: |-
+          (has(object.spec) && has(oldObject.spec)
+            && ['replicas', 'instances', 'offlineInstances', 'ordinals', 'defaultTemplateOrdinals', 'flatInstanceOrdinal']
+              .exists(k, (k in object.spec) != (k in oldObject.spec)
+                || (k in object.spec && object.spec[k] != oldObject.spec[k])))
+          || {{ include "kbguard.overrideIsNew" . | indent 10 | trim }}
   - name: starts.guard.kbguard.io
     {{- $guard | nindent 4 }}
     rules:
@@ -91,14 +106,39 @@ webhooks:
     rules:
       - {apiGroups: [""], apiVersions: [v1], operations: [DELETE, UPDATE], resources: [pods]}
     matchConditions:
-      - name: is-by-the-manager
+      # The server finds out which account is the manager's.
+      - name: may-be-by-the-manager
         expression: |-
           request.userInfo.username == {{ toJson .Values.kubeblocks.manager }}
+          || (request.userInfo.username.startsWith('system:serviceaccount:')
+            && request.userInfo.username != 'system:serviceaccount:{{ .Release.Namespace }}:{{ .Release.Name }}'
+            && !request.userInfo.username.matches('^system:serviceaccount:kube-system:(.*-controller|.*garbage-collector)$'))
       - name: takes-the-pod-down
         expression: |-
           request.operation == 'DELETE'
           || object.spec.containers.map(c, c.image) != oldObject.spec.containers.map(c, c.image)
           || (has(object.spec.initContainers) && has(oldObject.spec.initContainers)
             && object.spec.initContainers.map(c, c.image) != oldObject.spec.initContainers.map(c, c.image))
+  # The Pravega operator's pods are rolled by their StatefulSet.
+  - name: stateful-pods.guard.kbguard.io
+    {{- $guard | nindent 4 }}
+    objectSelector:
+      matchLabels: {kind: ZookeeperMember}
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [DELETE], resources: [pods]}
+    matchConditions:
+      - name: is-by-the-stateful-set
+        expression: |-
+          request.userInfo.username in [
+            'system:serviceaccount:kube-system:statefulset-controller', 'system:kube-controller-manager']
+  # It denies nothing. The server notes whether the annotation's author may override a guard.
+  - name: overrides.guard.kbguard.io
+    {{- $guard | nindent 4 }}
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [pods]}
+    matchConditions:
+      - name: sets-the-override
+        expression: |-
+          {{- include "kbguard.overrideIsNew" . | nindent 10 }}
   {{- end }}
 {{- end }}
