@@ -96,6 +96,10 @@ public final class Services implements AutoCloseable {
     upkeep.start(chore);
   }
 
+  public Api api() {
+    return api;
+  }
+
   public boolean isLeader() {
     return leadership.isLeader();
   }

@@ -36,7 +36,7 @@ record Scale(List<Joiner> joining, List<String> unwritten, List<String> leaving,
     List<String> next =
         size(component).equals(size(ensemble.workload()))
             ? wanted
-            : Workload.podNames(Api.nameOf(component), component.path("spec"));
+            : new Workload(ensemble.workload()).podNames(component.path("spec"));
     List<Joiner> joining = new ArrayList<>();
     for (JsonNode record : Kinds.replicaRecords(ensemble.workload())) {
       String name = record.path("name").asString("");

@@ -63,7 +63,7 @@ final class ClusterCases {
               JsonNode spec =
                   Kinds.copyOf(workload.path("spec"))
                       .put("replicas", review.object().at("/spec/replicas").asInt(0));
-              Set<String> kept = Set.copyOf(Workload.podNames(review.name(), spec));
+              Set<String> kept = Set.copyOf(new Workload(workload).podNames(spec));
               List<Change> changes =
                   Change.of(
                       ensembles.named(review.namespace(), cluster, List.of(review.name())),

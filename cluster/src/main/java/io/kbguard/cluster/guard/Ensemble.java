@@ -2,13 +2,13 @@ package io.kbguard.cluster.guard;
 
 import io.kbguard.cluster.Api;
 import io.kbguard.cluster.Patches;
+import io.kbguard.cluster.workload.Workload;
 import io.kbguard.ensemble.safety.Plan;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -105,12 +105,14 @@ record Ensemble(
         : plan.stopping(names, rollsAtOnce(spec));
   }
 
-  /** Returns the pods of one instance template. With flat ordinals, any pod may be one. */
+  /** Returns the pods of one instance template. The default one has no name. */
   List<String> podsOf(String template) {
-    return workload.at("/spec/flatInstanceOrdinal").asBoolean(false)
-        ? wanted
-        : wanted.stream()
-            .filter(pod -> pod.matches(Pattern.quote(name() + "-" + template) + "-[0-9]+"))
-            .toList();
+    Map<String, String> templates = new Workload(workload).templatesByPod(workload.path("spec"));
+    return wanted.stream().filter(pod -> template.equals(templates.get(pod))).toList();
+  }
+
+  /** Returns the pods that it would have under a spec. */
+  List<String> podsUnder(JsonNode spec) {
+    return new Workload(workload).podNames(spec);
   }
 }

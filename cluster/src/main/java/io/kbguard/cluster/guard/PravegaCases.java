@@ -47,8 +47,8 @@ final class PravegaCases {
       return Optional.empty();
     }
     List<String> running =
-        Workload.podNames(name, sized(workload.get().at("/spec/replicas").asInt(1)));
-    List<String> next = Workload.podNames(name, sized(replicas));
+        new Workload(workload.get()).podNames(sized(workload.get().at("/spec/replicas").asInt(1)));
+    List<String> next = new Workload(workload.get()).podNames(sized(replicas));
     Ensemble ensemble =
         new Ensemble(
             owner.get(),

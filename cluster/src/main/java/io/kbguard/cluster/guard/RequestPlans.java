@@ -87,7 +87,7 @@ final class RequestPlans {
               reloads(entry, ensemble) ? List.of() : ensemble.wanted(),
               spec);
       case "HorizontalScaling" ->
-          Specs.plan(ensemble, spec, Scaling.apply(ensemble.name(), spec, entry));
+          Specs.plan(ensemble, spec, Scaling.apply(new Workload(ensemble.workload()), spec, entry));
       case "Switchover" -> switchover(entry, ensemble);
       default -> rebuild(entry, ensemble, spec);
     };
@@ -142,7 +142,7 @@ final class RequestPlans {
 
   private static List<String> nextPods(Ensemble ensemble, JsonNode spec, int count) {
     JsonNode larger = Kinds.copyOf(spec).put("replicas", ensemble.wanted().size() + count);
-    return Workload.podNames(ensemble.name(), larger).stream()
+    return ensemble.podsUnder(larger).stream()
         .filter(name -> !ensemble.wanted().contains(name))
         .limit(count)
         .toList();

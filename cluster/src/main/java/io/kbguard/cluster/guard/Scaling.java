@@ -7,6 +7,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -15,7 +16,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class Scaling {
   private Scaling() {}
 
-  static JsonNode apply(String workload, JsonNode spec, JsonNode entry) {
+  static JsonNode apply(Workload workload, JsonNode spec, JsonNode entry) {
     ObjectNode after = Kinds.copyOf(spec);
     // A number of shards adds or deletes whole Components, and the rest of the entry is ignored.
     if (entry.hasNonNull("shards")) {
@@ -25,7 +26,7 @@ final class Scaling {
     JsonNode out = entry.path("scaleOut");
     Set<String> offline = new LinkedHashSet<>(Kinds.strings(spec.path("offlineInstances")));
     List<String> leaving =
-        Workload.podNames(workload, spec).stream()
+        workload.podNames(spec).stream()
             .filter(Kinds.strings(in.path("onlineInstancesToOffline"))::contains)
             .toList();
     List<String> returning =
@@ -36,15 +37,25 @@ final class Scaling {
     returning.forEach(offline::remove);
     offline.forEach(after.putArray("offlineInstances")::add);
 
+    Map<String, String> templates = workload.templatesByPod(spec);
+    Function<List<String>, List<String>> templatesOf =
+        pods ->
+            pods.stream()
+                .map(pod -> templates.getOrDefault(pod, templateInName(workload.name(), pod)))
+                .toList();
     int added =
-        resize(workload, after, out, out.hasNonNull("replicaChanges") ? List.of() : returning, 1)
+        resize(
+                after,
+                out,
+                out.hasNonNull("replicaChanges") ? List.of() : templatesOf.apply(returning),
+                1)
             + out.path("newInstances")
                 .valueStream()
                 .mapToInt(each -> each.path("replicas").asInt(1))
                 .sum();
     out.path("newInstances")
         .forEach(template -> after.withArrayProperty("instances").add(template.deepCopy()));
-    int removed = resize(workload, after, in, leaving, -1);
+    int removed = resize(after, in, templatesOf.apply(leaving), -1);
     return after.put(
         "replicas",
         (long) spec.path("replicas").asInt(1)
@@ -54,9 +65,9 @@ final class Scaling {
 
   /** Changes the instance templates, and returns the number of pods that the change implies. */
   private static int resize(
-      String workload, ObjectNode spec, JsonNode change, List<String> named, int sign) {
+      ObjectNode spec, JsonNode change, List<String> templatesOfNamed, int sign) {
     Map<String, Integer> byTemplate = new HashMap<>();
-    named.forEach(pod -> byTemplate.merge(templateOf(workload, pod), 1, Integer::sum));
+    templatesOfNamed.forEach(template -> byTemplate.merge(template, 1, Integer::sum));
     change
         .path("instances")
         .forEach(
@@ -73,7 +84,7 @@ final class Scaling {
     return byTemplate.values().stream().mapToInt(count -> count).sum();
   }
 
-  private static String templateOf(String workload, String pod) {
+  private static String templateInName(String workload, String pod) {
     return pod.replaceFirst("^" + Pattern.quote(workload) + "-?", "").replaceFirst("-?[0-9]+$", "");
   }
 }

@@ -2,7 +2,6 @@ package io.kbguard.cluster.guard;
 
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.kbguard.cluster.Patches;
-import io.kbguard.cluster.workload.Workload;
 import io.kbguard.ensemble.safety.Plan;
 import io.kbguard.rules.model.NamePattern;
 import java.math.BigDecimal;
@@ -75,8 +74,8 @@ final class Specs {
     if (before.path("stop").asBoolean(false) || after.path("stop").asBoolean(false)) {
       return Plan.of("stop", Plan.Kind.ROUTINE);
     }
-    List<String> old = Workload.podNames(ensemble.name(), before);
-    List<String> next = Workload.podNames(ensemble.name(), after);
+    List<String> old = ensemble.podsUnder(before);
+    List<String> next = ensemble.podsUnder(after);
     List<String> leave = without(ensemble.wanted(), next);
     List<String> join = without(next, ensemble.wanted());
     // A scale that is under way was judged when it was asked for.

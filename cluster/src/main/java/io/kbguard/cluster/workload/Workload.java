@@ -2,33 +2,52 @@ package io.kbguard.cluster.workload;
 
 import io.kbguard.cluster.Api;
 import io.kbguard.cluster.inject.StepContainer;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** The InstanceSet of a Component. */
 public record Workload(JsonNode json) {
   static final String OWNER_LABEL = "workloads.kubeblocks.io/instance";
-  private static final int MAX_PODS = 16_384;
 
   /** Returns the name of the InstanceSet that a pod belongs to, if it belongs to one. */
   public static Optional<String> ownerOf(JsonNode pod) {
+    return owner(pod, "InstanceSet")
+        .map(owner -> owner.path("name").asString(""))
+        .or(() -> ownerOfInstance(pod))
+        .or(() -> label(pod, OWNER_LABEL));
+  }
+
+  /** With {@code enableInstanceAPI}, an Instance of the pod's name stands in between. */
+  private static Optional<String> ownerOfInstance(JsonNode pod) {
+    return owner(pod, "Instance")
+        .filter(owner -> owner.path("name").asString("").equals(Api.nameOf(pod)))
+        .flatMap(owner -> label(pod, "app.kubernetes.io/instance"))
+        .flatMap(
+            cluster ->
+                label(pod, "apps.kubeblocks.io/component-name").map(name -> cluster + "-" + name));
+  }
+
+  private static Optional<JsonNode> owner(JsonNode pod, String kind) {
     return pod.at("/metadata/ownerReferences")
         .valueStream()
-        .filter(owner -> owner.path("kind").asString("").equals("InstanceSet"))
-        .map(owner -> owner.path("name").asString(""))
-        .findFirst()
-        .or(
-            () ->
-                Optional.of(pod.at("/metadata/labels").path(OWNER_LABEL).asString(""))
-                    .filter(name -> !name.isEmpty()));
+        .filter(owner -> owner.path("kind").asString("").equals(kind))
+        .findFirst();
+  }
+
+  private static Optional<String> label(JsonNode pod, String key) {
+    return pod.at("/metadata/labels").path(key).stringValueOpt().filter(text -> !text.isEmpty());
+  }
+
+  /** Whether the pod's owner is this workload or one of its Instances. Labels do not suffice. */
+  public boolean owns(JsonNode pod) {
+    return owner(pod, "InstanceSet")
+        .map(owner -> owner.path("uid").asString("").equals(Api.uidOf(json)))
+        .orElseGet(() -> ownerOfInstance(pod).filter(name()::equals).isPresent());
   }
 
   public String name() {
@@ -83,70 +102,16 @@ public record Workload(JsonNode json) {
 
   /** Returns the names of the pods that the spec asks for. */
   public List<String> podNames() {
-    return podNames(name(), json.path("spec"));
+    return podNames(json.path("spec"));
   }
 
-  /**
-   * Returns the pods of a workload with that name and spec. A Cluster's component spec serves too.
-   */
-  public static List<String> podNames(String name, JsonNode spec) {
-    boolean flat = spec.path("flatInstanceOrdinal").asBoolean(false);
-    Set<String> taken =
-        spec.path("offlineInstances")
-            .valueStream()
-            .map(each -> each.asString(""))
-            .collect(Collectors.toCollection(HashSet::new));
-    List<String> names = new ArrayList<>();
-    int unnumbered = spec.path("replicas").asInt(1);
-    for (JsonNode template : spec.path("instances")) {
-      // With flat ordinals, templates that fix none draw from the same numbers as the rest.
-      if (!flat || !ordinals(template.path("ordinals")).isEmpty()) {
-        String prefix = flat ? name : name + "-" + template.path("name").asString("");
-        names.addAll(
-            take(
-                prefix,
-                ordinals(template.path("ordinals")),
-                template.path("replicas").asInt(1),
-                taken));
-        unnumbered -= template.path("replicas").asInt(1);
-      }
-    }
-    names.addAll(
-        take(
-            name,
-            ordinals(
-                spec.has("ordinals")
-                    ? spec.path("ordinals")
-                    : spec.path("defaultTemplateOrdinals")),
-            unnumbered,
-            taken));
-    return names;
+  /** Returns the pods that it would have under another spec, such as its part of a Cluster. */
+  public List<String> podNames(JsonNode spec) {
+    return List.copyOf(templatesByPod(spec).keySet());
   }
 
-  private static List<String> take(
-      String prefix, List<Integer> ordinals, int count, Set<String> taken) {
-    Stream<Integer> numbers =
-        ordinals.isEmpty() ? Stream.iterate(0, n -> n + 1) : ordinals.stream();
-    return numbers
-        .map(n -> prefix + "-" + n)
-        .filter(taken::add)
-        .limit(Math.max(0, Math.min(count, MAX_PODS)))
-        .toList();
-  }
-
-  private static List<Integer> ordinals(JsonNode ordinals) {
-    Stream<Integer> ranges =
-        ordinals
-            .path("ranges")
-            .valueStream()
-            .flatMap(
-                range ->
-                    IntStream.rangeClosed(range.path("start").asInt(0), range.path("end").asInt(0))
-                        .limit(MAX_PODS)
-                        .boxed());
-    return Stream.concat(ranges, ordinals.path("discrete").valueStream().map(each -> each.asInt(0)))
-        .distinct()
-        .sorted()
-        .toList();
+  /** Returns the instance template of each pod under a spec. The default one has no name. */
+  public Map<String, String> templatesByPod(JsonNode spec) {
+    return PodNames.of(name(), spec, json.at("/status/assignedOrdinals"));
   }
 }
