@@ -3,7 +3,7 @@ package io.kbguard.ensemble.zookeeper;
 import io.kbguard.ensemble.join.Pod;
 
 /** Spells member entries the way that the addon's own rendered list does. */
-record Roster(Members rendered, String clientPort) {
+record Roster(Members rendered, String clientAddress) {
   private static final String USUAL_PORTS = "2888:3888";
 
   /** Returns the addon's entry for a pod, or else a voter's entry in the same style. */
@@ -17,7 +17,7 @@ record Roster(Members rendered, String clientPort) {
 
   /** Returns the entry with which a server starts, syncs and serves before it has a vote. */
   Server selfLine(long id, String host) {
-    return new Server(id, host, ports(), true, clientPort);
+    return new Server(id, host, ports(), true, clientAddress);
   }
 
   private String ports() {

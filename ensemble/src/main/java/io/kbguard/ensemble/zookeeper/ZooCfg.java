@@ -1,5 +1,6 @@
 package io.kbguard.ensemble.zookeeper;
 
+import com.google.common.net.HostAndPort;
 import io.kbguard.ensemble.join.Disk;
 import io.kbguard.ensemble.probe.UnusableReply;
 import java.io.IOException;
@@ -47,6 +48,14 @@ record ZooCfg(String text) {
 
   int port(String key) throws IOException {
     return number(key, USUAL_PORT, HIGHEST_PORT);
+  }
+
+  /** Returns what may follow the semicolon in this server's entry. ZooKeeper exits on any other. */
+  String clientAddress() throws IOException {
+    Optional<String> address = get("clientPortAddress");
+    return get("clientPort")
+        .map(port -> address.map(host -> HostAndPort.fromHost(host) + ":").orElse("") + port)
+        .orElse("");
   }
 
   Optional<Path> path(String key) throws IOException {

@@ -55,8 +55,7 @@ public final class ZooKeeperJoin implements JoinStep {
                                 + " does not exist; name zoo.cfg in the annotation"
                                 + " kbguard.io/config-file")));
     DataFolders folders = DataFolders.of(config, source);
-    Roster roster =
-        new Roster(config.members().orElse(Members.NONE), config.get("clientPort").orElse(""));
+    Roster roster = new Roster(config.members().orElse(Members.NONE), config.clientAddress());
     Server self = roster.selfLine(ownId(folders, roster), pod.host());
     Optional<ZooCfg> own = Disk.read(home.resolve("zoo.cfg")).map(ZooCfg::new);
     Optional<Members> saved =
