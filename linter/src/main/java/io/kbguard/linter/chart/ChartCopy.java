@@ -1,5 +1,7 @@
 package io.kbguard.linter.chart;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.kbguard.linter.InputException;
 import io.kbguard.linter.source.SourceFile;
 import java.io.IOException;
@@ -8,10 +10,15 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A chart and its values in a scratch folder, which is all that Helm gets to read. */
 final class ChartCopy implements AutoCloseable {
   private static final int HALF_A_REASON = 1000;
+  private static final Pattern SPELLS_NUL =
+      Pattern.compile(
+          "b64dec|b32dec|decryptAES|!!binary|%[-+#0-9.]{0,8}c|\\\\(0(00|[^0-9])|x00|u0000|U00000000)");
 
   private final Chart chart;
   private final Values values;
@@ -27,6 +34,17 @@ final class ChartCopy implements AutoCloseable {
 
   Map<String, byte[]> files() {
     return files;
+  }
+
+  /** Whether a template or a value has the means to make a NUL, which would cut Helm's output. */
+  boolean mayRenderNul() {
+    Stream<String> rendered =
+        files.entrySet().stream()
+            .map(file -> Map.entry(file.getKey(), new String(file.getValue(), ISO_8859_1)))
+            .filter(file -> file.getKey().endsWith(".yaml") || file.getValue().contains("{{"))
+            .map(Map.Entry::getValue);
+    return Stream.concat(rendered, values.files().stream().map(SourceFile::text))
+        .anyMatch(text -> SPELLS_NUL.matcher(text).find());
   }
 
   Path asFolder() throws IOException {

@@ -102,7 +102,7 @@ public final class EmbeddedHelm implements Helm {
   /** Takes the short cut of {@link RawOutput}, and returns nothing if that does not work out. */
   Optional<List<Rendered>> renderUnsorted(ChartCopy copy, Parcel parcel)
       throws IOException, InputException {
-    if (!parcel.isAllText() || parcel.paths().contains(RawOutput.STOPPER)) {
+    if (!parcel.isAllText() || copy.mayRenderNul() || parcel.paths().contains(RawOutput.STOPPER)) {
       return Optional.empty();
     }
     Path stopped = copy.write(parcel.with(RawOutput.STOPPER, RawOutput.NOT_YAML));

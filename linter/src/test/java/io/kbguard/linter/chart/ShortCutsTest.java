@@ -107,6 +107,17 @@ class ShortCutsTest {
     assertThat(assertSameAsHelm()).isFalse();
   }
 
+  /** Helm gives the templates in any order, and in some of them nothing shows the cut. */
+  @ParameterizedTest
+  @ValueSource(strings = {"b64dec \"AA==\"", "printf \"%c\" 0", "\"\\x00\"", "\"\\000\""})
+  void aNulAtTheStartOfALineIsNeverTakenForTheEnd(String nul) throws Exception {
+    write("templates/a.yaml", "kind: A\n{{ " + nul + " }}\nb: c");
+
+    for (int round = 0; round < 30; round++) {
+      assertThat(assertSameAsHelm()).isFalse();
+    }
+  }
+
   @Test
   void kindsComeInHelmsOrder() throws Exception {
     String kinds =
