@@ -60,7 +60,8 @@ final class GateOptions {
       names = "--root",
       paramLabel = "DIR",
       description =
-          "The folder that links and dependencies may not leave. Default: the repository.")
+          "The folder that links and dependencies may not leave. Default: the repository, or"
+              + " outside Git the chart with its dependencies.")
   private @Nullable Path root;
 
   /** Returns what may be written even if the settings cannot be read. */

@@ -45,7 +45,7 @@ final class Edits {
       try {
         Path real = path.toRealPath();
         if (!files.containsKey(real)) {
-          files.put(real, new EditedFile(project.reach().around(path).read(path)));
+          files.put(real, new EditedFile(project.reach().around(real).read(real)));
         }
         List<Object> line = List.of(real, at.line());
         if (!touched.contains(line)

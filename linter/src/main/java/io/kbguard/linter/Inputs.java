@@ -61,7 +61,7 @@ final class Inputs {
   }
 
   private void add(Path path, String argument, boolean named) throws IOException {
-    Reach reach = project.reach().around(Path.of(argument));
+    Reach reach = project.reach().aroundInput(Path.of(argument));
     if (project.excludes(path)) {
       excluded.add(argument);
     } else if (ChartLoader.isChartFolder(path) || isPackage(path, named)) {

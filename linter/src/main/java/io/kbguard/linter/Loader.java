@@ -129,7 +129,9 @@ final class Loader {
   private Supplier<Optional<Part>> chart(Inputs.ChartPath input) {
     try {
       Part.Source source =
-          () -> ChartLoader.load(input.path(), project.reach().around(Path.of(input.argument())));
+          () ->
+              ChartLoader.load(
+                  input.path(), project.reach().aroundInput(Path.of(input.argument())));
       Chart chart = source.read();
       if (chart.isLibrary() || chart.onlyCreatesClusters()) {
         String why =

@@ -40,7 +40,12 @@ public record Project(Path root, Reach reach, Config config) {
             .or(() -> nearest(start, top, BASELINE).map(Path::getParent))
             .or(() -> Optional.of(NONE.root).filter(start::startsWith))
             .orElseGet(() -> Files.isDirectory(start) ? start : start.resolveSibling(""));
-    Reach reach = given.or(() -> bound).map(Reach::within).orElse(Reach.REPOSITORIES);
+    Reach reach =
+        given
+            .or(() -> top)
+            .map(Reach::within)
+            .or(() -> bound.map(Reach::ofSettings))
+            .orElse(Reach.REPOSITORIES);
     Optional<Path> file = settings.map(Reach::absolute).or(() -> found);
     return new Project(
         root, reach, file.isEmpty() ? Config.NONE : Config.read(file.get(), root, reach));

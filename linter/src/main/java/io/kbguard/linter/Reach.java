@@ -2,6 +2,8 @@ package io.kbguard.linter;
 
 import static java.util.Objects.requireNonNull;
 
+import io.kbguard.linter.chart.ChartLoader;
+import io.kbguard.linter.chart.LocalDependencies;
 import io.kbguard.linter.source.SourceFile;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,39 +15,94 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributeView;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
  * The files that a run may touch. A repository may be a stranger's, so no link, dependency or
- * setting in it may lead out of it, nor into {@code .git}, where CI keeps its token.
+ * setting in it may lead out of it, nor into {@code .git}, where CI keeps its token. Outside Git,
+ * each path that the user names is confined on its own.
  */
 public final class Reach {
-  /** Confines each path that the user names to the Git repository that holds it, if one does. */
-  public static final Reach REPOSITORIES = new Reach(Optional.empty(), Map.of());
+  /** Confines each path that the user names to the Git repository that holds it, or its folder. */
+  public static final Reach REPOSITORIES = new Reach(List.of(), false, Map.of());
 
   private static final String GIT = ".git";
   private static final int MAX_BYTES = 64 << 20;
 
-  private final Optional<Path> root;
+  private final List<Path> roots;
+  private final boolean shared;
   private final Map<Path, byte[]> pending;
 
-  private Reach(Optional<Path> root, Map<Path, byte[]> pending) {
-    this.root = root;
+  private Reach(List<Path> roots, boolean shared, Map<Path, byte[]> pending) {
+    this.roots = roots;
+    this.shared = shared;
     this.pending = pending;
   }
 
   public static Reach within(Path root) {
-    return new Reach(Optional.of(absolute(root)), Map.of());
+    return new Reach(List.of(absolute(root)), true, Map.of());
+  }
+
+  /** Returns the reach of settings that lie in a folder outside Git. */
+  static Reach ofSettings(Path folder) {
+    return new Reach(List.of(absolute(folder)), false, Map.of());
   }
 
   /** Returns the reach of what lies below a path that the user has named. */
   public Reach around(Path named) {
-    return root.filter(absolute(named)::startsWith).isPresent()
-        ? this
-        : new Reach(repositoryOf(named), pending);
+    return rootOf(named)
+        .map(root -> holds(named) ? this : new Reach(List.of(root), true, pending))
+        .orElseGet(() -> new Reach(folderOf(named).stream().toList(), false, pending));
+  }
+
+  /** The same for a chart or a manifest, which gains nothing from settings that lie above it. */
+  Reach aroundInput(Path named) {
+    return (shared ? this : new Reach(List.of(), false, pending)).around(named);
+  }
+
+  /** Whether Git or the user has drawn the bounds, so that all charts within them share them. */
+  public boolean isShared() {
+    return shared;
+  }
+
+  private boolean holds(Path path) {
+    return roots.stream().anyMatch(absolute(path)::startsWith);
+  }
+
+  private Optional<Path> rootOf(Path path) {
+    return holds(path) ? Optional.of(roots.get(0)) : repositoryOf(path);
+  }
+
+  /**
+   * Returns what a path outside Git may not leave: itself if it is a folder, else the chart or the
+   * folder that holds it. A shell's pipes and standard streams are links, and belong to no folder.
+   */
+  private static Optional<Path> folderOf(Path named) {
+    Path path = absolute(named);
+    if (Stream.of("/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/proc/self/fd")
+        .anyMatch(path::startsWith)) {
+      return Optional.empty();
+    }
+    return Files.isDirectory(path)
+        ? Optional.of(path)
+        : Stream.iterate(path.getParent(), Objects::nonNull, Path::getParent)
+            .filter(ChartLoader::isChartFolder)
+            .findFirst()
+            .or(() -> Optional.ofNullable(path.getParent()));
+  }
+
+  /**
+   * Returns the reach of a chart that lies within this one. Outside Git that is its own folder and
+   * those of the charts that it depends on.
+   */
+  public Reach ofChart(Path folder) throws IOException {
+    require(folder);
+    return shared ? this : new Reach(LocalDependencies.foldersOf(folder), false, pending);
   }
 
   /**
@@ -53,7 +110,7 @@ public final class Reach {
    * cache.
    */
   public boolean exposes(Path folder, Path input) {
-    Path top = around(input).root.orElseGet(() -> absolute(input));
+    Path top = rootOf(input).orElseGet(() -> absolute(input));
     try {
       return absolute(folder).startsWith(top) || real(folder).startsWith(real(top));
     } catch (IOException e) {
@@ -63,7 +120,7 @@ public final class Reach {
 
   /** Returns a view in which some files, given by their real paths, have another content. */
   Reach with(Map<Path, byte[]> contents) {
-    return new Reach(root, contents);
+    return new Reach(roots, shared, contents);
   }
 
   /** Returns the innermost repository around a path. A link in one cannot lead into another. */
@@ -83,18 +140,22 @@ public final class Reach {
 
   /** Refuses a path that leads out. It need not exist. */
   public void require(Path path) throws IOException {
-    if (root.isPresent()) {
-      Path real = real(path);
-      Path realRoot = root.get().toRealPath();
-      if (!real.startsWith(realRoot)) {
-        throw new IOException(
-            "%s leads out of %s; to allow that, name a wider folder with --root"
-                .formatted(shown(path), root.get()));
-      }
-      if (isGitData(realRoot.relativize(real))) {
-        throw new IOException(shown(path) + " leads into " + GIT);
+    if (roots.isEmpty()) {
+      return;
+    }
+    Path real = real(path);
+    for (Path root : roots) {
+      Path realRoot = real(root);
+      if (real.startsWith(realRoot)) {
+        if (isGitData(realRoot.relativize(real))) {
+          throw new IOException(shown(path) + " leads into " + GIT);
+        }
+        return;
       }
     }
+    throw new IOException(
+        "%s leads out of %s; to allow that, name a wider folder with --root"
+            .formatted(shown(path), roots.get(0)));
   }
 
   /** Whether a relative path lies in Git's own folder. */
@@ -144,7 +205,7 @@ public final class Reach {
 
   /** Reads one of the repository's files of settings, findings, rules or values. */
   public SourceFile text(Path file) throws IOException {
-    if (root.isPresent()) {
+    if (!roots.isEmpty()) {
       require(file);
       requireOrdinary(file);
     }

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -18,7 +19,7 @@ import java.util.UUID;
 /** Reads a chart from a folder or a package, and finds its {@code file://} dependencies. */
 public final class ChartLoader {
   private static final int MAX_NESTING = 16;
-  private static final String LOCAL = "file://";
+  static final String LOCAL = "file://";
 
   private final Reach reach;
   private final Room room = new Room();
@@ -37,11 +38,10 @@ public final class ChartLoader {
 
   /** Refuses a link or a dependency that leads out of reach. */
   public static Chart load(Path path, Reach reach) throws InputException {
-    ChartLoader loader = new ChartLoader(reach);
     try {
       return Files.isDirectory(path)
-          ? loader.folder(path, 0)
-          : loader.unpack(path.toString(), reach.read(path), 0);
+          ? new ChartLoader(reach.ofChart(path)).folder(path, 0)
+          : new ChartLoader(reach).unpack(path.toString(), reach.read(path), 0);
     } catch (IOException e) {
       throw InputException.of(e);
     } catch (InvalidPathException e) {
@@ -74,9 +74,12 @@ public final class ChartLoader {
               .anyMatch(each -> each.metadata().get("name").text().equals(wanted));
       if (repository.startsWith(LOCAL) && !vendored) {
         Path source = folder.resolve(repository.substring(LOCAL.length()));
-        reach.require(source);
-        // Findings name the shortened path, and --fix edits it.
-        reach.require(source.normalize());
+        // Outside Git no folder but a chart's is in reach, so an absent one is not "out of reach".
+        if (reach.isShared() || isChartFolder(source)) {
+          reach.require(source);
+          // Findings name the shortened path, and --fix edits it.
+          reach.require(source.normalize());
+        }
         if (!isChartFolder(source)) {
           throw new InputException(
               "the dependency `" + wanted + "` is not at " + source.normalize());
@@ -141,14 +144,19 @@ public final class ChartLoader {
       throw new InputException("it is not a chart: there is no Chart.yaml");
     }
     Node metadata = read(own, "Chart.yaml");
-    // Charts of apiVersion v1 list their dependencies in a file of their own.
-    Node requirements =
-        metadata.get("dependencies").or(read(own, "requirements.yaml").get("dependencies"));
-    return new Chart(folder, location, metadata, requirements.items(), own, dependencies);
+    return new Chart(folder, location, metadata, requirements(metadata, own), own, dependencies);
   }
 
-  private static Node read(Map<String, byte[]> files, String name)
+  /** Charts of apiVersion v1 list their dependencies in a file of their own. */
+  static List<Node> requirements(Node metadata, Map<String, byte[]> files)
       throws IOException, InputException {
+    return metadata
+        .get("dependencies")
+        .or(read(files, "requirements.yaml").get("dependencies"))
+        .items();
+  }
+
+  static Node read(Map<String, byte[]> files, String name) throws IOException, InputException {
     byte[] content = files.get(name);
     if (content == null) {
       return Node.absent();

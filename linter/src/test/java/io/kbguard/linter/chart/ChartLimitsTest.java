@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kbguard.linter.InputException;
+import io.kbguard.linter.Reach;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -146,6 +147,7 @@ class ChartLimitsTest {
       }
       level = next;
     }
-    assertThatThrownBy(() -> ChartLoader.load(folder.resolve("0"))).hasMessageContaining(TOO_MANY);
+    assertThatThrownBy(() -> ChartLoader.load(folder.resolve("0"), Reach.within(folder)))
+        .hasMessageContaining(TOO_MANY);
   }
 }
