@@ -170,7 +170,7 @@ public final class CertificateKeeper implements Upkeep.Chore {
     };
   }
 
-  private static Map<String, String> files(JsonNode secret) {
+  static Map<String, String> files(JsonNode secret) {
     return secret
         .path("data")
         .propertyStream()

@@ -2,6 +2,7 @@ package io.kbguard.cluster.certs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kbguard.cluster.Api;
 import io.kbguard.cluster.certs.Keyring.Wish;
 import java.time.Duration;
 import java.time.Instant;
@@ -12,6 +13,8 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 class KeyringTest {
   private static final String HOST = "kbguard.kbguard.svc";
@@ -41,6 +44,18 @@ class KeyringTest {
           .allMatch(now.plus(Duration.ofDays(7))::isBefore);
     }
     assertThat(authorities).hasSize(5);
+  }
+
+  /** A release wrote this Secret on a test's API server. Its keys have never guarded anything. */
+  @Test
+  void secretOfAnEarlierReleaseOpensAndIsKeptAsItIs() throws Exception {
+    JsonNode secret =
+        JsonMapper.shared().readTree(getClass().getResourceAsStream("secret-0.1.0.json"));
+    Map<String, String> files = CertificateKeeper.files(secret);
+    Keyring keyring = Keyring.of(files).orElseThrow();
+    Instant nextDay = Api.createdAt(secret).plus(Duration.ofDays(1));
+    assertThat(keyring.advance(HOST, nextDay, true, Wish.NONE).files()).isEqualTo(files);
+    assertThat(keyring.bundle()).isEqualTo(files.get("ca.crt"));
   }
 
   @Test
