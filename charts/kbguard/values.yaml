@@ -46,7 +46,7 @@ guards:
   mode: enforce
   # NAMESPACE: enforce, warn or off.
   namespaces: {}
-  # How long an ensemble's members have to answer. The API server waits 15 s for the verdict.
+  # How long an ensemble's members have to answer. A verdict that takes over 12 s becomes "retry".
   probeTimeout: 4s
 
 audit:
@@ -96,7 +96,8 @@ extraArgs: []
 
 networkPolicy:
   enabled: false
-  # NetworkPolicy peers. Empty means anyone, since an API server's address differs by platform.
+  # NetworkPolicy peers. Empty means anyone, since an API server's address differs by platform. The
+  # webhooks turn every other caller away in any case.
   webhookFrom: []
   metricsFrom: []
   # NetworkPolicy egress rules. Empty means no limit. kbguard dials the API server, and the pods of

@@ -29,7 +29,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: kbguard could not check requests on /{{ $labels.webhook }}
-          description: The log names each of them, with the verdict "unchecked".
+          description: >-
+            The log names them, with the verdict "unchecked". The reason "forbidden" counts callers
+            that were turned away.
       - alert: KbguardSlow
         expr: >-
           histogram_quantile(0.9, sum by (webhook, le) (rate(kbguard_decision_seconds_bucket[10m]))) > 8
@@ -37,7 +39,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: kbguard takes over 8 s on /{{ $labels.webhook }}
-          description: The API server gives up after 10 to 15 s, and then lets a request pass unchecked.
+          description: After 8 to 12 s an addon passes unchecked, and a disruption is told to retry.
       - alert: KbguardProbesFail
         expr: sum by (engine) (increase(kbguard_probe_failures_total[15m])) > 2
         for: 15m

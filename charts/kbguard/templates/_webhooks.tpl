@@ -22,7 +22,8 @@ clientConfig:
     namespace: {{ $.Release.Namespace | quote }}
     name: {{ $.Release.Name | quote }}
     port: {{ $.Values.ports.webhook }}
-    path: /{{ $path }}
+    {{- /* The token tells the API server from other callers. The replicas read it from here. */}}
+    path: /{{ $path }}/{{ randAlphaNum 40 | lower }}
   {{- if eq $.Values.certificates.source "secret" }}
   caBundle: {{ b64enc $.Values.certificates.caBundle }}
   {{- end }}

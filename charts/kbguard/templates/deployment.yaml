@@ -41,6 +41,7 @@ spec:
           args:
             - serve
             - --installation={{ .Release.Namespace }}/{{ .Release.Name }}
+            - --registered-paths
             - --port={{ .Values.ports.webhook }}
             - --metrics-port={{ .Values.ports.metrics }}
             - --shutdown-delay={{ .Values.shutdownDelaySeconds }}s

@@ -87,13 +87,12 @@ rules:
     resources: [policyreports, clusterpolicyreports]
     verbs: [get, list, create, update, delete]
   {{- end }}
-  {{- if $self }}
-  # To keep the caBundle right, in its own two configurations only.
+  # Its own two configurations only: to read the paths at which the API server calls, and to keep
+  # the caBundle right while it issues its own certificates.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]
     resourceNames: [{{ .Release.Name | quote }}]
-    verbs: [get, list, watch, patch]
-  {{- end }}
+    verbs: [get, list, watch{{ if $self }}, patch{{ end }}]
 {{ include "kbguard.binding" (list . "ClusterRole" "" "") }}
 ---
 # What kbguard may do where ensembles run: in ensembleNamespaces, or else everywhere.

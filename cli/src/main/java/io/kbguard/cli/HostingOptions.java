@@ -29,6 +29,13 @@ final class HostingOptions {
   private @Nullable String installation;
 
   @Option(
+      names = "--registered-paths",
+      description =
+          "Take reviews only at the paths that the installation's webhook configurations name."
+              + " Default: anyone may call /validate, /mutate and /guard.")
+  private boolean registeredPaths;
+
+  @Option(
       names = "--issue-certificates",
       description =
           "Issue and rotate the installation's certificates, in place of --tls-cert and --tls-key.")
@@ -62,12 +69,16 @@ final class HostingOptions {
     if (issues && installation == null) {
       throw new ParameterException(spec.commandLine(), "--issue-certificates needs --installation");
     }
+    if (registeredPaths && installation == null) {
+      throw new ParameterException(spec.commandLine(), "--registered-paths needs --installation");
+    }
     if (metricsPort != null && (metricsPort < 1 || metricsPort > 65_535)) {
       throw new ParameterException(spec.commandLine(), "--metrics-port takes 1 to 65535");
     }
     try {
       return new Hosting(
           Optional.ofNullable(installation).map(Installation::parse),
+          registeredPaths,
           issues ? Optional.of(overlap) : Optional.empty(),
           Optional.ofNullable(metricsPort),
           shutdownDelay,

@@ -6,7 +6,6 @@ import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpUtil;
-import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.util.ReferenceCountUtil;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -17,10 +16,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Connection extends ChannelInboundHandlerAdapter {
   private final Map<String, Endpoint> endpoints;
+  private final Callers callers;
   private final Drain drain;
   private @Nullable Exchange exchange;
 
-  Connection(Map<String, Endpoint> endpoints, Drain drain) {
+  Connection(Map<String, Endpoint> endpoints, Callers callers, Drain drain) {
+    this.callers = callers;
     this.endpoints = endpoints;
     this.drain = drain;
   }
@@ -51,13 +52,13 @@ final class Connection extends ChannelInboundHandlerAdapter {
   }
 
   private boolean begin(ChannelHandlerContext context, HttpRequest request) {
-    Endpoint endpoint = endpoints.get(new QueryStringDecoder(request.uri()).rawPath());
+    Endpoint endpoint = endpoints.get(Call.routeOf(request.uri()));
     if (endpoint == null
         || request.decoderResult().isFailure()
         || !request.method().equals(HttpMethod.POST)) {
       return false;
     }
-    exchange = new Exchange(context, endpoint, drain);
+    exchange = new Exchange(context, endpoint, Call.of(request.uri(), callers), drain);
     exchange.begin(request);
     return true;
   }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Drain {
   /** The API server waits no longer for an answer. */
-  private static final Duration LAST_ANSWERS = Duration.ofSeconds(10);
+  private static final Duration LAST_ANSWERS = Duration.ofSeconds(15);
 
   private static final Duration PAUSE = Duration.ofMillis(10);
 

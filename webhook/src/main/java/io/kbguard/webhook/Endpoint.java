@@ -1,12 +1,13 @@
 package io.kbguard.webhook;
 
 import io.netty.handler.codec.http.FullHttpResponse;
-import io.netty.handler.codec.http.HttpResponseStatus;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,14 +27,31 @@ final class Endpoint {
 
   private final Reviews reviews;
   private final Lane judging;
-  // Even the answer "too busy" needs the review's uid, and the event loop parses nothing.
-  private final Lane shedding = new Lane("shedding", 1, 512);
-  private final Semaphore bytes = new Semaphore(MAX_HELD_BYTES);
+  private final boolean answersEveryReview;
+  // Even the answer "too busy" needs the review's uid, and the event loop parses no whole body.
+  private final Lane shedding = new Lane("shedding", 1, 512, Duration.ofSeconds(1));
+  private final Semaphore bytes;
+  private final Semaphore judgedBytes = new Semaphore(MAX_HELD_BYTES);
   private final Semaphore values = new Semaphore(MAX_HELD_VALUES);
 
   Endpoint(Reviews reviews, Lane judging) {
+    this(reviews, judging, false);
+  }
+
+  /**
+   * {@code answersEveryReview} is for a webhook that fails open, yet must not let a request pass by
+   * default. It sends a verdict in place of an HTTP error, and has as much room again for the
+   * bodies that it sheds.
+   */
+  Endpoint(Reviews reviews, Lane judging, boolean answersEveryReview) {
     this.reviews = reviews;
     this.judging = judging;
+    this.answersEveryReview = answersEveryReview;
+    bytes = new Semaphore(answersEveryReview ? 2 * MAX_HELD_BYTES : MAX_HELD_BYTES);
+  }
+
+  boolean answersEveryReview() {
+    return answersEveryReview;
   }
 
   /** Takes room for a part of a body, if there is any. */
@@ -47,29 +65,48 @@ final class Endpoint {
 
   /** To cancel the result withdraws a review that still waits for its turn. */
   @SuppressWarnings("FutureReturnValueIgnored")
-  CompletableFuture<FullHttpResponse> answer(byte[] body) {
-    CompletableFuture<Optional<byte[]>> judged = judging.offer(() -> judge(body));
+  CompletableFuture<FullHttpResponse> answer(byte[] body, Call call) {
+    CompletableFuture<Optional<Reviews.Answer>> judged = judging.offer(() -> judge(body, call));
     CompletableFuture<FullHttpResponse> reply =
         judged
+            .copy()
+            .completeOnTimeout(Optional.empty(), call.nanosLeft(), TimeUnit.NANOSECONDS)
             .thenCompose(
-                answer -> answer.isPresent() ? judged : shedding.offer(() -> reviews.shed(body)))
-            .thenApply(answer -> answer.map(Reply::json).orElseGet(this::overloaded))
-            .exceptionally(this::failed);
+                answer ->
+                    answer.isPresent()
+                        ? CompletableFuture.completedFuture(send(answer.get()))
+                        : shed(body, call, judged.isDone() ? Refusal.OVERLOADED : Refusal.LATE))
+            .exceptionally(failure -> failed(failure, body));
     reply.whenComplete((sent, withdrawn) -> judged.cancel(false));
     return reply;
   }
 
-  /** Returns null if the reviews under way leave no room for this one's tree. */
-  private byte @Nullable [] judge(byte[] body) throws Reviews.MalformedException {
+  private CompletableFuture<FullHttpResponse> shed(byte[] body, Call call, Refusal refusal) {
+    return shedding
+        .offer(() -> reviews.shed(Reviews.parse(body, call), refusal))
+        .thenApply(
+            answer -> answer.map(this::send).orElseGet(() -> refuse(refusal, body, body.length)));
+  }
+
+  /** Only the answer that is sent reaches the log and the metrics, and not one that came late. */
+  private FullHttpResponse send(Reviews.Answer answer) {
+    reviews.record(answer.decision());
+    return Reply.json(answer.json());
+  }
+
+  /** Returns null if the reviews under way leave no room for this one. */
+  private Reviews.@Nullable Answer judge(byte[] body, Call call) throws Reviews.RefusedException {
     // Even one such body on each thread holds few values, so they are not counted.
     boolean small = body.length <= MAX_HELD_VALUES / judging.width();
     int needed = small ? 0 : Math.min(MAX_HELD_VALUES, mostValuesIn(body));
     if (!values.tryAcquire(needed)) {
       return null;
     }
+    boolean fits = judgedBytes.tryAcquire(body.length);
     try {
-      return reviews.answer(body);
+      return fits ? reviews.answer(Reviews.parse(body, call)) : null;
     } finally {
+      judgedBytes.release(fits ? body.length : 0);
       values.release(needed);
     }
   }
@@ -84,42 +121,33 @@ final class Endpoint {
     return count;
   }
 
-  private FullHttpResponse failed(Throwable failure) {
+  private FullHttpResponse failed(Throwable failure, byte[] body) {
     Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-    if (cause instanceof Reviews.MalformedException) {
-      return unreadable(HttpResponseStatus.BAD_REQUEST, String.valueOf(cause.getMessage()));
+    if (cause instanceof Reviews.RefusedException refused) {
+      return refuse(refused.refusal(), body, body.length);
     }
     if (cause instanceof OutOfMemoryError) {
-      return overloaded();
+      return refuse(Refusal.OVERLOADED, body, body.length);
     }
-    if (!(cause instanceof CancellationException)) {
-      LOG.error("Internal error", cause);
+    if (cause instanceof CancellationException) {
+      return Reply.text(Refusal.INTERNAL.status(), "the review was withdrawn");
     }
-    return Reply.text(
-        HttpResponseStatus.INTERNAL_SERVER_ERROR, "internal error; see the server's log");
+    LOG.error("Internal error", cause);
+    return refuse(Refusal.INTERNAL, body, body.length);
   }
 
-  FullHttpResponse unreadable(HttpResponseStatus status, String message) {
-    return refuse(status, "unreadable", message);
-  }
-
-  FullHttpResponse tooLarge() {
-    return refuse(
-        HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
-        "too-large",
-        "the review is larger than " + (MAX_REVIEW_BYTES >> 20) + " MiB");
-  }
-
-  FullHttpResponse overloaded() {
-    return refuse(
-        HttpResponseStatus.SERVICE_UNAVAILABLE,
-        Reviews.OVERLOADED,
-        "kbguard is overloaded; try again");
+  /** Answers a review that cannot be read whole, of whose body {@code length} bytes are there. */
+  FullHttpResponse refuse(Refusal refusal, byte[] body, int length) {
+    return Optional.of(body)
+        .filter(start -> answersEveryReview && !refusal.equals(Refusal.FORBIDDEN))
+        .flatMap(start -> ReviewHead.of(start, length))
+        .map(request -> send(reviews.shed(request, refusal)))
+        .orElseGet(() -> refuse(refusal));
   }
 
   /** Under a webhook that fails open, nobody but the metrics will hear of this. */
-  private FullHttpResponse refuse(HttpResponseStatus status, String reason, String message) {
-    reviews.countRefusal(reason);
-    return Reply.text(status, message);
+  FullHttpResponse refuse(Refusal refusal) {
+    reviews.countRefusal(refusal.reason());
+    return Reply.text(refusal.status(), refusal.cause());
   }
 }

@@ -37,6 +37,7 @@ final class Exchange {
 
   private final ChannelHandlerContext context;
   private final Endpoint endpoint;
+  private final Call call;
   private final Drain drain;
   private Stage stage = Stage.READING;
   private boolean last;
@@ -47,7 +48,8 @@ final class Exchange {
   /** The deadline for the body, and then the answer. */
   private @Nullable Future<?> awaited;
 
-  Exchange(ChannelHandlerContext context, Endpoint endpoint, Drain drain) {
+  Exchange(ChannelHandlerContext context, Endpoint endpoint, Call call, Drain drain) {
+    this.call = call;
     this.context = context;
     this.endpoint = endpoint;
     this.drain = drain;
@@ -57,8 +59,8 @@ final class Exchange {
     drain.reviewBegins();
     last = !HttpUtil.isKeepAlive(request) || !request.protocolVersion().isKeepAliveDefault();
     stated = HttpUtil.getContentLength(request, 0L);
-    if (stated > Endpoint.MAX_REVIEW_BYTES) {
-      refuse(endpoint.tooLarge());
+    if (stated > Endpoint.MAX_REVIEW_BYTES && !endpoint.answersEveryReview()) {
+      refuse(endpoint.refuse(Refusal.TOO_LARGE));
     } else if (HttpUtil.is100ContinueExpected(request)) {
       context.writeAndFlush(
           new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
@@ -67,7 +69,7 @@ final class Exchange {
 
   void take(HttpContent part) {
     if (stage == Stage.READING && part.decoderResult().isFailure()) {
-      refuse(endpoint.unreadable(HttpResponseStatus.BAD_REQUEST, "the body is not valid HTTP"));
+      refuse(Refusal.unreadable(HttpResponseStatus.BAD_REQUEST, "the body is not valid HTTP"));
     } else if (stage == Stage.READING) {
       keep(part.content());
     }
@@ -81,9 +83,12 @@ final class Exchange {
   private void keep(ByteBuf part) {
     int size = part.readableBytes();
     if (size > Endpoint.MAX_REVIEW_BYTES - held) {
-      refuse(endpoint.tooLarge());
-    } else if (!makeRoom(held + size) || !endpoint.hold(size)) {
-      refuse(endpoint.overloaded());
+      refuse(Refusal.TOO_LARGE);
+    } else if (!makeRoom(held + size)) {
+      refuse(Refusal.OVERLOADED);
+    } else if (!endpoint.hold(size)) {
+      part.readBytes(body, held, size);
+      refuse(endpoint.refuse(Refusal.OVERLOADED, body, held + size));
     } else {
       part.readBytes(body, held, size);
       held += size;
@@ -92,7 +97,7 @@ final class Exchange {
 
   private boolean makeRoom(int needed) {
     if (needed > body.length) {
-      long most = stated >= needed ? stated : Endpoint.MAX_REVIEW_BYTES;
+      long most = Math.min(stated >= needed ? stated : Long.MAX_VALUE, Endpoint.MAX_REVIEW_BYTES);
       try {
         body = Arrays.copyOf(body, (int) Math.min(most, Math.max(FIRST_ROOM, 2L * needed)));
       } catch (OutOfMemoryError e) {
@@ -105,19 +110,23 @@ final class Exchange {
   /** Most bodies arrive in one read, and so never need a timer. */
   void awaitRest() {
     if (awaited == null && (stage == Stage.READING || stage == Stage.DISCARDING)) {
-      awaited =
-          context.executor().schedule(this::giveUp, READ_TIME.toMillis(), TimeUnit.MILLISECONDS);
+      long nanos = Math.min(READ_TIME.toNanos(), call.nanosLeft());
+      awaited = context.executor().schedule(this::giveUp, nanos, TimeUnit.NANOSECONDS);
     }
   }
 
   private void giveUp() {
     if (stage == Stage.READING) {
       refuse(
-          endpoint.unreadable(
+          Refusal.unreadable(
               HttpResponseStatus.REQUEST_TIMEOUT,
               "the review did not arrive within " + READ_TIME.toSeconds() + " s"));
     }
     context.close();
+  }
+
+  private void refuse(Refusal refusal) {
+    refuse(endpoint.refuse(refusal, body, held));
   }
 
   private void refuse(FullHttpResponse refusal) {
@@ -132,7 +141,7 @@ final class Exchange {
     stopWaiting();
     byte[] whole = body.length == held ? body : Arrays.copyOf(body, held);
     body = NONE;
-    CompletableFuture<FullHttpResponse> reply = endpoint.answer(whole);
+    CompletableFuture<FullHttpResponse> reply = endpoint.answer(whole, call);
     awaited = reply;
     reply.thenAcceptAsync(this::send, context.executor());
   }

@@ -7,15 +7,18 @@ import java.util.Optional;
 /**
  * How a server runs as one of several replicas.
  *
+ * @param registeredPaths whether only the paths in the installation's webhooks take reviews
  * @param caOverlap present if the replicas issue their own certificates
  * @param shutdownDelay how long it goes on answering after it was told to stop
  */
 public record Hosting(
     Optional<Installation> installation,
+    boolean registeredPaths,
     Optional<Duration> caOverlap,
     Optional<Integer> metricsPort,
     Duration shutdownDelay,
     boolean jsonLog) {
   static final Hosting ALONE =
-      new Hosting(Optional.empty(), Optional.empty(), Optional.empty(), Duration.ZERO, false);
+      new Hosting(
+          Optional.empty(), false, Optional.empty(), Optional.empty(), Duration.ZERO, false);
 }

@@ -1,8 +1,10 @@
 package io.kbguard.webhook;
 
 import io.kbguard.cluster.Admission;
+import io.kbguard.cluster.Request;
 import io.kbguard.cluster.Services;
 import io.kbguard.cluster.Settings;
+import io.kbguard.cluster.WebhookPaths;
 import io.kbguard.cluster.certs.CertificateKeeper;
 import io.kbguard.cluster.inject.InjectionSettings;
 import java.net.InetSocketAddress;
@@ -12,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.springframework.boot.ssl.DefaultSslBundleRegistry;
 import reactor.netty.ChannelBindException;
 import reactor.netty.DisposableServer;
@@ -23,6 +26,7 @@ final class Replica implements AutoCloseable {
   private final Services services;
   private final ServedCertificate certificate;
   private final Optional<CertificateKeeper> keeper;
+  private final Optional<WebhookPaths> paths;
   private final Drain drain = new Drain();
   private final WarmUp warmUp;
   private volatile boolean listening;
@@ -35,6 +39,12 @@ final class Replica implements AutoCloseable {
       DefaultSslBundleRegistry bundles) {
     metricsServer = hosting.metricsPort().map(port -> listen(address, port));
     services = new Services(settings, injection, metrics, hosting.installation());
+    paths =
+        hosting
+            .installation()
+            .filter(installation -> hosting.registeredPaths())
+            .map(installation -> new WebhookPaths(services.api(), installation));
+    paths.ifPresent(services::start);
     warmUp = new WarmUp(services.rehearsal());
     certificate = new ServedCertificate(bundles);
     keeper =
@@ -84,6 +94,7 @@ final class Replica implements AutoCloseable {
         .filter(why -> !listening)
         .or(drain::whyNotReady)
         .or(() -> keeper.flatMap(CertificateKeeper::whyNotReady))
+        .or(() -> paths.flatMap(WebhookPaths::whyNotReady))
         .or(() -> certificate.whyUnusable(Instant.now()))
         .or(services::whyNotReady);
   }
@@ -91,20 +102,28 @@ final class Replica implements AutoCloseable {
   Routes routes() {
     return new Routes(
         Map.ofEntries(
-            endpoint("validate", services.validation(), 8, 256),
-            endpoint("mutate", services.mutation(), 16, 256),
+            endpoint("validate", services.validation(), 8, 256, false),
+            endpoint("mutate", services.mutation(), 16, 256, false),
             // A guard mostly waits for an engine, and none may queue behind a frozen one.
-            endpoint("guard", services.guard(), 256, 0),
+            endpoint("guard", services.guard(), 256, 0, true),
             Map.entry(warmUp.path(), new Endpoint(warmUp.reviews(), new Lane("warm-up", 1, 1)))),
+        this::expectedAt,
         this::whyNotReady,
         drain);
   }
 
+  private Optional<Predicate<Request>> expectedAt(String path) {
+    return paths.isEmpty() || path.equals(warmUp.path())
+        ? Callers.ANYONE.expectedAt(path)
+        : paths.get().expectedAt(path);
+  }
+
   /** A replica that is not ready still judges what reaches it, once its caches are filled. */
   private Map.Entry<String, Endpoint> endpoint(
-      String name, Admission admission, int running, int waiting) {
+      String name, Admission admission, int running, int waiting, boolean answersEveryReview) {
     Reviews reviews = new Reviews(name, admission, services::whyNotReady, metrics);
-    return Map.entry("/" + name, new Endpoint(reviews, new Lane(name, running, waiting)));
+    return Map.entry(
+        "/" + name, new Endpoint(reviews, new Lane(name, running, waiting), answersEveryReview));
   }
 
   @Override

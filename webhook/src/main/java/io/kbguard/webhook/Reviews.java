@@ -4,6 +4,7 @@ import io.kbguard.cluster.Admission;
 import io.kbguard.cluster.Request;
 import io.kbguard.cluster.Verdict;
 import io.kbguard.rules.Printable;
+import io.netty.handler.codec.http.HttpResponseStatus;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -11,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,8 +33,6 @@ final class Reviews {
   /** As a tree, a body of tiny values takes a hundred times its size. */
   static final int MAX_TOKENS = 500_000;
 
-  static final String OVERLOADED = "overloaded";
-
   private static final Logger LOG = LoggerFactory.getLogger(Reviews.class);
   private static final String API_VERSION = "admission.k8s.io/v1";
   private static final int READINESS_TRIES = 20;
@@ -52,14 +51,25 @@ final class Reviews {
                       .build())
               .build());
 
-  /** A body that is not an AdmissionReview. */
-  static final class MalformedException extends Exception {
+  /** A body that is not an AdmissionReview, or not one that its path is for. */
+  static final class RefusedException extends Exception {
     private static final long serialVersionUID = 1L;
 
-    MalformedException(String problem) {
-      super("not an AdmissionReview: " + problem);
+    private final transient Refusal refusal;
+
+    RefusedException(Refusal refusal) {
+      super(refusal.cause());
+      this.refusal = refusal;
+    }
+
+    Refusal refusal() {
+      return refusal;
     }
   }
+
+  /** A verdict, and the AdmissionReview that carries it. */
+  @SuppressWarnings("ArrayRecordComponent") // It is only passed on.
+  record Answer(Decision decision, byte[] json) {}
 
   private final String webhook;
   private final Metrics metrics;
@@ -99,19 +109,28 @@ final class Reviews {
         NOPLogger.NOP_LOGGER);
   }
 
-  byte[] answer(byte[] body) throws MalformedException {
-    return answer(body, this::judge);
+  Answer answer(Request request) {
+    return answer(request, response -> judge(request, response));
   }
 
-  /** Answers without judging, for want of capacity. A refusal asks the client to try again. */
-  byte[] shed(byte[] body) throws MalformedException {
+  /** Answers without judging. A denial asks the client to try again. */
+  Answer shed(Request request, Refusal refusal) {
     return answer(
-        body,
-        (request, response) -> {
-          Verdict verdict = unchecked(request, "the server is overloaded", response);
+        request,
+        response -> {
+          Verdict verdict = unchecked(request, refusal.cause(), response);
           return new Verdict(
-              verdict.denial(), verdict.warnings(), List.of(), true, Map.of("reason", OVERLOADED));
+              verdict.denial(),
+              verdict.warnings(),
+              List.of(),
+              true,
+              Map.of("reason", refusal.reason()));
         });
+  }
+
+  void record(Decision decision) {
+    decision.log(decisions);
+    metrics.count(decision);
   }
 
   void countRefusal(String reason) {
@@ -132,17 +151,15 @@ final class Reviews {
     }
   }
 
-  private byte[] answer(byte[] body, BiFunction<Request, ObjectNode, Verdict> judge)
-      throws MalformedException {
+  private Answer answer(Request request, Function<ObjectNode, Verdict> judge) {
     long start = System.nanoTime();
-    Request request = parse(body);
     ObjectNode review =
         JsonNodeFactory.instance
             .objectNode()
             .put("apiVersion", API_VERSION)
             .put("kind", "AdmissionReview");
     ObjectNode response = review.putObject("response").put("uid", request.uid());
-    Verdict verdict = judge.apply(request, response);
+    Verdict verdict = judge.apply(response);
     response.put("allowed", verdict.denial().isEmpty());
     boolean retry = verdict.retry();
     verdict
@@ -167,9 +184,7 @@ final class Reviews {
             verdict,
             !response.has("auditAnnotations"),
             Duration.ofNanos(System.nanoTime() - start));
-    decision.log(decisions);
-    metrics.count(decision);
-    return JsonMapper.shared().writeValueAsBytes(review);
+    return new Answer(decision, JsonMapper.shared().writeValueAsBytes(review));
   }
 
   /**
@@ -186,43 +201,49 @@ final class Reviews {
 
   /**
    * A webhook that fails open has its HTTP errors dropped without a word to the user. So a request
-   * that could not be judged is allowed, with a warning and a mark in the audit log, unless letting
-   * it pass would do harm.
+   * that could not be judged still gets an answer, and a mark in the audit log.
    */
   private Verdict unchecked(Request request, String why, ObjectNode response) {
     response.putObject("auditAnnotations").put("not-checked", why);
     String text = Printable.line("kbguard could not check this request: " + why);
     return admission.failsClosed(request)
         ? new Verdict(Optional.of(text), List.of())
-        : Verdict.allow(List.of(text));
+        : admission.unjudged(request, Printable.line(why));
   }
 
-  private static Request parse(byte[] body) throws MalformedException {
+  static Request parse(byte[] body, Call call) throws RefusedException {
     JsonNode review;
     try {
       review = READER.readTree(body);
     } catch (StreamConstraintsException e) {
-      throw new MalformedException(
+      throw malformed(
           "the body is nested too deeply (over %s levels), or has too many tokens (over %s) or too long a name or number"
               .formatted(MAX_DEPTH, MAX_TOKENS));
     } catch (JacksonException e) {
-      throw new MalformedException("the body is not valid JSON");
+      throw malformed("the body is not valid JSON");
     }
     if (!review.path("apiVersion").asString("").equals(API_VERSION)
         || !review.path("kind").asString("").equals("AdmissionReview")) {
-      throw new MalformedException(
-          "`apiVersion` must be " + API_VERSION + ", and `kind` AdmissionReview");
+      throw malformed("`apiVersion` must be " + API_VERSION + ", and `kind` AdmissionReview");
     }
     Request request = new Request(review.path("request"));
     if (request.uid().isEmpty()) {
-      throw new MalformedException("`request.uid` is missing");
+      throw malformed("`request.uid` is missing");
     }
     if (!OPERATIONS.contains(request.operation())) {
-      throw new MalformedException("`request.operation` is missing or unknown");
+      throw malformed("`request.operation` is missing or unknown");
     }
     if (WRITES.contains(request.operation()) && !request.object().path("kind").isString()) {
-      throw new MalformedException("`request.object` is missing, or has no kind");
+      throw malformed("`request.object` is missing, or has no kind");
+    }
+    if (!call.expected().test(request)) {
+      throw new RefusedException(Refusal.FORBIDDEN);
     }
     return request;
+  }
+
+  private static RefusedException malformed(String problem) {
+    return new RefusedException(
+        Refusal.unreadable(HttpResponseStatus.BAD_REQUEST, "not an AdmissionReview: " + problem));
   }
 }

@@ -19,9 +19,19 @@ import reactor.netty.http.server.HttpServer;
 final class Routes {
   private final Map<String, Endpoint> endpoints;
   private final Supplier<Optional<String>> whyNotReady;
+  private final Callers callers;
   private final Drain drain;
 
   Routes(Map<String, Endpoint> endpoints, Supplier<Optional<String>> whyNotReady, Drain drain) {
+    this(endpoints, Callers.ANYONE, whyNotReady, drain);
+  }
+
+  Routes(
+      Map<String, Endpoint> endpoints,
+      Callers callers,
+      Supplier<Optional<String>> whyNotReady,
+      Drain drain) {
+    this.callers = callers;
     this.endpoints = endpoints;
     this.whyNotReady = whyNotReady;
     this.drain = drain;
@@ -35,14 +45,16 @@ final class Routes {
             (observer, channel, address) ->
                 channel
                     .pipeline()
-                    .addAfter(NettyPipeline.HttpCodec, null, new Connection(endpoints, drain)));
+                    .addAfter(
+                        NettyPipeline.HttpCodec, null, new Connection(endpoints, callers, drain))
+                    .addAfter(NettyPipeline.HttpCodec, null, new CallerCheck(endpoints, callers)));
   }
 
   private RouterFunction<ServerResponse> others() {
     Lane probes = new Lane("readyz", 1, 64);
     return RouterFunctions.route()
         .route(
-            request -> endpoints.containsKey(request.path()),
+            request -> endpoints.containsKey(Call.routeOf(request.path())),
             request -> text(HttpStatus.METHOD_NOT_ALLOWED, "POST an AdmissionReview"))
         .GET("/livez", request -> text(HttpStatus.OK, "ok"))
         .GET(

@@ -7,6 +7,7 @@ import io.kbguard.cluster.RuleModes;
 import io.kbguard.cluster.Settings;
 import io.kbguard.cluster.inject.InjectionSettings;
 import io.kbguard.cluster.inject.Injector;
+import io.kbguard.cluster.validate.Disclosure;
 import io.kbguard.cluster.validate.Stored;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.Finding;
@@ -31,6 +32,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
@@ -47,6 +49,8 @@ final class Definitions {
   private final Map<String, String> unread = new HashMap<>();
   private final Addon whole;
   private final Catalog catalog;
+  // Events and reports have readers who may not read the ConfigMaps that a definition names.
+  private final Optional<Catalog> withoutConfigMaps;
   private final List<Item> items = new ArrayList<>();
   private int judged;
   private int waived;
@@ -84,6 +88,7 @@ final class Definitions {
         });
     Target target = settings.target().or(stored::target).orElseGet(() -> Target.ofObjects(own));
     catalog = new Catalog(all);
+    withoutConfigMaps = stored.isPrivileged() ? Optional.of(new Catalog(own)) : Optional.empty();
     whole = new Addon(catalog, List.of(), target, Sight.WHOLE, Addon.Surroundings.NONE);
   }
 
@@ -149,9 +154,11 @@ final class Definitions {
       }
       findings = kept;
     }
+    UnaryOperator<Finding> disclosed =
+        findings.isEmpty() ? UnaryOperator.identity() : disclosure(resource);
     findings.stream()
         .filter(finding -> modes.of(finding.rule()) != Mode.OFF)
-        .forEach(finding -> report(subject, finding));
+        .forEach(finding -> report(subject, finding, disclosed.apply(finding)));
     if (resource.is(Kind.COMPONENT_DEFINITION) && lacksStep(JsonTrees.toJson(resource.node()))) {
       items.add(
           Item.of(
@@ -164,12 +171,27 @@ final class Definitions {
     }
   }
 
+  private UnaryOperator<Finding> disclosure(Resource resource) {
+    if (withoutConfigMaps.isEmpty()) {
+      return UnaryOperator.identity();
+    }
+    Addon readable =
+        new Addon(
+            withoutConfigMaps.get(),
+            List.of(),
+            whole.target(),
+            Sight.WHOLE,
+            Addon.Surroundings.NONE);
+    return new Disclosure(resource, checker.check(resource, readable), "the addon's ConfigMaps")
+        ::of;
+  }
+
   private boolean lacksStep(JsonNode definition) {
     return injection.wants(definition) && !Injector.isInjected(definition);
   }
 
   /** As at admission, a waiver that has expired still holds, with a warning. */
-  private void report(Subject subject, Finding finding) {
+  private void report(Subject subject, Finding finding, Finding shown) {
     List<AnnotatedWaiver> waivers = AnnotatedWaiver.of(finding);
     if (waivers.isEmpty()) {
       items.add(
@@ -177,16 +199,15 @@ final class Definitions {
               subject,
               finding.rule(),
               Item.Level.valueOf(finding.severity().name()),
-              finding.message()
-                  + (finding.effect().isEmpty() ? "" : ". Effect: " + finding.effect()),
-              finding.help()));
+              shown.message() + (shown.effect().isEmpty() ? "" : ". Effect: " + shown.effect()),
+              shown.help()));
       return;
     }
     waived++;
     LocalDate today = LocalDate.ofInstant(patience.now(), ZoneOffset.UTC);
     if (modes.of(WaiverRule.ID) != Mode.OFF) {
       AnnotatedWaiver.expiry(finding, waivers, today)
-          .map(text -> Item.of(subject, WaiverRule.ID, Item.Level.WARNING, text, finding.help()))
+          .map(text -> Item.of(subject, WaiverRule.ID, Item.Level.WARNING, text, shown.help()))
           .ifPresent(items::add);
     }
   }

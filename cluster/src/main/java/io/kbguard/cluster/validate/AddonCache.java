@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.kbguard.cluster.Api;
+import io.kbguard.cluster.Request;
 import io.kbguard.cluster.Upkeep;
 import io.kbguard.cluster.Watched;
 import io.kbguard.rules.Checker;
@@ -29,6 +30,7 @@ public final class AddonCache implements Stored, AutoCloseable {
 
   private final Map<Kind, Watched<JsonNode>> crds = new EnumMap<>(Kind.class);
   private final Map<Kind, Watched<Resource>> objects = new EnumMap<>(Kind.class);
+  private final Api api;
   private final Watched<JsonNode> managers;
   private final ConfigMapCache configMaps;
   private final Upkeep upkeep = new Upkeep();
@@ -44,7 +46,7 @@ public final class AddonCache implements Stored, AutoCloseable {
 
   /** {@code extraRules} are a team's own. */
   public AddonCache(Api api, List<Rule> extraRules) {
-
+    this.api = api;
     KubernetesClient client = api.client();
     for (Kind kind : KINDS) {
       crds.put(
@@ -178,6 +180,16 @@ public final class AddonCache implements Stored, AutoCloseable {
   @Override
   public Optional<Resource> recentConfigMap(String namespace, String name) {
     return configMaps.get(namespace, name);
+  }
+
+  @Override
+  public Rights rightsOf(Request request) {
+    return Rights.of(request, api);
+  }
+
+  @Override
+  public boolean isPrivileged() {
+    return true;
   }
 
   @Override

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -44,14 +45,18 @@ final class Answer {
     warnings.add(clipped("kbguard: " + text));
   }
 
-  /** {@code before} gives the findings of what is being replaced; it is only asked to deny. */
-  Verdict give(List<Finding> findings, Supplier<Stream<Finding>> before) {
+  /**
+   * {@code before} gives the findings of what is being replaced; it is only asked to deny. {@code
+   * disclosed} gives a finding as the requester may see it.
+   */
+  Verdict give(
+      List<Finding> findings, Supplier<Stream<Finding>> before, UnaryOperator<Finding> disclosed) {
     if (findings.isEmpty() && warnings.isEmpty()) {
       return Verdict.ALLOWED;
     }
     List<Finding> shown =
         findings.stream()
-            .filter(finding -> modes.of(finding.rule()) != Mode.OFF && !waive(finding))
+            .filter(finding -> modes.of(finding.rule()) != Mode.OFF && !waive(finding, disclosed))
             .sorted(Comparator.comparing(Finding::severity).reversed())
             .toList();
     Set<String> inherited =
@@ -63,8 +68,9 @@ final class Answer {
                 .collect(Collectors.toSet())
             : Set.of();
     List<Finding> denying = new ArrayList<>();
-    for (Finding finding : shown) {
-      if (wouldDeny(finding) && !inherited.contains(identity(finding))) {
+    for (Finding whole : shown) {
+      Finding finding = disclosed.apply(whole);
+      if (wouldDeny(finding) && !inherited.contains(identity(whole))) {
         denying.add(finding);
       } else {
         String why = wouldDeny(finding) ? " (allowed, since it is not new)" : "";
@@ -88,7 +94,8 @@ final class Answer {
     if (more > 0) {
       distinct.add("kbguard: and " + more + " more; `kbguard lint` lists them all");
     }
-    Optional<String> denial = denying.stream().map(Answer::denial).reduce((a, b) -> a + "\n" + b);
+    Optional<String> denial =
+        denying.stream().map(Answer::denial).distinct().reduce((a, b) -> a + "\n" + b);
     Stream<String> rules = (denying.isEmpty() ? shown : denying).stream().map(Finding::rule);
     Map<String, String> tags = new HashMap<>();
     tags.put("rule", rules.distinct().sorted().collect(Collectors.joining(",")));
@@ -98,13 +105,14 @@ final class Answer {
   }
 
   /** A waiver that has expired still holds here: a date must not break a cluster's upgrades. */
-  private boolean waive(Finding finding) {
+  private boolean waive(Finding finding, UnaryOperator<Finding> disclosed) {
     List<AnnotatedWaiver> waivers = AnnotatedWaiver.of(finding);
     if (waivers.isEmpty()) {
       return false;
     }
     waived.add(finding.rule());
-    if (modes.of(WaiverRule.ID) != Mode.OFF) {
+    if (modes.of(WaiverRule.ID) != Mode.OFF
+        && disclosed.apply(finding).subject().equals(finding.subject())) {
       AnnotatedWaiver.expiry(finding, waivers, today)
           .map(
               text ->
@@ -125,12 +133,12 @@ final class Answer {
 
   private static String denial(Finding finding) {
     return Printable.line(
-        "[%s] %s: %s. Effect: %s. Help: %s%s"
+        "[%s] %s: %s%s. Help: %s%s"
             .formatted(
                 finding.rule(),
                 subject(finding),
                 finding.message(),
-                finding.effect(),
+                finding.effect().isEmpty() ? "" : ". Effect: " + finding.effect(),
                 finding.help(),
                 BUILT_IN.contains(finding.rule())
                     ? " (see: kbguard explain " + finding.rule() + ")"

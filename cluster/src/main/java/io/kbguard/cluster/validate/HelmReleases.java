@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.kbguard.cluster.Api;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.SyntaxException;
@@ -35,14 +36,14 @@ public final class HelmReleases implements Releases {
   }
 
   @Override
-  public Optional<InProgress> writing(Resource resource) throws IOException {
+  public Optional<InProgress> writing(Resource resource, Rights author) throws IOException {
     Node annotations = resource.node().get("metadata", "annotations");
     String name = annotations.get("meta.helm.sh/release-name").text();
     String namespace = annotations.get("meta.helm.sh/release-namespace").text();
     if (!NAME.matcher(name).matches() || !NAME.matcher(namespace).matches()) {
       return Optional.empty();
     }
-    List<Secret> records = records(namespace, name);
+    List<Secret> records = records(namespace, name, author);
     if (records.isEmpty() || !label(records.get(0), "status").startsWith("pending-")) {
       return Optional.empty();
     }
@@ -84,8 +85,11 @@ public final class HelmReleases implements Releases {
   }
 
   /** Returns a release's records, the newest first. */
-  private List<Secret> records(String namespace, String release) throws IOException {
+  private List<Secret> records(String namespace, String release, Rights author) throws IOException {
     try {
+      if (!author.mayReadAll(Api.SECRETS, namespace)) {
+        throw new IOException("you may not read Helm's records in the namespace " + namespace);
+      }
       return client
           .secrets()
           .inNamespace(namespace)

@@ -61,10 +61,11 @@ public final class Rehearsal {
   public Verdict review(Request request) {
     List<Resource> addon = addon(request.object().at("/metadata/labels/round").asString(""));
     Revision revision = new Revision(addon, Target.ofObjects(addon), "");
-    Releases helm = object -> Optional.of(new Releases.InProgress(revision, List.of()));
+    Releases helm = (object, author) -> Optional.of(new Releases.InProgress(revision, List.of()));
     Stored stored = new Beside(addon);
     new Validation(stored, helm, settings, mutation).review(request);
-    return new Validation(stored, object -> Optional.empty(), settings, mutation).review(request);
+    return new Validation(stored, (object, author) -> Optional.empty(), settings, mutation)
+        .review(request);
   }
 
   /** Each round has scripts of its own, so that no cache spares it the work. */

@@ -14,6 +14,9 @@ public interface Releases {
    */
   record InProgress(Revision pending, List<Revision> earlier) {}
 
-  /** Returns the operation that is writing an object, if Helm is writing it now. */
-  Optional<InProgress> writing(Resource resource) throws IOException;
+  /**
+   * Returns the operation that is writing an object, if Helm is writing it now. Its record is
+   * consulted only for an author who may read it, since anyone can name a release.
+   */
+  Optional<InProgress> writing(Resource resource, Rights author) throws IOException;
 }

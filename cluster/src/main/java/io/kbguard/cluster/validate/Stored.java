@@ -1,5 +1,6 @@
 package io.kbguard.cluster.validate;
 
+import io.kbguard.cluster.Request;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.model.Catalog;
 import io.kbguard.rules.model.Kind;
@@ -31,6 +32,16 @@ public interface Stored {
   /** Returns a ConfigMap as it was a moment ago, which may spare a call to the API server. */
   default Optional<Resource> recentConfigMap(String namespace, String name) {
     return configMap(namespace, name);
+  }
+
+  /** Returns how much of this the author of a request may be shown. */
+  default Rights rightsOf(Request request) {
+    return Rights.ALL;
+  }
+
+  /** Whether it is read with a server's rights, which those who get the results may not have. */
+  default boolean isPrivileged() {
+    return false;
   }
 
   /** Returns the rules, with the cluster's own schemas. */

@@ -4,6 +4,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.kbguard.cluster.Admission;
+import io.kbguard.cluster.Api;
 import io.kbguard.cluster.Request;
 import io.kbguard.cluster.RuleModes;
 import io.kbguard.cluster.Settings;
@@ -24,12 +25,16 @@ import java.io.IOException;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -86,21 +91,24 @@ public final class Validation implements Admission {
     Optional<Resource> old =
         Optional.of(request.oldObject()).filter(JsonNode::isObject).map(Trimmed::written);
     List<String> remarks = new ArrayList<>();
+    Rights author = stored.rightsOf(request);
     try {
-      Optional<Releases.InProgress> helm = releases.writing(subject);
+      Optional<Releases.InProgress> helm = releases.writing(subject, author);
       if (helm.isPresent()) {
         return answer(remarks)
             .give(
                 findings(subject, inRelease(subject, old, helm.get().pending())),
-                () -> findingsBefore(helm.get(), old));
+                () -> findingsBefore(helm.get(), old),
+                UnaryOperator.identity());
       }
     } catch (IOException e) {
       remarks.add("judged against the cluster alone: " + e.getMessage());
     }
-    Verdict verdict = new InCluster(stored::recentConfigMap, answer(remarks)).judge(subject, old);
+    Verdict verdict =
+        new InCluster(stored::recentConfigMap, author, answer(remarks)).judge(subject, old);
     // The write that cures the defect may be a moment ahead of its watch event.
     return verdict.denial().isPresent() && !FileTemplate.in(subject).isEmpty()
-        ? new InCluster(stored::configMap, answer(remarks)).judge(subject, old)
+        ? new InCluster(stored::configMap, author, answer(remarks)).judge(subject, old)
         : verdict;
   }
 
@@ -162,24 +170,69 @@ public final class Validation implements Admission {
         replacing(old));
   }
 
-  /** One judgement in sight of what the cluster holds. */
+  /**
+   * One judgement in sight of what the cluster holds. A definition can name any ConfigMap, so one
+   * that its author may not read is left unread: even a bare verdict would tell of its content.
+   */
   private final class InCluster {
     private final BiFunction<String, String, Optional<Resource>> configMaps;
+    private final Rights author;
     private final Answer answer;
+    private final Map<List<String>, Optional<Resource>> read = new HashMap<>();
+    private final Set<String> unread = new HashSet<>();
 
-    InCluster(BiFunction<String, String, Optional<Resource>> configMaps, Answer answer) {
+    InCluster(
+        BiFunction<String, String, Optional<Resource>> configMaps, Rights author, Answer answer) {
       this.configMaps = configMaps;
+      this.author = author;
       this.answer = answer;
     }
 
     Verdict judge(Resource subject, Optional<Resource> old) {
+      List<Finding> findings = findingsIn(stored.catalog(), subject, old);
       return answer.give(
-          findings(subject, addon(subject, old)),
+          findings,
           () ->
-              old.stream().flatMap(each -> findings(each, addon(each, Optional.empty())).stream()));
+              old.stream()
+                  .flatMap(each -> findingsIn(stored.catalog(), each, Optional.empty()).stream()),
+          findings.isEmpty() ? UnaryOperator.identity() : disclosure(subject, old));
     }
 
-    private Addon addon(Resource subject, Optional<Resource> old) {
+    private UnaryOperator<Finding> disclosure(Resource subject, Optional<Resource> old) {
+      List<Kind> hidden = Stored.KINDS.stream().filter(kind -> !mayRead(kind)).toList();
+      if (hidden.isEmpty()) {
+        return UnaryOperator.identity();
+      }
+      Catalog readable =
+          new Catalog(
+              Lists.filter(stored.definitions(), each -> hidden.stream().noneMatch(each::is)));
+      String kinds = hidden.stream().map(Kind::plural).collect(Collectors.joining(", "));
+      return new Disclosure(
+              subject,
+              findingsIn(readable, subject, old),
+              "objects that you may not read (" + kinds + ")")
+          ::of;
+    }
+
+    private boolean mayRead(Kind kind) {
+      try {
+        return author.mayReadAll(
+            Api.type(kind.group(), kind.version(), kind.toString(), false), "");
+      } catch (KubernetesClientException e) {
+        answer.remark("cannot ask what you may read (" + ApiFailure.describe(e) + ")");
+        return false;
+      }
+    }
+
+    private List<Finding> findingsIn(Catalog catalog, Resource subject, Optional<Resource> old) {
+      return Lists.filter(
+          findings(subject, addon(catalog, subject, old)),
+          finding ->
+              !(finding.rule().equals("missing-template")
+                  && unread.contains(finding.place().node().text())));
+    }
+
+    private Addon addon(Catalog catalog, Resource subject, Optional<Resource> old) {
       List<Resource> resources = new ArrayList<>(List.of(subject));
       for (List<String> name :
           Lists.distinct(
@@ -187,24 +240,28 @@ public final class Validation implements Admission {
                   FileTemplate.in(subject),
                   each -> List.of(each.namespace(), each.template().text())))) {
         if (NAMESPACE.matcher(name.get(0)).matches() && NAME.matcher(name.get(1)).matches()) {
-          configMap(name.get(0), name.get(1)).ifPresent(resources::add);
+          read.computeIfAbsent(name, key -> configMap(key.get(0), key.get(1)))
+              .ifPresent(resources::add);
         }
       }
       Target target =
           chosenTarget.or(stored::target).orElseGet(() -> Target.ofObjects(List.of(subject)));
-      return new Addon(stored.catalog(), resources, target, Sight.CLUSTER, replacing(old));
+      return new Addon(catalog, resources, target, Sight.CLUSTER, replacing(old));
     }
 
     /** One unreadable ConfigMap must not switch off the rules that do not need it. */
     private Optional<Resource> configMap(String namespace, String name) {
+      String why = "you may not read it";
       try {
-        return configMaps.apply(namespace, name);
+        if (author.mayRead(Api.CONFIG_MAPS, namespace, name)) {
+          return configMaps.apply(namespace, name);
+        }
       } catch (KubernetesClientException e) {
-        answer.remark(
-            "judged without the ConfigMap %s/%s: cannot read it (%s)"
-                .formatted(namespace, name, ApiFailure.describe(e)));
-        return Optional.empty();
+        why = "cannot read it (" + ApiFailure.describe(e) + ")";
       }
+      answer.remark("judged without the ConfigMap %s/%s: %s".formatted(namespace, name, why));
+      unread.add(name);
+      return Optional.empty();
     }
   }
 }

@@ -47,7 +47,7 @@ class ValidationTest {
       "{apiVersion: v1, kind: ConfigMap, metadata: {name: db-scripts, namespace: default}}";
 
   private Supplier<Optional<Resource>> configMap = () -> Optional.of(resource(SCRIPTS));
-  private Releases releases = resource -> Optional.empty();
+  private Releases releases = (resource, author) -> Optional.empty();
   private Map<String, Mode> modes = Map.of();
   private UnaryOperator<List<Resource>> mutation = UnaryOperator.identity();
 
@@ -65,7 +65,8 @@ class ValidationTest {
   }
 
   private void helmWrites(Revision pending, Revision... earlier) {
-    releases = resource -> Optional.of(new Releases.InProgress(pending, List.of(earlier)));
+    releases =
+        (resource, author) -> Optional.of(new Releases.InProgress(pending, List.of(earlier)));
   }
 
   private static ObjectNode create(String yaml) {
@@ -229,7 +230,7 @@ class ValidationTest {
   @Test
   void whatCannotBeReadIsNamedAndTheOtherRulesStillDeny() {
     releases =
-        resource -> {
+        (resource, author) -> {
           throw new IOException("no records");
         };
     configMap =

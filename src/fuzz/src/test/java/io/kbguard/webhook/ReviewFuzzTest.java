@@ -47,7 +47,7 @@ class ReviewFuzzTest {
   private static final Validation VALIDATION =
       new Validation(
           new Cluster(),
-          object -> Optional.empty(),
+          (object, author) -> Optional.empty(),
           new Settings(
               Optional.empty(), Optional.empty(), new RuleModes(Map.of("all", Mode.ENFORCE))),
           UnaryOperator.identity());
@@ -68,11 +68,13 @@ class ReviewFuzzTest {
   @FuzzTest
   void anyBodyIsJudgedOrRefusedWithAReason(byte[] body) {
     try {
-      JsonNode response = JsonMapper.shared().readTree(REVIEWS.answer(body)).path("response");
+      Request request = Reviews.parse(body, Call.of("/validate", Callers.ANYONE));
+      JsonNode response =
+          JsonMapper.shared().readTree(REVIEWS.answer(request).json()).path("response");
       assertThat(response.path("uid").asString()).isNotEmpty();
       assertThat(response.path("auditAnnotations").path("not-checked").asString("")).isEmpty();
       assertThat(response.path("allowed").asBoolean()).isNotEqualTo(response.has("status"));
-    } catch (Reviews.MalformedException refusal) {
+    } catch (Reviews.RefusedException refusal) {
       assertThat(refusal).hasMessageStartingWith("not an AdmissionReview: ");
     }
   }

@@ -63,11 +63,11 @@ public record Chart(List<JsonNode> objects) {
     return flag.split("=", 2)[0];
   }
 
-  /** Returns copies of the webhooks that call a path. */
+  /** Returns copies of the webhooks that call a path, whatever token follows it. */
   public List<ObjectNode> webhooks(String path) {
     return all(".*WebhookConfiguration").stream()
         .flatMap(configuration -> configuration.get("webhooks").valueStream())
-        .filter(webhook -> webhook.at("/clientConfig/service/path").asString().equals(path))
+        .filter(webhook -> webhook.at("/clientConfig/service/path").asString().startsWith(path))
         .map(webhook -> (ObjectNode) webhook.deepCopy())
         .toList();
   }

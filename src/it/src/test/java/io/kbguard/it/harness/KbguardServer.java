@@ -14,7 +14,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * {@code kbguard serve} from the built folder, on 127.0.0.1, beside an {@link ApiServer}. Its
- * arguments, its account and its webhooks are those of the chart.
+ * arguments, its account and its webhooks are those of the chart, but it takes reviews at the plain
+ * paths, so that a test can post its own.
  */
 public final class KbguardServer implements AutoCloseable {
   private static final Map<ApiServer, Path> ACCOUNTS = new HashMap<>();
@@ -65,7 +66,9 @@ public final class KbguardServer implements AutoCloseable {
     List<String> words =
         otherAccount.isPresent()
             ? Stream.concat(Stream.of("serve", "--port=" + port), Stream.of(arguments)).toList()
-            : chart.arguments(arguments);
+            : chart.arguments(arguments).stream()
+                .filter(word -> !word.equals("--registered-paths"))
+                .toList();
     Program command = Program.of(Tools.KBGUARD);
     daemon =
         heap.map(size -> command.env("KBGUARD_JAVA_OPTS", "-Xmx" + size))
@@ -103,7 +106,8 @@ public final class KbguardServer implements AutoCloseable {
         api,
         key -> {
           api.kubectl("create", "namespace", Chart.NAME).orFail();
-          api.apply(chart.manifests("ServiceAccount|.*Role(Binding)?")).orFail();
+          api.apply(chart.manifests("ServiceAccount|(.*Role|.*AdmissionPolicy)(Binding)?"))
+              .orFail();
           return api.kubeconfigOfAccount(Chart.NAME, Chart.NAME);
         });
   }

@@ -110,7 +110,11 @@ class ChartIT {
         .containsExactly("kbguard/kbguard", "kbguard/kbguard");
     assertThat(chart.all("Certificate").get(0).at("/spec/secretName"))
         .isEqualTo(chart.pod().at("/spec/volumes/1/secret/secretName"));
-    assertThat(chart.manifests(".*Role")).doesNotContain("webhookconfigurations");
+    assertThat(chart.all("ClusterRole").get(0).get("rules"))
+        .filteredOn(rule -> rule.toString().contains("webhookconfigurations"))
+        .map(rule -> rule.get("verbs").toString())
+        .containsExactly("[\"get\",\"list\",\"watch\"]");
+    assertThat(chart.arguments()).contains("--registered-paths");
     assertThat(chart.all("PrometheusRule").get(0).at("/spec/groups/0/rules")).isNotEmpty();
   }
 

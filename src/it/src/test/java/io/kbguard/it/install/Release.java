@@ -24,6 +24,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -88,9 +89,12 @@ final class Release implements AutoCloseable {
     return Stream.concat(Stream.of("-n", Chart.NAME), Stream.of(arguments)).toArray();
   }
 
-  Result upgrade(String flag) {
+  Result upgrade(String... flags) {
     String values = "certificates.caOverlap=4s,ports.webhook=" + balancer.port();
-    return helm("upgrade", Chart.NAME, Chart.FOLDER, flag, "--set", values);
+    return helm(
+        Stream.concat(
+                Stream.of("upgrade", Chart.NAME, Chart.FOLDER, "--set", values), Stream.of(flags))
+            .toArray());
   }
 
   Chart stored() {
@@ -103,11 +107,21 @@ final class Release implements AutoCloseable {
   }
 
   Replica start() {
+    return start(UnaryOperator.identity());
+  }
+
+  /** Starts a replica with other arguments than the Deployment's. */
+  Replica start(UnaryOperator<Stream<String>> edit) {
     int port = Scratch.freePort();
     int metricsPort = Scratch.freePort();
     Daemon process =
         Program.of(Tools.KBGUARD)
-            .with(stored().arguments("--port=" + port, "--metrics-port=" + metricsPort).toArray())
+            .with(
+                edit.apply(
+                        stored()
+                            .arguments("--port=" + port, "--metrics-port=" + metricsPort)
+                            .stream())
+                    .toArray())
             .with("--address=127.0.0.1", "--kubeconfig", account)
             .start(Scratch.folder("replica").resolve("log"));
     everStarted.add(process);

@@ -72,6 +72,14 @@ final class Traffic implements AutoCloseable {
   }
 
   private X509Certificate shakeHands(String bundle) throws IOException, GeneralSecurityException {
+    try (SSLSocket socket = connect(release, bundle)) {
+      return (X509Certificate) socket.getSession().getPeerCertificates()[0];
+    }
+  }
+
+  /** Dials the release's Service, trusting only a bundle. */
+  static SSLSocket connect(Release release, String bundle)
+      throws IOException, GeneralSecurityException {
     KeyStore trusted = KeyStore.getInstance("PKCS12");
     trusted.load(null, null);
     for (Certificate each :
@@ -84,16 +92,14 @@ final class Traffic implements AutoCloseable {
     SSLContext tls = SSLContext.getInstance("TLS");
     tls.init(null, trust.getTrustManagers(), null);
     int port = release.balancer().port();
-    try (Socket plain = new Socket(InetAddress.getLoopbackAddress(), port);
-        SSLSocket socket =
-            (SSLSocket) tls.getSocketFactory().createSocket(plain, HOST, port, true)) {
-      SSLParameters parameters = socket.getSSLParameters();
-      parameters.setEndpointIdentificationAlgorithm("HTTPS");
-      socket.setSSLParameters(parameters);
-      socket.setSoTimeout(60_000);
-      socket.startHandshake();
-      return (X509Certificate) socket.getSession().getPeerCertificates()[0];
-    }
+    Socket plain = new Socket(InetAddress.getLoopbackAddress(), port);
+    SSLSocket socket = (SSLSocket) tls.getSocketFactory().createSocket(plain, HOST, port, true);
+    SSLParameters parameters = socket.getSSLParameters();
+    parameters.setEndpointIdentificationAlgorithm("HTTPS");
+    socket.setSSLParameters(parameters);
+    socket.setSoTimeout(60_000);
+    socket.startHandshake();
+    return socket;
   }
 
   /** Waits until six further handshakes in a row, so some with each replica, agree and fit. */

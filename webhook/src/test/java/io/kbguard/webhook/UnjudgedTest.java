@@ -1,0 +1,155 @@
+package io.kbguard.webhook;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kbguard.cluster.Admission;
+import io.kbguard.cluster.Request;
+import io.kbguard.cluster.Verdict;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** A real listener whose guard reaches no verdict. No request may be left to failurePolicy. */
+@Timeout(120)
+class UnjudgedTest implements Admission {
+  private static final int THREADS = 4;
+
+  private final Metrics metrics = new Metrics(InstantSource.system());
+  private final Semaphore entered = new Semaphore(0);
+  private final CompletableFuture<Verdict> verdict = new CompletableFuture<>();
+  private final HttpClient client =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final Endpoint guard =
+      new Endpoint(
+          new Reviews("guard", this, Optional::empty, metrics),
+          new Lane("guard", THREADS, 0),
+          true);
+  @RegisterExtension final Listeners listeners = new Listeners();
+  private final int port =
+      listeners.serve(new Routes(Map.of("/guard", guard), Optional::empty, new Drain()));
+
+  @Override
+  public Verdict review(Request request) {
+    entered.release();
+    return verdict.join();
+  }
+
+  @Override
+  public Verdict unjudged(Request request, String cause) {
+    return request.name().equals("member") && !request.object().has("repair")
+        ? new Verdict(Optional.of(cause), List.of(), List.of(), true, Map.of())
+        : Verdict.ALLOWED;
+  }
+
+  @AfterEach
+  void stop() {
+    verdict.complete(Verdict.ALLOWED);
+  }
+
+  private static String eviction(String pod, String fields) {
+    return """
+    {"kind": "AdmissionReview", "apiVersion": "admission.k8s.io/v1",
+     "request": {"uid": "u-1", "resource": {"resource": "pods"}, "subResource": "eviction",
+      "name": "%s", "operation": "CREATE", "object": {%s "kind": "Eviction"}}}\
+    """
+        .formatted(pod, fields);
+  }
+
+  private CompletableFuture<HttpResponse<String>> post(String query, String body) {
+    return client.sendAsync(
+        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/guard" + query))
+            .POST(HttpRequest.BodyPublishers.ofString(body))
+            .build(),
+        HttpResponse.BodyHandlers.ofString());
+  }
+
+  private JsonNode response(String query, String body) {
+    HttpResponse<String> reply = post(query, body).join();
+    assertThat(reply.statusCode()).as(reply.body()).isEqualTo(200);
+    return JsonMapper.shared().readTree(reply.body()).get("response");
+  }
+
+  private void assertOnlyTheMemberIsHeld(String query, String fields, String cause) {
+    JsonNode member = response(query, eviction("member", fields));
+    assertThat(member.get("uid").asString()).isEqualTo("u-1");
+    assertThat(member.at("/status/code").asInt()).isEqualTo(429);
+    assertThat(member.at("/status/message").asString()).contains(cause);
+    assertThat(response(query, eviction("other", fields)).get("allowed").asBoolean()).isTrue();
+  }
+
+  private void hang(int count, String body) {
+    for (int each = 0; each < count; each++) {
+      post("", body);
+      entered.acquireUninterruptibly();
+    }
+  }
+
+  @Test
+  void everyThreadIsTaken() {
+    hang(THREADS, eviction("other", ""));
+    assertOnlyTheMemberIsHeld("", "", "overloaded");
+    assertThat(metrics.scrape())
+        .contains("reason=\"overloaded\",verdict=\"unchecked\",webhook=\"guard\"} 2.0");
+  }
+
+  @Test
+  void bodiesThatWaitForEnginesLeaveRoomToReadARepair() {
+    String small = eviction("other", "");
+    hang(3, small + " ".repeat(Endpoint.MAX_REVIEW_BYTES - small.length()));
+    assertOnlyTheMemberIsHeld("", "", "overloaded");
+    assertThat(response("", eviction("member", "\"repair\": true,")).get("allowed").asBoolean())
+        .isTrue();
+  }
+
+  @Test
+  void thereIsNoRoomEvenToReadTheBody() {
+    assertThat(guard.hold(2 * Endpoint.MAX_HELD_BYTES)).isTrue();
+    assertOnlyTheMemberIsHeld("", "", "overloaded");
+  }
+
+  @Test
+  void theApiServerWouldGiveUpBeforeTheVerdict() {
+    assertOnlyTheMemberIsHeld("?timeout=1s", "", "took too long");
+    verdict.complete(Verdict.ALLOWED);
+    assertThat(response("", eviction("member", "")).get("allowed").asBoolean()).isTrue();
+    assertThat(metrics.scrape())
+        .contains("reason=\"timeout\",verdict=\"unchecked\",webhook=\"guard\"} 2.0")
+        .contains("verdict=\"allowed\",webhook=\"guard\"} 1.0");
+  }
+
+  @Test
+  void theGuardFails() {
+    verdict.completeExceptionally(new IllegalStateException("a bug"));
+    assertOnlyTheMemberIsHeld("", "", "internal error");
+  }
+
+  @Test
+  void theObjectIsTooLarge() {
+    String padding = "\"a\": \"" + "a".repeat(Endpoint.MAX_REVIEW_BYTES) + "\",";
+    assertOnlyTheMemberIsHeld("", padding, "larger than 8 MiB");
+  }
+
+  @Test
+  void theObjectIsNestedTooDeeply() {
+    String nested = "\"a\": " + "[".repeat(Reviews.MAX_DEPTH) + "]".repeat(Reviews.MAX_DEPTH) + ",";
+    assertOnlyTheMemberIsHeld("", nested, "nested too deeply");
+  }
+
+  @Test
+  void aBodyThatNamesNoRequestIsStillAnError() {
+    assertThat(post("", "{\"request\": ").join().statusCode()).isEqualTo(400);
+  }
+}
