@@ -3,7 +3,10 @@ package io.kbguard.ensemble.zookeeper;
 import io.kbguard.ensemble.join.Disk;
 import io.kbguard.ensemble.join.JoinException;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /** The folders in which ZooKeeper keeps its snapshots and its transaction logs. */
 record DataFolders(Path dataDir, Path logDir) {
@@ -32,20 +35,40 @@ record DataFolders(Path dataDir, Path logDir) {
     return logDir.resolve(FORMAT);
   }
 
+  Path currentEpoch() {
+    return snapshots().resolve("currentEpoch");
+  }
+
+  Path acceptedEpoch() {
+    return snapshots().resolve("acceptedEpoch");
+  }
+
+  /** Whether a server died as it wrote a new epoch, which the next one completes. */
+  boolean isChangingEpoch() {
+    return Files.exists(snapshots().resolve("currentEpoch.tmp"));
+  }
+
+  boolean areSeparate() {
+    return !dataDir.normalize().equals(logDir.normalize());
+  }
+
   boolean hasSnapshot() throws IOException {
     return !Disk.list(snapshots(), "snapshot\\..*").isEmpty();
   }
 
-  boolean hasLogs() throws IOException {
-    return !Disk.list(logs(), "log\\..*").isEmpty();
-  }
-
-  /** A founder that has seen no quorum has a snapshot too; a standalone server has no epoch. */
-  boolean hasData() throws IOException {
-    boolean followedALeader =
-        Disk.read(snapshots().resolve("currentEpoch"))
-            .filter(epoch -> epoch.strip().matches("[1-9][0-9]*"))
-            .isPresent();
-    return hasSnapshot() && (followedALeader || hasLogs());
+  /**
+   * Leaves nothing that would let a server vote, or keep it from starting. The snapshots go first,
+   * since no server starts from logs alone.
+   *
+   * @return the folders' new names
+   */
+  List<Path> moveAside(Disk disk) throws IOException {
+    List<Path> moved = new ArrayList<>();
+    for (Path folder : List.of(snapshots(), logs())) {
+      if (!Disk.list(folder, "(?!kbguard-).*").isEmpty()) {
+        moved.add(disk.moveAside(folder));
+      }
+    }
+    return moved;
   }
 }

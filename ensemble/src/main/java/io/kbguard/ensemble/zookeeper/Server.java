@@ -43,6 +43,14 @@ record Server(long id, String host, String ports, boolean observer, String clien
         port.matches() ? List.of(Integer.valueOf(port.group(1))) : List.of());
   }
 
+  /** Returns the election port, or 0 if the entry has no such number. */
+  int electionPort() {
+    String port = ports.substring(ports.indexOf(':') + 1);
+    return port.matches("[0-9]{1,5}") && Integer.parseInt(port) <= 0xffff
+        ? Integer.parseInt(port)
+        : 0;
+  }
+
   Server asVoter() {
     return new Server(id, host, ports, false, client);
   }

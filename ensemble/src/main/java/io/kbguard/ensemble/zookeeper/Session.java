@@ -77,6 +77,12 @@ final class Session implements AutoCloseable {
     Thread.interrupted();
   }
 
+  /** Returns the lowest byte of the server's id, with which each of its session ids begins. */
+  long serverId() throws IOException, InterruptedException {
+    return read(() -> client.getZookeeperClient().getZooKeeper().getSessionId() >>> 56)
+        .orElseThrow();
+  }
+
   /** Returns {@code /zookeeper/config}, unless reading needs a login. */
   Optional<String> config() throws IOException, InterruptedException {
     return read(() -> new String(client.getConfig().forEnsemble(), UTF_8));

@@ -8,6 +8,7 @@ import java.io.StringReader;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -16,6 +17,7 @@ record ZooCfg(String text) {
   private static final int USUAL_PORT = 2181;
   private static final int HIGHEST_PORT = 65_535;
   private static final String LIST_KEY = "dynamicConfigFile";
+  private static final Pattern VERSION = Pattern.compile("\\.(\\p{XDigit}{1,15})$");
   // The start script in the engine's container leaves out the same lines.
   private static final Pattern OVERRIDDEN =
       Pattern.compile(
@@ -72,7 +74,10 @@ record ZooCfg(String text) {
     Optional<Path> file = listFile();
     String list = file.isPresent() ? Disk.read(file.get()).orElse("") : text;
     try {
-      return Optional.of(Members.parse(list)).filter(members -> !members.servers().isEmpty());
+      Matcher suffix = VERSION.matcher(file.map(Path::toString).orElse(""));
+      long version = suffix.find() ? Long.parseLong(suffix.group(1), 16) : 0;
+      return Optional.of(new Members(Members.parse(list).servers(), version))
+          .filter(members -> !members.isEmpty());
     } catch (UnusableReply e) {
       throw new IOException(file.map(Path::toString).orElse("zoo.cfg") + ": " + e.getMessage(), e);
     }

@@ -1,33 +1,32 @@
 package io.kbguard.ensemble.zookeeper;
 
-import io.kbguard.ensemble.Survey;
 import io.kbguard.ensemble.join.Disk;
 import io.kbguard.ensemble.join.JoinException;
 import io.kbguard.ensemble.join.JoinStep;
 import io.kbguard.ensemble.join.Pod;
 import io.kbguard.ensemble.join.Progress;
+import io.kbguard.ensemble.zookeeper.JoinTable.Action;
+import io.kbguard.ensemble.zookeeper.JoinTable.Decision;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /**
- * The join step for a ZooKeeper pod of KubeBlocks. It writes local files only, and never waits.
+ * The join step for a ZooKeeper pod of KubeBlocks. It carries out what {@link JoinTable} decides,
+ * and writes local files only.
  *
  * <p>The server gets a config folder on its own volume, where it can save each list that the
  * ensemble agrees on. {@code zoo.cfg} is written last: until then, no list counts as saved.
  */
 public final class ZooKeeperJoin implements JoinStep {
-  // ZooKeeper takes a suffix that parses as hex for the list's version.
-  private static final String LIST_FILE = "members.list";
-
-  private record Choice(Members members, boolean founds, String summary) {}
-
   private final Pod pod;
   private final Path source;
   private final Path home;
+  private final Path ownConfig;
+  private final Path ownList;
+  private final Progress progress;
   private final Disk disk;
 
   /**
@@ -40,6 +39,10 @@ public final class ZooKeeperJoin implements JoinStep {
     this.pod = pod;
     this.source = source;
     this.home = home;
+    this.ownConfig = home.resolve("zoo.cfg");
+    // ZooKeeper takes a suffix that parses as hex for the list's version.
+    this.ownList = home.resolve("members.list");
+    this.progress = progress;
     this.disk = new Disk(progress);
   }
 
@@ -57,44 +60,103 @@ public final class ZooKeeperJoin implements JoinStep {
     DataFolders folders = DataFolders.of(config, source);
     Roster roster = new Roster(config.members().orElse(Members.NONE), config.clientAddress());
     Server self = roster.selfLine(ownId(folders, roster), pod.host());
-    Optional<ZooCfg> own = Disk.read(home.resolve("zoo.cfg")).map(ZooCfg::new);
-    Optional<Members> saved =
-        own.isPresent() && folders.hasData() ? own.get().members() : Optional.empty();
-    if (saved.isPresent()) {
-      requireOwnCluster(saved.get());
+    HeldFiles held =
+        new HeldFiles(
+            List.of(folders.snapshots(), folders.logs(), ownConfig, ownList), disk, progress);
+    if (held.exist()) {
+      if (folders.hasSnapshot() && StoredData.read(folders).exists()) {
+        held.moveAside();
+      } else {
+        held.putBack();
+      }
+    }
+    StoredData data = StoredData.read(folders);
+    ZooCfg own = new ZooCfg(Disk.read(ownConfig).orElse(""));
+    Members saved = data.exists() ? own.members().orElse(Members.NONE) : Members.NONE;
+    if (!saved.isEmpty()) {
+      requireOwnCluster(saved);
     }
 
-    Path listFile = home.resolve(LIST_FILE);
-    Choice choice;
-    if (saved.isEmpty()) {
-      choice = ask(config, folders, roster, self);
-    } else if (saved.get().has(self.id())) {
-      listFile = own.orElseThrow().listFile().orElse(listFile);
-      choice =
-          new Choice(
-              saved.get(), false, "has data and a saved list (" + saved.get().ids() + "): kept it");
-    } else {
-      choice =
-          new Choice(
-              saved.get().with(self),
-              false,
-              "has data, but its saved list ("
-                  + saved.get().ids()
-                  + ") lacks its id: added itself as an observer");
-    }
-
+    Decision decision = decide(config, roster, self, data, saved);
+    String moved = prepareData(decision.action(), folders, data, held);
+    boolean keepsList = decision.action() == Action.KEEP && decision.list().equals(saved);
+    Path listFile = keepsList ? own.listFile().orElse(ownList) : ownList;
     disk.write(folders.myId(), self.id() + "\n");
     disk.write(home.resolve("self"), self + "\n");
-    if (listFile.equals(home.resolve(LIST_FILE))) {
-      disk.write(listFile, choice.members().text());
+    if (listFile.equals(ownList)) {
+      disk.write(listFile, decision.list().text());
     }
-    if (choice.founds()) {
+    if (decision.action() == Action.VOTE_EMPTY) {
       disk.write(folders.initialize(), "");
     } else {
       disk.removeNote(folders.initialize());
     }
-    disk.write(home.resolve("zoo.cfg"), config.managed(listFile));
-    return "ZooKeeper server " + self.id() + " " + choice.summary();
+    disk.write(ownConfig, config.managed(listFile));
+    return "ZooKeeper server " + self.id() + " " + decision.summary() + moved;
+  }
+
+  private Decision decide(ZooCfg config, Roster roster, Server self, StoredData data, Members saved)
+      throws IOException, InterruptedException, JoinException {
+    ComponentNames names = new ComponentNames(pod, roster.rendered());
+    List<String> others = names.others(saved);
+    Deadline deadline = new Deadline(progress);
+    while (true) {
+      boolean late = others.isEmpty() || deadline.hasPassed();
+      Evidence evidence =
+          new Evidence(names, ZooKeeperProbe.of(config).survey(others, roster::entry));
+      Optional<String> chosen = pod.chosen().map(pod::hostOf);
+      Decision decision =
+          new JoinTable(pod, roster, self, data, saved, evidence, pod.founders(), chosen, late)
+              .decide();
+      if (decision.action() != Action.WAIT) {
+        return decision;
+      }
+      String reason = "ZooKeeper server " + self.id() + " " + decision.summary();
+      if (late) {
+        throw new JoinException(reason + ". Nothing was moved. " + Pod.HOW_TO_CHOOSE);
+      }
+      deadline.waitFor(reason + ". " + Pod.HOW_TO_CHOOSE);
+    }
+  }
+
+  /** Returns what is to be said of any data that was moved. */
+  private String prepareData(Action action, DataFolders folders, StoredData data, HeldFiles held)
+      throws IOException, JoinException {
+    if (action == Action.KEEP) {
+      if (data.flaw().isPresent()) {
+        makeStartable(folders, data);
+      }
+      new VolumeStamp(folders).renew(data.zxid(), disk);
+      return "";
+    }
+    disk.removeNote(home.resolve("zoo.cfg.dynamic.next"));
+    if (action == Action.HOLD) {
+      // Without a held copy, the idle server's list would later pass for a saved one.
+      for (Path file : List.of(ownConfig, ownList)) {
+        disk.write(file, Disk.read(file).orElse(""));
+      }
+      held.hold();
+      return "";
+    }
+    List<Path> aside = folders.moveAside(disk);
+    new VolumeStamp(folders).renew(0, disk);
+    return data.exists() ? ". Its data was moved to " + aside : "";
+  }
+
+  /** Lets the server start from a flawed volume that a person has chosen. */
+  private void makeStartable(DataFolders folders, StoredData data)
+      throws IOException, JoinException {
+    if (!folders.hasSnapshot()) {
+      throw new JoinException(
+          "this pod was chosen, but its snapshots are lost, and no server starts from logs alone."
+              + " Choose another pod, or restore "
+              + folders.dataDir());
+    }
+    String epoch = String.valueOf(Math.max(data.acceptedEpoch(), data.zxid() >> 32));
+    disk.write(folders.acceptedEpoch(), epoch);
+    if (data.zxid() >> 32 > StoredData.number(folders.currentEpoch()).orElse(0)) {
+      disk.write(folders.currentEpoch(), String.valueOf(data.zxid() >> 32));
+    }
   }
 
   private long ownId(DataFolders folders, Roster roster) throws IOException, JoinException {
@@ -121,86 +183,5 @@ public final class ZooKeeperJoin implements JoinStep {
               + ". Starting would contact that cluster. Restore through a backup, or start with an"
               + " empty volume");
     }
-  }
-
-  /** Decides for a volume that has no saved list to go by. */
-  private Choice ask(ZooCfg config, DataFolders folders, Roster roster, Server self)
-      throws IOException, InterruptedException, JoinException {
-    List<String> others =
-        Stream.concat(
-                pod.peers().stream(),
-                roster.rendered().servers().stream()
-                    .map(server -> pod.hostOf(Pod.nameIn(server.host()))))
-            .filter(host -> !host.equals(pod.host()))
-            .toList();
-    Survey<Members> survey = ZooKeeperProbe.of(config).survey(others);
-    Optional<Members> live = ZooKeeperProbe.newest(survey);
-    if (folders.hasData()) {
-      Members rendered =
-          roster.rendered().servers().isEmpty()
-              ? Members.of(pod.peers().stream().map(roster::entry))
-              : roster.rendered();
-      return live.map(
-              list ->
-                  new Choice(
-                      list.withIfAbsent(self),
-                      false,
-                      "has data but no saved list: took the live one (" + list.ids() + ")"))
-          .orElse(
-              new Choice(
-                  rendered.withIfAbsent(self),
-                  false,
-                  "has data but no saved list, and "
-                      + survey.silence()
-                      + ". WARNING: took the addon's list ("
-                      + rendered.ids()
-                      + "), which may be out of date"));
-    }
-    String cleared = clear(folders, live.isPresent(), survey);
-    if (live.isPresent()) {
-      return new Choice(
-          live.get().with(self),
-          false,
-          "has no data"
-              + cleared
-              + ": follows the live ensemble ("
-              + live.get().ids()
-              + ") as an observer");
-    }
-    List<String> founders = pod.founders();
-    if (!founders.isEmpty()) {
-      Members list = Members.of(founders.stream().map(roster::entry)).withIfAbsent(self);
-      return new Choice(
-          list, true, "has no data, and a permit: founds the ensemble (" + list.ids() + ")");
-    }
-    // db.autocreate=false keeps only a participant out of elections. An empty observer echoes
-    // votes, which count with peers whose unversioned list has it as a participant.
-    return new Choice(
-        Members.of(pod.peers().stream().map(roster::entry)).with(self.asVoter()),
-        false,
-        "has no data and no permit, and "
-            + survey.silence()
-            + ": it idles until a leader appears. To found a new ensemble, run `kbguard permit`");
-  }
-
-  /** Leaves nothing that would let a server without data vote, or keep it from starting. */
-  private String clear(DataFolders folders, boolean live, Survey<Members> survey)
-      throws IOException, JoinException {
-    String moved = "";
-    if (folders.hasLogs()) {
-      if (!live) {
-        throw new JoinException(
-            folders.logs()
-                + " holds transaction logs, but the snapshots are lost, and "
-                + survey.silence()
-                + ". Restore the data volume, or bring the other members back");
-      }
-      moved = " (logs without a snapshot were moved to " + disk.moveAside(folders.logs()) + ")";
-    }
-    if (!Disk.list(folders.snapshots(), ".*").isEmpty()) {
-      disk.moveAside(folders.snapshots());
-    }
-    disk.removeNote(home.resolve("zoo.cfg.dynamic.next"));
-    return moved;
   }
 }

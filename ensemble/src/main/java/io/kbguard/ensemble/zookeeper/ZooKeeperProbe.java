@@ -8,10 +8,11 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Function;
 import org.apache.zookeeper.client.ZKClientConfig;
 
 /** Asks ZooKeeper servers whether their ensemble is live, and who is in it. */
@@ -51,13 +52,10 @@ public final class ZooKeeperProbe {
     return !Survey.of(hosts, port, this::requireServing).answers().isEmpty();
   }
 
-  /** Returns the lists of the servers that can commit a write. */
-  Survey<Members> survey(Collection<String> hosts) throws InterruptedException {
-    return Survey.of(hosts, port, this::members);
-  }
-
-  static Optional<Members> newest(Survey<Members> survey) {
-    return survey.answers().stream().max(Comparator.comparing(Members::version));
+  /** Asks each server what it belongs to. {@code entries} gives a host's election port. */
+  Survey<Report> survey(Collection<String> hosts, Function<String, Server> entries)
+      throws InterruptedException {
+    return Survey.of(hosts, port, host -> report(host, entries.apply(host).electionPort()));
   }
 
   private String requireServing(String host) throws IOException {
@@ -68,27 +66,45 @@ public final class ZooKeeperProbe {
     return reply;
   }
 
-  private Members members(String host) throws IOException, InterruptedException {
+  private Report report(String host, int electionPort) throws IOException, InterruptedException {
     // Curator hides why it cannot connect, and would wait for a server that has no leader.
     if (!tls.isEmpty()) {
       connect(host).close();
     } else if (word(host, "srvr").contains(Words.NOT_SERVING)) {
-      throw new IOException("it has no leader");
+      return vote(host, electionPort).orElse(Report.mute(host));
     }
-    Members members = Members.parse(config(host));
-    if (members.servers().isEmpty()) {
-      throw new IOException("it does not show its member list");
+    try {
+      return serving(host);
+    } catch (IOException e) {
+      return vote(host, electionPort).orElseThrow(() -> e);
     }
-    return members;
   }
 
-  private String config(String host) throws IOException, InterruptedException {
+  /** Returns nothing from an election port that demands TLS or a login. */
+  private static Optional<Report> vote(String host, int electionPort) {
+    try {
+      return Optional.of(ElectionPort.ask(host, electionPort, TIMEOUT_MILLIS));
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  private Report serving(String host) throws IOException, InterruptedException {
     ZKClientConfig settings = new ZKClientConfig();
     tls.forEach(settings::setProperty);
     try (Session session = Session.open(host, port, settings, 2 * TIMEOUT_MILLIS)) {
+      long id = session.serverId();
       Optional<String> config = session.config();
       // Where reading needs a login, a four-letter word does not.
-      return config.isPresent() ? config.get() : word(host, "conf");
+      Members list = Members.parse(config.isPresent() ? config.get() : word(host, "conf"));
+      if (list.isEmpty()) {
+        throw new IOException("it does not show its member list");
+      }
+      long zxid = tls.isEmpty() ? Words.brief(word -> word(host, word)).zxid() : Report.UNKNOWN;
+      if (zxid == 0) {
+        throw new IOException("it has lost its leader");
+      }
+      return new Report(host, OptionalLong.of(id), list, true, zxid);
     }
   }
 

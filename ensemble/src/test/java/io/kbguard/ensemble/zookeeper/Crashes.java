@@ -42,9 +42,7 @@ final class Crashes implements Progress {
   }
 
   @Override
-  public void waiting(String reason) {
-    throw new AssertionError("a ZooKeeper step must never wait: " + reason);
-  }
+  public void waiting(String reason) {}
 
   /** Returns the files after each kill and the run that follows it; last, after no kill at all. */
   static List<Map<String, String>> outcomes(Path folder, Scene scene) throws Exception {

@@ -60,7 +60,7 @@ final class LiveServer implements AutoCloseable {
             .redirectOutput(folder.resolve("output").toFile())
             .start();
     Instant limit = Instant.now().plusSeconds(60);
-    for (Survey<Members> seen = ask(); !isUp(seen); seen = ask()) {
+    for (Survey<Report> seen = ask(); !isUp(seen); seen = ask()) {
       if (!process.isAlive() || Instant.now().isAfter(limit)) {
         close();
         throw new AssertionError(
@@ -70,9 +70,10 @@ final class LiveServer implements AutoCloseable {
     }
   }
 
-  private static boolean isUp(Survey<Members> seen) {
+  private static boolean isUp(Survey<Report> seen) {
     // A standalone server has no list to show.
-    return !seen.answers().isEmpty() || seen.silence().contains("does not show its member list");
+    return seen.answers().stream().anyMatch(Report::live)
+        || seen.silence().contains("does not show its member list");
   }
 
   String word(String word) throws IOException {
@@ -82,8 +83,8 @@ final class LiveServer implements AutoCloseable {
     }
   }
 
-  Survey<Members> ask() throws InterruptedException {
-    return probe.survey(List.of(HOST));
+  Survey<Report> ask() throws InterruptedException {
+    return probe.survey(List.of(HOST), host -> Server.parse(entry).orElseThrow());
   }
 
   @Override

@@ -67,8 +67,8 @@ class PravegaJoinTest {
                       + port
                       + "\nCLUSTER_SIZE=2\n",
                   "data/conf/zoo.cfg",
-                  "dataDir=/data\ndynamicConfigFile=ROOT/data/conf/zoo.cfg.dynamic.2\n",
-                  "data/conf/zoo.cfg.dynamic.2",
+                  "dataDir=/data\ndynamicConfigFile=ROOT/data/conf/zoo.cfg.dynamic.saved\n",
+                  "data/conf/zoo.cfg.dynamic.saved",
                   FIRST,
                   "data/zoo.cfg.dynamic",
                   FIRST,

@@ -24,8 +24,15 @@ import org.junit.jupiter.api.io.TempDir;
 class ZooKeeperJoinTest {
   private static final String LIST = "data/kbguard/members.list";
   private static final String CONFIG = "data/kbguard/zoo.cfg";
+  private static final String LOG = "log/version-2/log.100000001";
   private static final Map<String, String> DATA =
-      Map.of("data/version-2/snapshot.100000000", "tree", "data/version-2/currentEpoch", "1");
+      Map.of(
+          "data/version-2/snapshot.100000000",
+          "tree",
+          "data/version-2/currentEpoch",
+          "1",
+          LOG,
+          "writes");
 
   @TempDir private static Path serverFolder;
   private static LiveServer live;
@@ -34,6 +41,7 @@ class ZooKeeperJoinTest {
   private final Map<String, String> volume = new HashMap<>();
   private String domain = "silent.test";
   private int pods = 4;
+  private int ordinal = 3;
 
   @BeforeAll
   static void startServer() throws Exception {
@@ -134,13 +142,62 @@ class ZooKeeperJoinTest {
   }
 
   @Test
-  void movesLogsWithoutASnapshotAsideWhenTheEnsembleIsLive() throws Exception {
+  void movesLogsWithoutASnapshotAsideForAChosenPodsEnsemble() throws Exception {
     domain = "live.test";
-    volume.put("log/version-2/log.100000001", "writes");
+    volume.putAll(Map.of("log/version-2/log.100000001", "writes", "permit", "chosen=zk-0"));
 
     assertThat(converged())
         .containsEntry("log/version-2.aside/log.100000001", "writes")
         .containsEntry(LIST, live.entry + "\n" + self());
+  }
+
+  @Test
+  void onlyHoldsBackHalfAVolumeWhenOnePodOfFourServes() throws Exception {
+    domain = "live.test";
+    volume.putAll(DATA);
+    volume.remove(LOG);
+
+    assertThat(runOnce()).contains("the transaction logs are lost", "kbguard choose");
+    assertThat(Crashes.files(folder.resolve("once")))
+        .containsKey("data/version-2.held/snapshot.100000000")
+        .doesNotContainKey("data/version-2/snapshot.100000000");
+  }
+
+  @Test
+  void holdsBackHalfAVolumeSoThatLaterPodsCanStartAndGetsItBackWhenChosen() throws Exception {
+    ordinal = 0;
+    saved(voter(0) + voter(1) + voter(2));
+    volume.remove(LOG);
+
+    Map<String, String> held = converged();
+
+    assertThat(held)
+        .containsKeys("data/version-2.held/snapshot.100000000", CONFIG + ".held")
+        .doesNotContainKeys("data/version-2/snapshot.100000000", "log/initialize");
+    volume.clear();
+    held.forEach((file, text) -> volume.put(file, text.replace("=/", "=ROOT/")));
+    volume.put("permit", "chosen=zk-0");
+    assertThat(runOnce()).contains("was chosen", "kept it");
+    assertThat(Crashes.files(folder.resolve("once")))
+        .containsKey("data/version-2/snapshot.100000000")
+        .doesNotContainKey(CONFIG + ".held");
+  }
+
+  @Test
+  void aLoneMemberThatLostItsLogsAsksAPerson() {
+    pods = 1;
+    saved(voter(3));
+    volume.remove(LOG);
+
+    assertThatThrownBy(this::runOnce)
+        .hasMessageContainingAll("logs are lost", "Nothing was moved", "kbguard choose");
+  }
+
+  @Test
+  void startsFromASnapshotThatAPersonHasPutThere() throws Exception {
+    volume.put("data/version-2/snapshot.500000009", "tree");
+
+    assertThat(converged()).containsKey("data/version-2/snapshot.500000009");
   }
 
   @Test
@@ -234,7 +291,7 @@ class ZooKeeperJoinTest {
             voter(0) + voter(1) + voter(2)));
     Pod pod =
         new Pod(
-            "zk-3",
+            "zk-" + ordinal,
             IntStream.range(4 - pods, 4).mapToObj(n -> "zk-" + n + "." + domain).toList(),
             root.resolve("permit"));
     return progress ->

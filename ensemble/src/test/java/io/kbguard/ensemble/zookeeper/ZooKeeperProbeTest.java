@@ -34,19 +34,34 @@ class ZooKeeperProbeTest {
   @Test
   void namesAnUnreachablePeerWithItsPort() throws Exception {
     int port;
+    Server entry;
     try (LiveServer live = new LiveServer(folder, 0, "")) {
       port = live.port;
+      entry = Server.parse(live.entry).orElseThrow();
       assertThat(new ZooKeeperProbe(port).seesLeader(List.of(LiveServer.HOST))).isTrue();
     }
 
-    assertThat(new ZooKeeperProbe(port).survey(List.of(LiveServer.HOST)).silence())
+    assertThat(new ZooKeeperProbe(port).survey(List.of(LiveServer.HOST), host -> entry).silence())
         .contains(LiveServer.HOST + ":" + port);
   }
 
+  @Test
+  void readsTheListAndItsVersionAtTheElectionPort() throws Exception {
+    try (LiveServer live = new LiveServer(folder, 7, "")) {
+      int port = Server.parse(live.entry).orElseThrow().electionPort();
+
+      Report vote = ElectionPort.ask(LiveServer.HOST, port, 30_000);
+
+      assertThat(vote.list()).isEqualTo(live.ask().answers().get(0).list());
+      assertThat(vote.hasData()).isTrue();
+      assertThat(live.ask().answers().get(0).id()).hasValue(7);
+    }
+  }
+
   private static void assertSees(LiveServer live) throws InterruptedException {
-    Survey<Members> survey = live.ask();
+    Survey<Report> survey = live.ask();
 
     assertThat(survey.silences()).isEmpty();
-    assertThat(survey.answers().get(0).text()).isEqualTo(live.entry + "\n");
+    assertThat(survey.answers().get(0).list().text()).isEqualTo(live.entry + "\n");
   }
 }

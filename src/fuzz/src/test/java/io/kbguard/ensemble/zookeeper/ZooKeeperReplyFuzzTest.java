@@ -1,5 +1,6 @@
 package io.kbguard.ensemble.zookeeper;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
@@ -10,7 +11,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Replies to the four-letter words, and the member list that the join step would write. */
+/**
+ * Replies to the four-letter words and from the election port, and the member list that the join
+ * step would write.
+ */
 class ZooKeeperReplyFuzzTest {
   private static final List<String> WORDS = List.of("srvr", "conf", "mntr");
 
@@ -43,5 +47,24 @@ class ZooKeeperReplyFuzzTest {
     List<Server> servers = words.list().servers();
     assertThat(servers).allSatisfy(server -> assertThat(server.seat().id()).isNotBlank());
     assertThat(Members.parse(words.list().text()).servers()).isEqualTo(servers);
+  }
+
+  static Stream<byte[]> votes() {
+    String vote = "\0".repeat(44);
+    return Stream.of("", vote, vote + "server.1=zk-0.zk.test:2888:3888:participant\nversion=1f")
+        .map(text -> text.getBytes(UTF_8));
+  }
+
+  @MethodSource("votes")
+  @FuzzTest
+  void anyVoteGivesAReportOrAReason(byte[] input) {
+    try {
+      Report report = ElectionPort.parse("zk-0.zk.test", input);
+      assertThat(report.live()).isFalse();
+      assertThat(report.list().servers())
+          .allSatisfy(server -> assertThat(server.electionPort()).isBetween(0, 65_535));
+    } catch (UnusableReply e) {
+      assertThat(e).message().isNotBlank();
+    }
   }
 }

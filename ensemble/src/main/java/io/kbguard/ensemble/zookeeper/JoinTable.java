@@ -1,0 +1,261 @@
+package io.kbguard.ensemble.zookeeper;
+
+import io.kbguard.ensemble.join.Pod;
+import io.kbguard.ensemble.zookeeper.Evidence.Ensemble;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Decides how one member starts, from its volume and one look at the other pods. It changes
+ * nothing.
+ *
+ * @param saved the list on the volume, or none
+ * @param founders the hosts that a permit names
+ * @param chosen the host whose data a person has declared real
+ * @param late whether the step has waited as long as it will
+ */
+record JoinTable(
+    Pod pod,
+    Roster roster,
+    Server self,
+    StoredData data,
+    Members saved,
+    Evidence evidence,
+    List<String> founders,
+    Optional<String> chosen,
+    boolean late) {
+
+  enum Action {
+    /** Starts with the data on the volume. */
+    KEEP,
+    /** Starts empty, and casts no vote until it has synced. Any data is moved aside. */
+    SYNC,
+    /** Starts empty, and votes. Any data is moved aside. */
+    VOTE_EMPTY,
+    /** Starts as for {@link #SYNC}, but gets its data back at the next run unless it has synced. */
+    HOLD,
+    /** Does not start. */
+    WAIT
+  }
+
+  record Decision(Action action, Members list, String summary) {}
+
+  Decision decide() {
+    Optional<Ensemble> vouched = chosen.flatMap(evidence::ensembleOf).or(evidence::majority);
+    Optional<Ensemble> live = isChosen() ? Optional.empty() : vouched.or(this::undisputed);
+    Decision decision;
+    if (isChosen()) {
+      decision = keep("was chosen, and ");
+    } else if (vouched.isPresent()) {
+      decision = follow(vouched.get());
+    } else {
+      decision = followChosen().orElseGet(() -> data.exists() ? withData(live) : empty(live));
+    }
+    return decision.action() == Action.WAIT ? decision : avoidOutsiders(decision, live);
+  }
+
+  private boolean isChosen() {
+    return data.exists() && chosen.equals(Optional.of(pod.host()));
+  }
+
+  private Optional<Ensemble> undisputed() {
+    return evidence
+        .undisputed(saved)
+        .filter(live -> live.list().has(self.id()) || !data.isAheadOf(live.zxid()));
+  }
+
+  private Decision follow(Ensemble live) {
+    Members list = live.list();
+    Optional<String> objection = live.objectionTo(data, saved, self.id());
+    if (!data.exists() || objection.isPresent()) {
+      return new Decision(
+          Action.SYNC,
+          list.with(self),
+          objection.map(cause -> "cannot use its data, since " + cause).orElse("has no data")
+              + ": follows the live ensemble ("
+              + list.ids()
+              + ") as an observer");
+    }
+    if (saved.hasVotersOf(list)) {
+      return keep("");
+    }
+    return new Decision(
+        Action.KEEP,
+        list.withIfAbsent(self).unversioned(),
+        (saved.isEmpty() ? "has data but no saved list" : "has data and an outdated list")
+            + ": took the live one ("
+            + list.ids()
+            + ")");
+  }
+
+  /** Gives a chosen pod that has no quorum the votes that it needs. */
+  private Optional<Decision> followChosen() {
+    if (chosen.isEmpty() || chosen.get().equals(pod.host())) {
+      return Optional.empty();
+    }
+    Optional<Report> source = evidence.from(chosen.get()).filter(Report::hasData);
+    if (source.isEmpty()) {
+      return late
+          ? Optional.empty()
+          : Optional.of(await("looks for the chosen pod, " + chosen.get()));
+    }
+    Members list = source.get().list();
+    if (data.exists() && data.flaw().isEmpty() && !saved.disputes(list)) {
+      return Optional.of(keep(""));
+    }
+    // These are one short of a quorum, so they can elect nobody who has no data.
+    boolean votes =
+        list.voters().stream()
+            .filter(voter -> !Pod.nameIn(voter.host()).equals(Pod.nameIn(chosen.get())))
+            .sorted(Comparator.comparing(Server::id).reversed())
+            .limit(list.quorum() - 1)
+            .anyMatch(voter -> voter.id() == self.id());
+    return Optional.of(
+        new Decision(
+            votes ? Action.VOTE_EMPTY : Action.SYNC,
+            list.with(self.asVoter()),
+            "takes its data from the chosen pod, " + chosen.get()));
+  }
+
+  private Decision withData(Optional<Ensemble> live) {
+    Optional<String> doubt =
+        live.isPresent()
+            ? live.get().objectionTo(data, saved, self.id())
+            : data.flaw().or(this::outgrown);
+    if (doubt.isEmpty()) {
+      return live.map(this::follow).orElseGet(() -> keep(""));
+    }
+    String state = "cannot vote, since " + doubt.get();
+    if (!late || (live.isEmpty() && !evidence.lacksALaterPod())) {
+      return await(state + ", and no majority of the pods serves");
+    }
+    return new Decision(
+        Action.HOLD,
+        live.map(ensemble -> ensemble.list().with(self)).orElseGet(this::idleList),
+        state
+            + "; "
+            + evidence
+            + ". It holds its files back and syncs from a leader, so that later pods can start. If"
+            + " no leader appears once all pods run, delete this pod. "
+            + Pod.HOW_TO_CHOOSE);
+  }
+
+  /**
+   * Doubts a list so short that a minority of the pods could elect a leader with it. That is right
+   * during a scale-out, and splits the ensemble if the volume is an old copy or a stray's.
+   */
+  private Optional<String> outgrown() {
+    Members list = saved.isEmpty() ? addonsList() : saved;
+    long pods = pod.peers().stream().filter(host -> !roster.entry(host).observer()).count();
+    boolean isShort = list.quorum() <= (pods - 1) / 2 || (list.quorum() == 1 && pods > 1);
+    // The first voters are one short of a quorum, so they may always start.
+    boolean completesAQuorum =
+        list.voters().stream().skip(list.quorum() - 1).anyMatch(each -> each.id() == self.id());
+    long accepting = 1 + evidence.accepting(list, roster);
+    boolean confirmed =
+        evidence.disputing(list).isEmpty()
+            && (accepting == pod.peers().size() || (late && accepting > pod.peers().size() / 2));
+    return isShort && completesAQuorum && !confirmed
+        ? Optional.of("its member list (" + list.ids() + ") may be from before a scale-out")
+        : Optional.empty();
+  }
+
+  private Members addonsList() {
+    return roster.rendered().isEmpty() ? desired(pod.peers()) : roster.rendered();
+  }
+
+  private Decision keep(String preamble) {
+    if (saved.isEmpty()) {
+      Members rendered = addonsList();
+      return new Decision(
+          Action.KEEP,
+          rendered.withIfAbsent(self).unversioned(),
+          preamble
+              + "has data but no saved list, and "
+              + evidence
+              + ". WARNING: took the addon's list ("
+              + rendered.ids()
+              + "), which may be out of date");
+    }
+    return new Decision(
+        Action.KEEP,
+        saved.withIfAbsent(self),
+        preamble
+            + (saved.has(self.id())
+                ? "has data and a saved list (" + saved.ids() + "): kept it"
+                : "has data, but its saved list ("
+                    + saved.ids()
+                    + ") lacks its id: added itself as an observer"));
+  }
+
+  private Decision empty(Optional<Ensemble> live) {
+    if (live.isPresent()) {
+      return follow(live.get());
+    }
+    if (!founders.isEmpty() && evidence.serving().isEmpty()) {
+      Members list = desired(founders).withIfAbsent(self);
+      return new Decision(
+          Action.VOTE_EMPTY,
+          list,
+          "has no data, and a permit: founds the ensemble (" + list.ids() + ")");
+    }
+    return new Decision(
+        Action.SYNC,
+        idleList(),
+        "has no data"
+            + (founders.isEmpty() ? " and no permit" : "")
+            + ", and "
+            + evidence
+            + ": it idles until a leader appears. To found a new ensemble, run `kbguard permit`. "
+            + Pod.HOW_TO_CHOOSE);
+  }
+
+  /**
+   * db.autocreate=false keeps only a participant out of elections. An empty observer echoes votes,
+   * which count with peers whose unversioned list has it as a participant.
+   */
+  private Members idleList() {
+    return desired(pod.peers()).with(self.asVoter());
+  }
+
+  private Members desired(List<String> hosts) {
+    return Members.of(hosts.stream().map(roster::entry));
+  }
+
+  /**
+   * Keeps the server away from another cluster, and from a stray. In an election a server takes
+   * over any list that is newer than its own, whoever sends it.
+   */
+  private Decision avoidOutsiders(Decision decision, Optional<Ensemble> live) {
+    Members own = live.map(Ensemble::list).orElse(saved);
+    Stream<Report> strays =
+        evidence.serving().stream()
+            .filter(report -> !report.list().has(self.id()) && !report.list().hasVotersOf(own))
+            .filter(report -> own.isEmpty() || own.disputes(report.list()))
+            .filter(report -> chosen.filter(report.host()::equals).isEmpty());
+    List<Report> outsiders =
+        Stream.concat(evidence.foreigners().stream(), strays)
+            .filter(report -> decision.list().names(report.host()))
+            .toList();
+    if (outsiders.isEmpty()) {
+      return decision;
+    }
+    // A server without a vote needs no complete list, and takes the real one from the first peer.
+    boolean votes = decision.action() == Action.KEEP || decision.action() == Action.VOTE_EMPTY;
+    Members list =
+        votes ? decision.list() : decision.list().without(outsiders.stream().map(Report::host));
+    long version = votes ? list.version() : own.version();
+    boolean safe =
+        outsiders.size() < decision.list().quorum()
+            && outsiders.stream().allMatch(each -> each.live() && each.list().version() <= version);
+    return safe
+        ? new Decision(decision.action(), list, decision.summary())
+        : await("would be drawn into another ensemble if it started now");
+  }
+
+  private Decision await(String reason) {
+    return new Decision(Action.WAIT, Members.NONE, reason + ": " + evidence);
+  }
+}

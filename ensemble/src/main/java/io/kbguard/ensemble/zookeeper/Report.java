@@ -1,0 +1,39 @@
+package io.kbguard.ensemble.zookeeper;
+
+import java.util.OptionalLong;
+
+/**
+ * What the server at one pod's name told the join step.
+ *
+ * @param id the server's own id, if it gave that away
+ * @param list empty if the server runs, but tells nothing
+ * @param live whether it has just committed a write, which takes a quorum
+ * @param zxid its last transaction, -1 if it has no data, or {@link #UNKNOWN}
+ */
+record Report(String host, OptionalLong id, Members list, boolean live, long zxid) {
+  static final long UNKNOWN = Long.MAX_VALUE;
+
+  static Report mute(String host) {
+    return new Report(host, OptionalLong.empty(), Members.NONE, false, UNKNOWN);
+  }
+
+  boolean isMute() {
+    return list.servers().isEmpty();
+  }
+
+  boolean hasData() {
+    return !isMute() && zxid != -1;
+  }
+
+  @Override
+  public String toString() {
+    if (isMute()) {
+      return host + " has no leader";
+    }
+    return host
+        + (live ? " serves" : hasData() ? " has no leader" : " has no data")
+        + " in the ensemble ("
+        + list.ids()
+        + ")";
+  }
+}
