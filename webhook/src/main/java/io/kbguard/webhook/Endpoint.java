@@ -29,7 +29,7 @@ final class Endpoint {
   private final Lane judging;
   private final boolean answersEveryReview;
   // Even the answer "too busy" needs the review's uid, and the event loop parses no whole body.
-  private final Lane shedding = new Lane("shedding", 1, 512, Duration.ofSeconds(1));
+  private final Lane shedding;
   private final Semaphore bytes;
   private final Semaphore judgedBytes = new Semaphore(MAX_HELD_BYTES);
   private final Semaphore values = new Semaphore(MAX_HELD_VALUES);
@@ -47,6 +47,8 @@ final class Endpoint {
     this.reviews = reviews;
     this.judging = judging;
     this.answersEveryReview = answersEveryReview;
+    // A late verdict's stand-in has a fifth of the webhook's timeout, so it cannot wait long.
+    shedding = new Lane("shedding", 1, 512, Duration.ofSeconds(answersEveryReview ? 2 : 5));
     bytes = new Semaphore(answersEveryReview ? 2 * MAX_HELD_BYTES : MAX_HELD_BYTES);
   }
 

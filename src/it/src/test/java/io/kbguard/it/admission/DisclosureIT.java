@@ -138,13 +138,14 @@ class DisclosureIT {
 
   @Test
   void theAuditsEventNamesTheRuleAndQuotesNoConfigMap() {
-    api.kubectlWithInput(
-            DEFINITION.formatted("audited", "keys"),
+    api.apply(DEFINITION.formatted("audited", "later")).orFail();
+    api.kubectl(
+            "-n",
+            "vault",
             "create",
-            "--as=stranger",
-            "--validate=false",
-            "-f",
-            "-")
+            "configmap",
+            "later",
+            "--from-literal=run.sh=/s/" + SECRET + ".sh")
         .orFail();
     String selector =
         "--field-selector=reason=MissingScript,involvedObject.name=disclosure-audited";

@@ -141,10 +141,14 @@ class ImageIT {
         {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview",
          "request": {"uid": "1", "operation": "CREATE", "object": %s}}
         """;
+    // The test posts its review itself, and registers no webhook.
+    Stream<String> arguments =
+        chart.arguments("--address=127.0.0.1", "--kubeconfig=/work/kubeconfig").stream()
+            .filter(word -> !word.equals("--registered-paths"));
     URI address = URI.create("https://127.0.0.1:" + port);
     try (Daemon server =
         withTemporaryFolder()
-            .with(chart.arguments("--address=127.0.0.1", "--kubeconfig=/work/kubeconfig").toArray())
+            .with(arguments.toArray())
             .with("--tls-cert=/work/tls.crt", "--tls-key=/work/tls.key")
             .start(Scratch.folder("log").resolve("log"))) {
       server.awaitUntil(
