@@ -94,19 +94,18 @@ final class EtcdOptions {
             Optional.ofNullable(template),
             home.resolve(EtcdPatch.OVERRIDES_FILE),
             staged);
-    return new EtcdJoin(
-        addresses,
-        files,
-        client(tls && !variable("CLIENT_TLS").equals("false"), mounted),
-        progress);
+    return new EtcdJoin(addresses, files, client(tls, mounted), progress);
   }
 
+  /** The addon can turn TLS off for either port. */
   private Optional<EtcdClient> client(boolean tls, boolean mounted) throws IOException {
-    if (tls && !mounted) {
+    boolean clientTls = tls && !variable("CLIENT_TLS").equals("false");
+    boolean peerTls = tls && !variable("PEER_TLS").equals("false");
+    if (clientTls && !mounted) {
       return Optional.empty();
     }
     Optional<Tls> context =
-        tls
+        mounted
             ? Optional.of(
                 Tls.fromPem(
                     Files.readString(tlsFiles.get(0)),
@@ -116,7 +115,9 @@ final class EtcdOptions {
     Optional<EtcdClient.Login> login =
         Optional.of(new EtcdClient.Login(variable(userVariable), variable(passwordVariable)))
             .filter(each -> !each.user().isEmpty());
-    return Optional.of(new EtcdClient(clientPort, context, login));
+    return Optional.of(
+        new EtcdClient(
+            clientPort, context.filter(any -> clientTls), context.filter(any -> peerTls), login));
   }
 
   private static String variable(String name) {

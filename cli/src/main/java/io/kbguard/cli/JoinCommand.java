@@ -3,6 +3,7 @@ package io.kbguard.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.kbguard.ensemble.join.Disk;
+import io.kbguard.ensemble.join.FormatVersion;
 import io.kbguard.ensemble.join.JoinException;
 import io.kbguard.ensemble.join.JoinStep;
 import io.kbguard.ensemble.join.Pod;
@@ -18,6 +19,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -87,12 +89,23 @@ final class JoinCommand implements Callable<Integer> {
       description = "Where a failure is written too. Default: ${DEFAULT-VALUE}.")
   private Path terminationLog = Path.of("/dev/termination-log");
 
+  @Option(
+      names = FormatVersion.OPTION,
+      paramLabel = "N",
+      description = "The version of these options. Only 1 is known, which is the default.")
+  private String formatVersion = "";
+
   @Override
   public Integer call() throws InterruptedException {
     // The JVM would remember for 10 s that a peer had no address, and for 30 s its old one.
     Security.setProperty("networkaddress.cache.ttl", "1");
     Security.setProperty("networkaddress.cache.negative.ttl", "0");
     try {
+      FormatVersion.require(
+          formatVersion, engine == Flavour.PRAVEGA ? home.resolve("kbguard") : home);
+      for (Path path : zooKeeperFiles()) {
+        Disk.restrict(path, true);
+      }
       say(step().run());
       return 0;
     } catch (JoinException e) {
@@ -110,6 +123,20 @@ final class JoinCommand implements Callable<Integer> {
       case PRAVEGA ->
           new PravegaJoin(
               podName, requireNonNull(config.toAbsolutePath().getParent()), home, progress);
+    };
+  }
+
+  /** Returns what a ZooKeeper step may have written at an earlier start, and need not rewrite. */
+  private List<Path> zooKeeperFiles() throws IOException {
+    return switch (engine) {
+      case ZOOKEEPER ->
+          List.of(home, home.resolveSibling("myid"), home.resolveSibling("initialize"));
+      case PRAVEGA ->
+          Stream.concat(
+                  Stream.of(home.resolve("conf/zoo.cfg")),
+                  Disk.list(home, "zoo\\.cfg\\.dynamic.*").stream())
+              .toList();
+      case ETCD -> List.of();
     };
   }
 

@@ -85,6 +85,7 @@ public final class Main {
                 InjectCommand.class,
                 JoinCommand.class,
                 PermitCommand.class,
+                ChooseCommand.class,
                 CheckCommand.class,
                 AuditCommand.class,
                 DemoCommand.class,

@@ -2,20 +2,12 @@ package io.kbguard.cli;
 
 import io.kbguard.cluster.Api;
 import io.kbguard.cluster.workload.ManualPermit;
-import java.io.Console;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /** {@code kbguard permit}. */
@@ -27,42 +19,13 @@ import picocli.CommandLine.Spec;
 final class PermitCommand implements Callable<Integer> {
   @Spec private CommandSpec spec;
 
-  @Parameters(paramLabel = "CLUSTER", description = "The KubeBlocks Cluster.")
-  private String cluster = "";
-
-  @Option(
-      names = {"-n", "--namespace"},
-      paramLabel = "NAMESPACE",
-      description = "Default: that of the current context.")
-  private @Nullable String namespace;
-
-  @Option(
-      names = "--component",
-      paramLabel = "NAME",
-      description = "Needed if several Components have the join step.")
-  private String component = "";
-
-  @Option(names = "--kubeconfig", paramLabel = "FILE", description = "Default: as for kubectl.")
-  private @Nullable Path kubeconfig;
-
-  @Option(
-      names = {"-y", "--yes"},
-      description = "Do not ask.")
-  private boolean yes;
+  @Mixin private PermitOptions target;
 
   @Override
   public Integer call() throws IOException {
-    if (kubeconfig != null && !Files.isRegularFile(kubeconfig)) {
-      throw new ParameterException(spec.commandLine(), "--kubeconfig: cannot read " + kubeconfig);
-    }
     PrintWriter out = spec.commandLine().getOut();
-    try (Api api = new Api(Optional.ofNullable(kubeconfig))) {
-      ManualPermit permit =
-          ManualPermit.find(
-              api,
-              Objects.requireNonNullElseGet(namespace, api::defaultNamespace),
-              cluster,
-              component);
+    try (Api api = target.connect()) {
+      ManualPermit permit = target.find(api);
       out.println(
           "This lets "
               + String.join(", ", permit.workload().podNames())
@@ -72,7 +35,7 @@ final class PermitCommand implements Callable<Integer> {
               + " only");
       out.println("silent, it will be split from the new ensemble, or lost.");
       out.flush();
-      if (!yes && !confirmed()) {
+      if (!target.confirmed()) {
         spec.commandLine().getErr().println("kbguard: no permit was granted");
         return 1;
       }
@@ -81,13 +44,5 @@ final class PermitCommand implements Callable<Integer> {
       out.flush();
       return 0;
     }
-  }
-
-  /** A person at a terminal is asked; a script has said what it wants by running the command. */
-  @SuppressWarnings("SystemConsoleNull") // Java 22 to 24 ask a script too, which then needs --yes.
-  private boolean confirmed() {
-    Console console = System.console();
-    return console == null
-        || cluster.equals(console.readLine("Type the Cluster's name to go on: "));
   }
 }

@@ -33,7 +33,11 @@ public final class DefinitionAdmission implements Admission {
       if (request.operation().equals("CREATE")) {
         return create(definition);
       }
-      if (Injector.isInjected(request.oldObject())) {
+      boolean tooNew = Injector.whyTooNew(request.oldObject()).isPresent();
+      if (tooNew && definition.path("spec").equals(request.oldObject().path("spec"))) {
+        return Verdict.ALLOWED;
+      }
+      if (tooNew || Injector.isInjected(request.oldObject())) {
         return Patches.between(definition, Injector.restore(definition, request.oldObject()));
       }
     } catch (Refusal refusal) {

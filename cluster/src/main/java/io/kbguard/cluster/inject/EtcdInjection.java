@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -18,6 +20,9 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Plans the join step for an etcd definition. */
 final class EtcdInjection {
+  private static final Pattern ALWAYS_NEW =
+      Pattern.compile("(--initial-cluster-state[= ]|ETCD_INITIAL_CLUSTER_STATE=)[\"']?new\\b");
+
   private EtcdInjection() {}
 
   static Injection plan(Layout layout, String image) throws Refusal {
@@ -134,9 +139,15 @@ final class EtcdInjection {
               + " list");
     }
     String peers = layout.peersVariable();
-    Stream<String> texts =
-        Stream.concat(scripts.stream(), layout.container().commandLine().stream().map(Node::text));
-    if (!unseen && !scripts.isEmpty() && texts.noneMatch(text -> text.contains(peers))) {
+    String text =
+        Stream.concat(scripts.stream(), layout.container().commandLine().stream().map(Node::text))
+            .collect(Collectors.joining(" "));
+    if (!unseen && ALWAYS_NEW.matcher(text).find() && !text.contains("existing")) {
+      throw new Refusal(
+          "the start script always sets `initial-cluster-state` to `new`, so no member could join;"
+              + " let it keep the value from the config file");
+    }
+    if (!unseen && !scripts.isEmpty() && !text.contains(peers)) {
       throw new Refusal(
           "the start script does not build `initial-cluster` from "
               + peers

@@ -45,6 +45,7 @@ public final class Injector {
    * @param others the addon's other objects, as far as they are known
    */
   public JsonNode definition(JsonNode definition, List<Resource> others) throws Refusal {
+    requireKnownVersion(definition);
     Optional<Injection> present = Injection.in(definition);
     if (present.isPresent()) {
       return present.get().applyTo(definition);
@@ -66,8 +67,21 @@ public final class Injector {
 
   /** Returns an updated definition, with the step exactly as the stored one has it. */
   public static JsonNode restore(JsonNode definition, JsonNode stored) throws Refusal {
+    requireKnownVersion(stored);
     Optional<Injection> injection = Injection.in(stored);
     return injection.isPresent() ? injection.get().applyTo(definition) : definition;
+  }
+
+  /** Says why a definition's step cannot be read back, if a later kbguard has written it. */
+  static Optional<String> whyTooNew(JsonNode definition) {
+    return StepContainer.in(definition.at("/spec/runtime")).flatMap(StepContainer::whyTooNew);
+  }
+
+  private static void requireKnownVersion(JsonNode definition) throws Refusal {
+    Optional<String> reason = whyTooNew(definition);
+    if (reason.isPresent()) {
+      throw new Refusal(reason.get());
+    }
   }
 
   private Injection plan(Definition definition) throws Refusal {

@@ -1,6 +1,8 @@
 package io.kbguard.cluster.inject;
 
 import io.kbguard.cluster.Patches;
+import io.kbguard.ensemble.etcd.EtcdPatch;
+import io.kbguard.ensemble.join.FormatVersion;
 import io.kbguard.rules.model.Container;
 import io.kbguard.rules.shell.Sandbox;
 import java.util.List;
@@ -74,8 +76,29 @@ public record StepContainer(ObjectNode json) {
         .orElse("");
   }
 
+  /** Says why this step must be left alone, if a later kbguard has written it. */
+  public Optional<String> whyTooNew() {
+    return FormatVersion.refusal("the stored join step", option(FormatVersion.OPTION));
+  }
+
   public boolean isEtcd() {
     return option("--engine").equals("etcd");
+  }
+
+  /** Returns the name of the etcd container whose start script reads this step's member list. */
+  public Optional<String> engineIn(JsonNode podSpec) {
+    return podSpec
+        .path("containers")
+        .valueStream()
+        .filter(
+            each ->
+                Patches.named(each.path("env"), EtcdPatch.OVERRIDES_VARIABLE)
+                    .filter(
+                        variable ->
+                            variable.path("value").asString("").startsWith(option("--home")))
+                    .isPresent())
+        .map(each -> each.path("name").asString(""))
+        .findFirst();
   }
 
   /** Returns the paths of the CA, the certificate and the key, if the definition has TLS. */

@@ -3,10 +3,12 @@ package io.kbguard.cluster.workload;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.kbguard.cluster.Api;
 import io.kbguard.cluster.inject.Marks;
+import io.kbguard.cluster.inject.StepContainer;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
@@ -64,11 +66,35 @@ public final class ManualPermit {
   }
 
   public void grant() throws IOException {
+    store(Permit.granted(workload.podNames(), Instant.now()));
+  }
+
+  /** Fails unless the Component is meant to have a pod of that name. */
+  public void requirePod(String pod) throws IOException {
+    if (!workload.podNames().contains(pod)) {
+      throw new IOException(
+          "%s has no pod %s; its pods are %s"
+              .formatted(workload.name(), pod, String.join(", ", workload.podNames())));
+    }
+  }
+
+  /** Declares one pod's data real. */
+  public void choose(String pod) throws IOException {
+    store(Permit.choice(pod, Instant.now()));
+  }
+
+  private void store(Permit permit) throws IOException {
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
       JsonNode now =
           reporting(() -> api.get(Api.WORKLOADS, workload.namespace(), workload.name()))
               .orElseThrow(() -> new IOException(workload.name() + " is gone"));
-      JsonNode next = Permit.granted(workload.podNames(), Instant.now()).writeTo(now);
+      Workload stored = new Workload(now);
+      Optional<String> tooNew =
+          Permit.whyTooNew(stored).or(() -> stored.step().flatMap(StepContainer::whyTooNew));
+      if (tooNew.isPresent()) {
+        throw new IOException(tooNew.get());
+      }
+      JsonNode next = permit.writeTo(now);
       if (next.equals(now) || reporting(() -> api.update(Api.WORKLOADS, now, next))) {
         return;
       }

@@ -18,6 +18,7 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public final class Outlines {
   private static final Map<String, String> INJECTED = Map.of(Marks.INJECTED, "true");
+  private static final String RESTARTS = "restarts";
   private static final Interner<JsonNode> SHARED = Interners.newWeakInterner();
 
   private Outlines() {}
@@ -48,19 +49,46 @@ public final class Outlines {
             step ->
                 spec.withArray("/template/spec/initContainers").add(pick(step, "name", "args")));
     ObjectNode outline = object();
-    outline.set("metadata", metadata(whole, Permit.ANNOTATION));
+    outline.set(
+        "metadata",
+        Joins.anyPending(whole)
+            ? metadata(whole, Permit.ANNOTATION, Joins.ANNOTATION)
+            : metadata(whole, Permit.ANNOTATION));
+    outline.set("status", SHARED.intern(pick(whole.path("status"), "assignedOrdinals")));
     return outline.set("spec", SHARED.intern(spec));
   }
 
   static JsonNode pod(JsonNode whole) {
-    ObjectNode labels = pick(whole.at("/metadata/labels"), PermitKeeper.ROLE_LABEL);
-    Workload.ownerOf(whole).ifPresent(owner -> labels.put(Workload.OWNER_LABEL, owner));
+    ObjectNode labels =
+        pick(
+            whole.at("/metadata/labels"),
+            PermitKeeper.ROLE_LABEL,
+            Workload.CLUSTER_LABEL,
+            Workload.COMPONENT_LABEL);
+    ObjectNode metadata = metadata(whole, Marks.FOUNDERS).set("labels", SHARED.intern(labels));
+    for (JsonNode owner : whole.at("/metadata/ownerReferences")) {
+      metadata
+          .withArrayProperty("ownerReferences")
+          .add(SHARED.intern(pick(owner, "kind", "name", "uid")));
+    }
+    int restarts =
+        whole
+            .at("/status/containerStatuses")
+            .valueStream()
+            .mapToInt(status -> status.path("restartCount").asInt(0))
+            .sum();
     ObjectNode outline = object();
-    outline.set("metadata", metadata(whole, Marks.FOUNDERS).set("labels", SHARED.intern(labels)));
-    return outline.set("status", pick(whole.path("status"), "phase", "podIP"));
+    outline.set("metadata", metadata);
+    return outline.set(
+        "status", pick(whole.path("status"), "phase", "podIP").put(RESTARTS, restarts));
   }
 
-  private static ObjectNode metadata(JsonNode whole, String annotation) {
+  /** Returns how often the containers of a pod's outline have restarted. */
+  static int restartsOf(JsonNode pod) {
+    return pod.path("status").path(RESTARTS).asInt(0);
+  }
+
+  private static ObjectNode metadata(JsonNode whole, String... annotations) {
     ObjectNode metadata =
         pick(
             whole.path("metadata"),
@@ -70,8 +98,12 @@ public final class Outlines {
             "resourceVersion",
             "creationTimestamp",
             "deletionTimestamp");
-    return metadata.set(
-        "annotations", SHARED.intern(pick(whole.at("/metadata/annotations"), annotation)));
+    // A patch can add an annotation only if it knows whether the object has any.
+    whole
+        .path("metadata")
+        .optional("annotations")
+        .ifPresent(all -> metadata.set("annotations", SHARED.intern(pick(all, annotations))));
+    return metadata;
   }
 
   private static ObjectNode pick(JsonNode from, String... fields) {

@@ -1,5 +1,6 @@
 package io.kbguard.cluster.workload;
 
+import io.kbguard.ensemble.join.Pod;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -18,7 +19,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * The right to found an ensemble, kept as an annotation of its InstanceSet. Once that is removed,
- * only a person can bring it back.
+ * only a person can bring it back. A person's choice of one pod's data is kept in the same way,
+ * with one entry in place of the founders that is no pod's name, and so lets nobody found.
  *
  * @param since when it was granted; what a pod showed before that does not end it
  * @param issued when each founder's pod first received it
@@ -33,13 +35,41 @@ record Permit(
     return new Permit(founders, now.truncatedTo(ChronoUnit.SECONDS), Map.of(), Map.of());
   }
 
+  static Permit choice(String pod, Instant now) {
+    return granted(List.of(Pod.CHOSEN + pod), now);
+  }
+
+  /** Returns the pod that a person has chosen, if this is a choice. */
+  Optional<String> chosen() {
+    return founders.stream()
+        .filter(entry -> entry.startsWith(Pod.CHOSEN))
+        .map(entry -> entry.substring(Pod.CHOSEN.length()))
+        .findFirst();
+  }
+
+  /** Says why a workload's permit must be left alone, if a later kbguard has written it. */
+  static Optional<String> whyTooNew(Workload workload) {
+    try {
+      return Optional.of(stored(workload).path("version").asLong(0))
+          .filter(version -> version > FORMAT)
+          .map(
+              version ->
+                  "the annotation %s of %s has version %d, and this kbguard knows only %d; use a newer kbguard"
+                      .formatted(ANNOTATION, workload.name(), version, FORMAT));
+    } catch (JacksonException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static JsonNode stored(Workload workload) {
+    return JsonMapper.shared()
+        .readTree(workload.json().at("/metadata/annotations").path(ANNOTATION).asString("{}"));
+  }
+
   /** Reads a workload's permit. One that cannot be read permits nothing. */
   static Optional<Permit> of(Workload workload) {
     try {
-      JsonNode json =
-          JsonMapper.shared()
-              .readTree(
-                  workload.json().at("/metadata/annotations").path(ANNOTATION).asString("{}"));
+      JsonNode json = stored(workload);
       if (json.path("version").asInt(0) != FORMAT) {
         return Optional.empty();
       }
@@ -96,6 +126,9 @@ record Permit(
    */
   boolean covers(
       String pod, Workload workload, Map<String, String> current, Instant watchingSince) {
+    if (chosen().isPresent()) {
+      return Instant.now().isBefore(since.plus(Choices.LIFETIME));
+    }
     boolean sameVolumes =
         workload.claimsOf(pod).stream()
             .filter(claims::containsKey)

@@ -27,6 +27,7 @@ public final class PermitKeeper extends WorkloadChore {
   private final Api api;
   private final Permits permits;
   private final Probes probes;
+  private final Choices choices;
   private final Map<String, Map<String, Integer>> replacements = new ConcurrentHashMap<>();
 
   public PermitKeeper(
@@ -35,6 +36,7 @@ public final class PermitKeeper extends WorkloadChore {
     this.api = api;
     this.permits = permits;
     this.probes = new Probes(api);
+    this.choices = new Choices(api, probes);
   }
 
   @Override
@@ -50,18 +52,27 @@ public final class PermitKeeper extends WorkloadChore {
       api.update(Api.WORKLOADS, cached.json(), WorkloadAdmission.withPolicy(cached));
     }
     Optional<Permit> seen = Permit.of(cached);
-    if (seen.isEmpty() && pods.stream().noneMatch(PermitKeeper::holdsPermit)) {
+    Permit.whyTooNew(cached).ifPresent(reason -> LOG.warn("Nothing is permitted: {}", reason));
+    if (seen.isEmpty()
+        && pods.stream().allMatch(pod -> withoutPermit(cached, step, pod).equals(pod))) {
       return lacksPolicy ? Instant.MIN : Instant.MAX;
     }
     boolean led =
-        seen.isPresent()
+        seen.filter(each -> each.chosen().isEmpty()).isPresent()
             && (pods.stream().anyMatch(pod -> showsLeader(pod, seen.get()))
                 || probes.seesLeader(step, pods));
     Optional<Workload> workload =
         api.get(Api.WORKLOADS, cached.namespace(), cached.name()).map(Workload::new);
     Optional<Permit> permit = workload.flatMap(Permit::of);
     if (permit.isEmpty()) {
-      pods.forEach(pod -> api.update(Api.PODS, pod, Permit.without(Marks.FOUNDERS, pod)));
+      pods.forEach(pod -> api.update(Api.PODS, pod, withoutPermit(cached, step, pod)));
+    } else if (permit.get().chosen().isPresent()) {
+      choices.carryOut(
+          workload.orElseThrow(),
+          permit.get(),
+          step,
+          pods,
+          pod -> replace(cached, permit.get(), pod));
     } else if (!led) {
       serveFounders(workload.orElseThrow(), permit.get(), pods);
     } else if (api.update(
@@ -74,6 +85,19 @@ public final class PermitKeeper extends WorkloadChore {
           cached.name());
     }
     return Instant.MIN;
+  }
+
+  /**
+   * Returns a pod as it should be while there is no permit. An etcd of one cannot see whether the
+   * pods of a scale-out have ever joined it, and waits for them. KubeBlocks' record answers that.
+   */
+  private static JsonNode withoutPermit(Workload workload, StepContainer step, JsonNode pod) {
+    String name = Api.nameOf(pod);
+    return step.isEtcd()
+            && pod.at("/status/phase").asString("").equals("Pending")
+            && Joins.soleMember(workload).filter(name::equals).isPresent()
+        ? Choices.withChoice(pod, name)
+        : Permit.without(Marks.FOUNDERS, pod);
   }
 
   private static boolean holdsPermit(JsonNode pod) {
@@ -93,23 +117,29 @@ public final class PermitKeeper extends WorkloadChore {
       api.update(Api.WORKLOADS, workload.json(), bound.writeTo(workload.json()));
       return;
     }
-    Map<String, Integer> counts =
-        replacements.computeIfAbsent(Api.uidOf(workload.json()), uid -> new HashMap<>());
     for (JsonNode pod : pods) {
-      String key = Api.nameOf(pod) + "@" + permit.since();
       // A pod that holds an earlier permit has used it, and its step does not run again.
       boolean lacksIt = !holdsPermit(pod) || !permit.issued().containsKey(Api.nameOf(pod));
       if (lacksIt
           && !Api.isDeleting(pod)
-          && permits.covers(permit, Api.nameOf(pod), workload, claims)
-          && counts.getOrDefault(key, 0) < MAX_REPLACEMENTS
-          && api.delete(Api.PODS, pod)) {
-        counts.merge(key, 1, Integer::sum);
-        LOG.info(
-            "Deleted the founder {}/{}, which had started without its permit",
-            workload.namespace(),
-            Api.nameOf(pod));
+          && permits.covers(permit, Api.nameOf(pod), workload, claims)) {
+        replace(workload, permit, pod);
       }
+    }
+  }
+
+  private void replace(Workload workload, Permit permit, JsonNode pod) {
+    Map<String, Integer> counts =
+        replacements.computeIfAbsent(Api.uidOf(workload.json()), uid -> new HashMap<>());
+    String key = Api.nameOf(pod) + "@" + permit.since();
+    if (counts.getOrDefault(key, 0) < MAX_REPLACEMENTS && api.delete(Api.PODS, pod)) {
+      counts.merge(key, 1, Integer::sum);
+      LOG.info(
+          permit.chosen().isPresent()
+              ? "Deleted the pod {}/{}, so that it starts under a person's choice"
+              : "Deleted the founder {}/{}, which had started without its permit",
+          workload.namespace(),
+          Api.nameOf(pod));
     }
   }
 }

@@ -33,6 +33,11 @@ public final class PodAdmission implements Admission {
       return Verdict.ALLOWED;
     }
     Optional<String> workload = Workload.ownerOf(request.object());
+    Optional<String> tooNew =
+        StepContainer.in(request.object().path("spec")).flatMap(StepContainer::whyTooNew);
+    if (tooNew.isPresent()) {
+      return Verdict.allow(List.of("kbguard: " + tooNew.get()));
+    }
     if (workload.isPresent()) {
       return Patches.between(request.object(), complete(request, workload.get()));
     }

@@ -8,11 +8,17 @@ import io.kbguard.cluster.guard.Pods;
 import io.kbguard.cluster.inject.StepContainer;
 import io.kbguard.ensemble.Tls;
 import io.kbguard.ensemble.etcd.EtcdClient;
+import io.kbguard.ensemble.etcd.LiveCluster;
+import io.kbguard.ensemble.etcd.Membership;
+import io.kbguard.ensemble.join.Pod;
 import io.kbguard.ensemble.zookeeper.ZooKeeperProbe;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
@@ -38,7 +44,7 @@ final class Probes {
       return false;
     }
     if (step.isEtcd()) {
-      return !etcd(step, pods).survey(addresses).answers().isEmpty();
+      return !liveClusters(etcd(step, pods), pods).isEmpty();
     }
     int port =
         whole(pods)
@@ -51,12 +57,39 @@ final class Probes {
     return new ZooKeeperProbe(port).seesLeader(addresses);
   }
 
+  /** Returns the clusters with quorum, the largest first. A pod counts if it answers as itself. */
+  static List<LiveCluster> liveClusters(EtcdClient etcd, List<JsonNode> pods)
+      throws InterruptedException {
+    Map<String, Membership> voices = new TreeMap<>();
+    for (Membership answer : etcd.survey(addresses(pods)).answers()) {
+      pods.stream()
+          .filter(pod -> Pods.address(pod).equals(answer.source()))
+          .filter(pod -> answer.self().filter(self -> isAt(self, pod)).isPresent())
+          .forEach(pod -> voices.put(Api.nameOf(pod), answer));
+    }
+    return LiveCluster.among(voices);
+  }
+
+  /**
+   * Returns the name of the pod that a member stands for. It has no name before its first start.
+   */
+  static String podOf(Membership.Member member) {
+    return member.name().isEmpty() ? Pod.nameIn(member.host()) : member.name();
+  }
+
+  /** Whether a member is that pod's, and not that of its namesake in another namespace. */
+  static boolean isAt(Membership.Member member, JsonNode pod) {
+    String name = Api.nameOf(pod);
+    String host = member.host();
+    return (podOf(member).equals(name) || Pod.nameIn(host).equals(name))
+        && (!host.matches(".*\\.svc(\\..*)?")
+            || host.contains("." + Api.namespaceOf(pod) + ".svc"));
+  }
+
   /** Returns a client with the certificate and the account that one of the pods has. */
   EtcdClient etcd(StepContainer step, List<JsonNode> pods) throws IOException {
     JsonNode pod = whole(pods);
-    Optional<JsonNode> mount =
-        step.tlsMount(pod.path("spec"))
-            .filter(each -> !variable(pod, "CLIENT_TLS").equals("false"));
+    Optional<JsonNode> mount = step.tlsMount(pod.path("spec"));
     Optional<Tls> tls = Optional.empty();
     if (mount.isPresent()) {
       String secret =
@@ -64,20 +97,28 @@ final class Probes {
               .map(volume -> volume.at("/secret/secretName").asString(""))
               .orElse("");
       JsonNode data = secret(pod, secret);
+      if (data.isEmpty()) {
+        throw new IOException("the Component has no Secret " + secret + " of its own");
+      }
       List<String> pem =
           step.tlsFiles().stream()
               .map(file -> decode(data.path(file.replaceFirst(".*/", ""))))
               .toList();
       tls = Optional.of(Tls.fromPem(pem.get(0), pem.get(1), pem.get(2)));
     }
+    // The addon can turn TLS off for either port.
+    Optional<Tls> clientTls = tls.filter(any -> !variable(pod, "CLIENT_TLS").equals("false"));
+    Optional<Tls> peerTls = tls.filter(any -> !variable(pod, "PEER_TLS").equals("false"));
     Optional<EtcdClient.Login> login =
         Optional.of(step.option("--user-var"))
-            .filter(name -> !name.isEmpty())
+            .filter(name -> !name.isEmpty() && clientTls.isPresent() == mount.isPresent())
             .map(
                 name ->
                     new EtcdClient.Login(
-                        variable(pod, name), variable(pod, step.option("--password-var"))));
-    return new EtcdClient(Integer.parseInt(step.option("--client-port")), tls, login);
+                        variable(pod, name), variable(pod, step.option("--password-var"))))
+            .filter(account -> !account.password().isEmpty());
+    return new EtcdClient(
+        Integer.parseInt(step.option("--client-port")), clientTls, peerTls, login);
   }
 
   /** Reads the first of some pods that still exists. Their outlines have no spec. */
@@ -120,10 +161,31 @@ final class Probes {
         .orElse("");
   }
 
+  /** Returns the data of a Secret, or none unless that is the own one of the pod's Component. */
   private JsonNode secret(JsonNode pod, String name) {
     return api.get(Api.SECRETS, Api.namespaceOf(pod), name)
+        .filter(secret -> belongsTo(secret, pod))
         .map(secret -> secret.path("data"))
         .orElseGet(JsonNodeFactory.instance::objectNode);
+  }
+
+  /** One that has lost its owner, as in a restore of the namespace, has KubeBlocks' labels. */
+  static boolean belongsTo(JsonNode secret, JsonNode pod) {
+    JsonNode owners = secret.at("/metadata/ownerReferences");
+    JsonNode labels = secret.at("/metadata/labels");
+    if (owners.isEmpty()) {
+      return labels.path("app.kubernetes.io/managed-by").asString("").equals("kubeblocks")
+          && Stream.of(Workload.CLUSTER_LABEL, Workload.COMPONENT_LABEL)
+              .allMatch(
+                  key ->
+                      labels.has(key)
+                          && labels.path(key).equals(pod.at("/metadata/labels").path(key)));
+    }
+    // A Component and its workload have one name.
+    return owners
+        .valueStream()
+        .filter(owner -> owner.path("kind").asString("").equals("Component"))
+        .anyMatch(owner -> Workload.ownerOf(pod).equals(owner.path("name").stringValueOpt()));
   }
 
   private static String decode(JsonNode base64) {

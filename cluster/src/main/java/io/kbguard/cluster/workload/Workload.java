@@ -12,6 +12,8 @@ import tools.jackson.databind.JsonNode;
 
 /** The InstanceSet of a Component. */
 public record Workload(JsonNode json) {
+  static final String CLUSTER_LABEL = "app.kubernetes.io/instance";
+  static final String COMPONENT_LABEL = "apps.kubeblocks.io/component-name";
   static final String OWNER_LABEL = "workloads.kubeblocks.io/instance";
 
   /** Returns the name of the InstanceSet that a pod belongs to, if it belongs to one. */
@@ -26,10 +28,8 @@ public record Workload(JsonNode json) {
   private static Optional<String> ownerOfInstance(JsonNode pod) {
     return owner(pod, "Instance")
         .filter(owner -> owner.path("name").asString("").equals(Api.nameOf(pod)))
-        .flatMap(owner -> label(pod, "app.kubernetes.io/instance"))
-        .flatMap(
-            cluster ->
-                label(pod, "apps.kubeblocks.io/component-name").map(name -> cluster + "-" + name));
+        .flatMap(owner -> label(pod, CLUSTER_LABEL))
+        .flatMap(cluster -> label(pod, COMPONENT_LABEL).map(name -> cluster + "-" + name));
   }
 
   private static Optional<JsonNode> owner(JsonNode pod, String kind) {

@@ -6,6 +6,8 @@ import io.kbguard.cluster.Request;
 import io.kbguard.cluster.Verdict;
 import io.kbguard.cluster.inject.StepContainer;
 import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -22,6 +24,11 @@ public final class WorkloadAdmission implements Admission {
     Workload workload = new Workload(request.object());
     if (workload.step().isEmpty()) {
       return Verdict.ALLOWED;
+    }
+    Optional<String> tooNew = workload.step().flatMap(StepContainer::whyTooNew);
+    if (tooNew.isPresent()) {
+      // Its one chance of a permit must not pass unused.
+      return failsClosed(request) ? new Verdict(tooNew, List.of()) : Verdict.ALLOWED;
     }
     JsonNode result = withPolicy(workload);
     if (request.operation().equals("CREATE")) {

@@ -112,7 +112,14 @@ abstract class WorkloadChore implements Upkeep.Chore {
     try {
       Optional<StepContainer> step =
           workload.step().filter(any -> !Api.isDeleting(workload.json()));
-      Instant next = step.isPresent() ? tend(workload, step.get(), own) : Instant.MAX;
+      Optional<String> tooNew = step.flatMap(StepContainer::whyTooNew);
+      if (tooNew.isPresent()) {
+        throw new IOException(tooNew.get());
+      }
+      Instant next =
+          step.isPresent()
+              ? tend(workload, step.get(), own.stream().filter(workload::owns).toList())
+              : Instant.MAX;
       turns.put(uid, new Turn(workload.json(), own, next));
       failures.remove(uid);
     } catch (IOException | RuntimeException e) {

@@ -118,6 +118,18 @@ class InjectorTest {
     assertThat(Injector.restore(injected, older)).isEqualTo(older);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {ZOOKEEPER, ETCD})
+  void aStepOfALaterVersionIsNeitherAdmittedNorRestored(String source) throws Exception {
+    JsonNode later = inject(source);
+    step(later).with("--format-version", "2");
+
+    assertThatThrownBy(() -> INJECTOR.definition(later, List.of()))
+        .hasMessageContaining("has version 2");
+    assertThatThrownBy(() -> Injector.restore(yaml(source), later))
+        .hasMessageContaining("has version 2");
+  }
+
   @Test
   void annotationsOverrideWhatIsFound() throws Exception {
     JsonNode injected =
@@ -143,6 +155,7 @@ class InjectorTest {
           etcd      | {name: tools, emptyDir: {}}  | {name: data, emptyDir: {}}                      | not on a persistent volume
           etcd      | /var/etcd/data               | /var/etcd                                       | the root of its volume
           etcd      | [/bin/bash, /scripts/start.sh] | [etcd]                                        | not started by a bash script
+          etcd      | /scripts/start.sh            | -c, exec etcd --initial-cluster-state=new       | always sets
           etcd      | CONFIG_FILE_PATH             | CONFIG                                          | kbguard.io/config-file
           etcd      | memberJoin                   | switchover                                      | no `exec` memberJoin
           """)

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kbguard.cluster.Patches;
 import io.kbguard.cluster.inject.Marks;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -53,5 +54,42 @@ class OutlinesTest {
         .containsExactly(
             json("{'op': 'remove', 'path': '/metadata/annotations/kbguard.io~1founders'}"));
     assertThat(outline.toString()).contains("10.0.0.1").doesNotContain("bulk");
+  }
+
+  @Test
+  void aPodWithoutAnnotationsCanBeGivenAChoice() {
+    JsonNode outline = Outlines.pod(json("{'metadata': {'name': 'db-0'}}"));
+
+    assertThat(Patches.between(outline, Choices.withChoice(outline, "db-0")).patch())
+        .singleElement()
+        .satisfies(add -> assertThat(add.path("path").asString()).endsWith("/annotations"));
+  }
+
+  @Test
+  void ownersAndAssignedOrdinalsSurvive() {
+    Workload workload =
+        new Workload(
+            Outlines.workload(
+                json(
+                    """
+                    {'metadata': {'name': 'db-etcd', 'uid': 'now'},
+                     'spec': {'replicas': 2, 'flatInstanceOrdinal': true},
+                     'status': {'assignedOrdinals': {'': {'discrete': [4, 5]}}}}
+                    """)));
+    String pod =
+        """
+        {'metadata': {'name': 'db-etcd-4', 'ownerReferences': [%s], 'labels': {
+          'app.kubernetes.io/instance': 'db', 'apps.kubeblocks.io/component-name': 'etcd'}}}
+        """;
+
+    assertThat(workload.podNames()).containsExactly("db-etcd-4", "db-etcd-5");
+    assertThat(
+            Stream.of(
+                    "{'kind': 'InstanceSet', 'name': 'db-etcd', 'uid': 'now'}",
+                    "{'kind': 'Instance', 'name': 'db-etcd-4'}",
+                    "{'kind': 'InstanceSet', 'name': 'db-etcd', 'uid': 'earlier'}",
+                    "")
+                .map(owner -> workload.owns(Outlines.pod(json(pod.formatted(owner))))))
+        .containsExactly(true, true, false, false);
   }
 }

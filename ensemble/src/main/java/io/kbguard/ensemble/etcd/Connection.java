@@ -116,12 +116,19 @@ final class Connection implements AutoCloseable {
     }
   }
 
-  /** Makes a linearizable read. It proves the quorum, and that this member has caught up. */
-  void confirmQuorum(int millis) throws IOException {
+  /**
+   * Makes a linearizable read. It proves the quorum, and that this member has caught up.
+   *
+   * @return the store's revision, or 0 if that takes a login
+   */
+  long confirmQuorum(int millis) throws IOException {
     try {
-      exchange(channel, "KV/Range", Proto.EMPTY.with(1, "health").with(9, 1), millis);
+      return exchange(channel, "KV/Range", Proto.EMPTY.with(1, "health").with(9, 1), millis)
+          .message(1)
+          .number(3);
     } catch (NotAllowedException e) {
       // Permissions are checked only after the quorum has confirmed the read.
+      return 0;
     }
   }
 

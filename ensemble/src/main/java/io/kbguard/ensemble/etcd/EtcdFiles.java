@@ -34,13 +34,18 @@ public record EtcdFiles(
     return Disk.list(walDir(), ".*\\.wal").stream().findFirst();
   }
 
-  boolean hasStagedBackup() throws IOException {
+  Path snapDir() {
+    return dataDir.resolve("member/snap");
+  }
+
+  /** Returns the first folder that holds a backup, which the start script would restore. */
+  Optional<Path> stagedBackup() throws IOException {
     for (Path folder : staged) {
       if (!Disk.list(folder, ".*").isEmpty()) {
-        return true;
+        return Optional.of(folder);
       }
     }
-    return false;
+    return Optional.empty();
   }
 
   /** The note that a wiped voter was removed, and must come back as a voter. */

@@ -1,6 +1,7 @@
 package io.kbguard.ensemble.etcd;
 
-import io.kbguard.ensemble.Survey;
+import static java.util.Objects.requireNonNull;
+
 import io.kbguard.ensemble.join.Disk;
 import io.kbguard.ensemble.join.JoinException;
 import io.kbguard.ensemble.join.JoinStep;
@@ -12,7 +13,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -20,14 +23,19 @@ import java.util.Optional;
  * quorum, and memberJoin promotes it. After each change the step looks at the cluster afresh.
  */
 public final class EtcdJoin implements JoinStep {
+  /** The kubelet restarts a container that has run for this long without a growing delay. */
+  private static final Duration LONGEST_DOUBT = Duration.ofMinutes(10);
+
+  private static final Duration TURN = Duration.ofSeconds(20);
+
   private final PeerAddresses addresses;
   private final Pod pod;
   private final EtcdFiles files;
   private final Optional<EtcdClient> client;
   private final Progress progress;
   private final Disk disk;
-  private final Instant doubtUntil = Instant.now().plus(Duration.ofMinutes(2));
   private final List<String> done = new ArrayList<>();
+  private final Map<Long, Instant> turns = new HashMap<>();
 
   /** {@code client} is empty if the cluster needs a certificate that the pod was not given. */
   public EtcdJoin(
@@ -42,83 +50,76 @@ public final class EtcdJoin implements JoinStep {
 
   @Override
   public String run() throws JoinException, IOException, InterruptedException {
-    Optional<String> result = attempt();
-    while (result.isEmpty()) {
-      result = attempt();
-    }
-    done.add(result.get());
+    Disk.restrict(requireNonNull(files.overrides().toAbsolutePath().getParent()), false);
+    Disk.restrict(files.config(), true);
+    String outcome = client.isPresent() ? join(new Peers(addresses, client.get())) : unheard();
+    done.add(outcome);
     return "etcd member " + pod.name() + " " + String.join("; ", done);
   }
 
-  /** Takes one step, and returns the outcome once there is nothing more to do. */
-  private Optional<String> attempt() throws JoinException, IOException, InterruptedException {
+  private String unheard() throws JoinException, IOException {
     Optional<Path> wal = files.wal();
-    if (wal.isEmpty() && files.hasStagedBackup()) {
-      return startAsIs("has a staged backup: left the restore to the start script");
+    if (wal.isPresent() && !needsPeersWord(wal.get())) {
+      return startAsIs("has data, and no certificate to ask its peers with: starts as it is");
     }
-    if (client.isEmpty()) {
-      if (wal.isPresent()) {
-        return startAsIs("has data, and no certificate to ask its peers with: starts as it is");
-      }
-      throw new JoinException(
-          "TLS is on, but this container has no certificate, because the kbguard server did not see"
-              + " the pod being created. Delete the pod once the server runs");
-    }
-    Survey<Membership> survey = client.get().survey(others());
+    throw new JoinException(
+        "TLS is on, but this container has no certificate, because the kbguard server did not see"
+            + " the pod being created. Delete the pod once the server runs");
+  }
+
+  private boolean needsPeersWord(Path wal) throws IOException {
+    RaftLog log = RaftLog.read(files.walDir(), files.snapDir());
+    return !pod.chosen().equals(Optional.of(pod.name()))
+        && Identity.in(wal)
+            .filter(own -> log.electsApart(own.memberId(), addresses.others().size() + 1))
+            .isPresent();
+  }
+
+  private String join(Peers peers) throws JoinException, IOException, InterruptedException {
+    Optional<Long> vouchedFor = Optional.empty();
+    Optional<Path> wal = files.wal();
     if (wal.isPresent()) {
-      return withData(wal.get(), survey);
-    }
-    if (survey.answers().isEmpty()) {
-      return withoutPeers(survey);
-    }
-    if (isSplit(survey)) {
-      return waitBecause("the peers belong to different clusters; remove the stray ones");
-    }
-    return enter(client.get(), survey.answers().get(0));
-  }
-
-  private List<String> others() {
-    return pod.peers().stream().filter(host -> !host.equals(pod.host())).toList();
-  }
-
-  /**
-   * Whether peers are up, and none of them knows this member. Were it removed, it would exit at
-   * each start, and this step would not run again. But their lists may be stale, and its vote may
-   * be what they lack, so the doubt lasts only for a while.
-   */
-  private boolean seemsRemoved(Identity identity) throws InterruptedException {
-    if (Instant.now().isAfter(doubtUntil)) {
-      return false;
-    }
-    List<Membership> lists = client.orElseThrow().glance(others()).answers();
-    return !lists.isEmpty() && lists.stream().noneMatch(list -> list.has(identity));
-  }
-
-  private static boolean isSplit(Survey<Membership> survey) {
-    return survey.answers().stream().map(Membership::clusterId).distinct().count() > 1;
-  }
-
-  private Optional<String> withData(Path wal, Survey<Membership> survey)
-      throws IOException, InterruptedException {
-    Optional<Identity> identity = Identity.in(wal);
-    if (survey.answers().isEmpty()) {
-      if (identity.isPresent() && seemsRemoved(identity.get())) {
-        return waitBecause("the peers do not list this member, and have no quorum to confirm that");
+      Decision decision = judgeData(wal.get(), peers);
+      if (decision instanceof Decision.Start start) {
+        return startAsIs(start.outcome());
       }
-      return startAsIs("has data, and " + survey.silence() + ": starts as it is");
+      Decision.SetAside aside = (Decision.SetAside) decision;
+      done.add(aside.cause() + ": moved it to " + moveDataAside());
+      vouchedFor = Optional.of(aside.cluster().view().clusterId());
     }
-    if (identity.isEmpty() || isSplit(survey)) {
-      return startAsIs("has data that cannot be matched with one live cluster: starts as it is");
+    MemberWithoutData member = new MemberWithoutData(files, vouchedFor);
+    Optional<String> outcome = Optional.empty();
+    while (outcome.isEmpty()) {
+      Decision decision = member.decide(peers.ask());
+      if (decision instanceof Decision.Start start) {
+        outcome = Optional.of(startAsIs(start.outcome()));
+      } else if (decision instanceof Decision.Enter enter) {
+        outcome = enter(client.orElseThrow(), peers, enter.cluster());
+      } else if (decision instanceof Decision.Wait wait) {
+        outcome = waitBecause(wait.reason());
+      } else {
+        outcome = found();
+      }
     }
-    if (survey.answers().stream().anyMatch(cluster -> cluster.has(identity.get()))) {
-      return startAsIs("has data, and the live cluster lists it: starts as it is");
+    return outcome.get();
+  }
+
+  /** Waits until the member can start, or its data must give way. */
+  private Decision judgeData(Path wal, Peers peers)
+      throws JoinException, IOException, InterruptedException {
+    RaftLog log = RaftLog.read(files.walDir(), files.snapDir());
+    MemberWithData member = new MemberWithData(Identity.in(wal), log, peers);
+    Instant end = Instant.now().plus(LONGEST_DOUBT);
+    Decision decision = member.decide(peers.ask());
+    while (decision instanceof Decision.Wait wait) {
+      // Only a new container sees a new list of pods, as after a scale-out that was undone.
+      if (Instant.now().isAfter(end)) {
+        throw new JoinException(wait.reason());
+      }
+      progress.waiting(wait.reason());
+      decision = member.decide(peers.ask());
     }
-    boolean foreign = survey.answers().get(0).clusterId() != identity.get().clusterId();
-    done.add(
-        (foreign ? "had the data of another cluster" : "had data, but was removed from the cluster")
-            + ": moved it to "
-            + moveDataAside());
-    return Optional.empty();
+    return decision;
   }
 
   /** The WAL goes last, so that a crash before that leaves the same case to the next run. */
@@ -131,23 +132,33 @@ public final class EtcdJoin implements JoinStep {
     return aside;
   }
 
-  private Optional<String> withoutPeers(Survey<Membership> survey)
-      throws IOException, InterruptedException, JoinException {
+  private Optional<String> found() throws IOException, JoinException {
     List<String> founders = pod.founders();
     if (founders.isEmpty()) {
-      return waitBecause(
-          "this member has no data and no permit, and "
-              + survey.silence()
-              + ". To found a new cluster, run `kbguard permit`");
+      return Optional.empty();
     }
     configure("new", founders.stream().map(addresses::hostOf).toList());
     return Optional.of("has no data, and a permit: founds a cluster of " + founders.size());
   }
 
-  private Optional<String> enter(EtcdClient etcd, Membership cluster)
+  private Optional<String> enter(EtcdClient etcd, Peers peers, LiveCluster live)
       throws IOException, InterruptedException, JoinException {
+    Membership cluster = live.view();
     Optional<Membership.Member> entry = cluster.at(addresses.ownHost());
-    if (entry.isPresent() && !entry.get().started()) {
+    // A member can confirm entries before it announces its start, and the leader remembers that.
+    if (entry.isPresent()
+        && !entry.get().started()
+        && peers.raftStatus(live).stream()
+            .allMatch(state -> state.acknowledgedBy(entry.get().id()) == 0)) {
+      Optional<Membership.Member> earlier = startingEarlier(cluster, entry.get());
+      if (earlier.isPresent()) {
+        return waitBecause("the new member " + earlier.get().host() + " starts first");
+      }
+      for (Optional<Path> backup = files.stagedBackup();
+          backup.isPresent();
+          backup = files.stagedBackup()) {
+        done.add("had a staged backup: moved it to " + disk.moveAside(backup.get()));
+      }
       configure("existing", cluster.members().stream().map(Membership.Member::host).toList());
       return Optional.of(
           "starts as a "
@@ -158,7 +169,7 @@ public final class EtcdJoin implements JoinStep {
     if (entry.isPresent()) {
       // No memberJoin follows for a wiped member, so a voter must come back as one.
       if (!entry.get().learner()) {
-        disk.write(files.voterNote(), "");
+        disk.writeReadOnly(files.voterNote(), "");
       }
       return change(
           "remove its old entry",
@@ -175,6 +186,21 @@ public final class EtcdJoin implements JoinStep {
         "add itself",
         "was not listed: added itself",
         () -> etcd.add(cluster, addresses.ownUrl(cluster), learner));
+  }
+
+  /**
+   * Two new members that start together can wait for ever for each other's version. So they take
+   * turns, in the order of their hosts. One that does not come holds up no other for long.
+   */
+  private Optional<Membership.Member> startingEarlier(Membership cluster, Membership.Member own) {
+    return cluster.members().stream()
+        .filter(other -> !other.started() && other.host().compareTo(own.host()) < 0)
+        .filter(
+            other ->
+                turns
+                    .computeIfAbsent(other.id(), id -> Instant.now().plus(TURN))
+                    .isAfter(Instant.now()))
+        .findFirst();
   }
 
   private interface Change {
@@ -206,14 +232,14 @@ public final class EtcdJoin implements JoinStep {
     if (Files.exists(files.dataDir().resolve("member"))) {
       disk.moveAside(files.dataDir());
     }
-    disk.removeNote(files.voterNote());
-    disk.write(files.overrides(), addresses.overrides(hosts));
+    disk.writeReadOnly(files.overrides(), addresses.overrides(hosts));
     disk.write(files.config(), files.configText(state));
+    disk.removeNote(files.voterNote());
   }
 
-  private Optional<String> startAsIs(String outcome) throws IOException {
+  private String startAsIs(String outcome) throws IOException {
     disk.removeNote(files.overrides());
-    return Optional.of(outcome);
+    return outcome;
   }
 
   private Optional<String> waitBecause(String reason) throws InterruptedException {

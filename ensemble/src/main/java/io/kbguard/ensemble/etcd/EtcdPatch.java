@@ -27,30 +27,57 @@ public final class EtcdPatch {
           esac
         done
       }
-      live=
+      # An address may have passed to another etcd. The member there must have the name that was dialled.
+      is_itself() {
+        self=$(ctl endpoint status) && members=$(ctl member list) || return 1
+        self=${self#*, }
+        echo "$members" | (
+          while IFS=, read -r id _ name url _; do
+            if [ "$id" = "${self%%,*}" ]; then
+              case "$name,$url" in
+                *"://$host:"*) exit 0 ;;
+                *"://${host%%.*}."*) exit 1 ;;
+                " ${host%%.*},"*) exit 0 ;;
+              esac
+            fi
+          done
+          exit 1
+        )
+      }
+      live= found=
       IFS=,
       for host in $peers; do
-        if [ "${host%%.*}" != "$pod" ] && ctl get health >/dev/null && members=$(ctl member list); then
-          live=yes
-          break
+        if [ "${host%%.*}" != "$pod" ] && ctl get health >/dev/null && is_itself; then
+          # A stray cluster answers too, so an empty result is no reason to stop asking.
+          live=$host
+          found=$(echo "$members" | entry)
+          if [ -n "$found" ]; then break; fi
         fi
       done
       if [ -z "$live" ]; then echo "kbguard: no voter with quorum answers among $peers" >&2; exit 1; fi
-      found=$(echo "$members" | entry)
       """;
 
   private static final String PROMOTE =
       """
       case $found in
         "") echo "kbguard: $pod has not added itself yet; see its init container kbguard-join" >&2; exit 1 ;;
-        *" true") ctl member promote "${found%% *}" ;;
+        *" true")
+          # With authentication on, a follower cannot pass a promotion on. So each voter is tried.
+          for host in $peers; do
+            if [ "${host%%.*}" != "$pod" ] && is_itself && ctl member promote "${found%% *}"; then exit 0; fi
+          done
+          exit 1 ;;
         *) echo "kbguard: $pod is a voter" ;;
       esac
       """;
 
   private static final String REMOVE =
       """
-      if [ -n "$found" ]; then ctl member remove "${found%% *}"; else echo "kbguard: $pod is no member"; fi
+      host=$live
+      if [ -n "$found" ]; then ctl member remove "${found%% *}" || exit; else echo "kbguard: $pod is no member"; fi
+      # etcd saves the commit of an entry only with the next one, and this read makes one. Without
+      # it, a last member that crashes now would wait for ever for the vote of the one that left.
+      ctl alarm list >/dev/null
       """;
 
   private EtcdPatch() {}

@@ -3,6 +3,7 @@ package io.kbguard.ensemble.etcd;
 import io.kbguard.ensemble.join.JoinException;
 import io.kbguard.ensemble.join.Pod;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -30,6 +31,24 @@ public record PeerAddresses(
 
   String ownHost() {
     return hostOf(pod.host());
+  }
+
+  /** Returns the DNS names of the Component's other pods. */
+  List<String> others() {
+    return pod.peers().stream().filter(host -> !host.equals(pod.host())).distinct().toList();
+  }
+
+  /** Returns the DNS name of the other pod that a member's peer URL leads to, if there is one. */
+  Optional<String> podOf(Membership.Member member) {
+    return others().stream()
+        .filter(member.host()::equals)
+        .findFirst()
+        .or(() -> others().stream().filter(each -> hostOf(each).equals(member.host())).findFirst());
+  }
+
+  /** Whether a member's peer URL leads to any pod of the Component. */
+  boolean isOfComponent(Membership.Member member) {
+    return member.host().equals(ownHost()) || podOf(member).isPresent();
   }
 
   /** Returns this pod's peer URL, in the scheme that the others use. */

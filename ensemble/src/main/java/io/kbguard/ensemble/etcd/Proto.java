@@ -32,6 +32,14 @@ record Proto(UnknownFieldSet fields) {
     return fields.getField(field).getVarintList().stream().findFirst().orElse(0L);
   }
 
+  List<Long> numbers(int field) {
+    return fields.getField(field).getVarintList();
+  }
+
+  boolean has(int field) {
+    return fields.hasField(field);
+  }
+
   List<String> strings(int field) {
     return fields.getField(field).getLengthDelimitedList().stream()
         .map(ByteString::toStringUtf8)

@@ -1,6 +1,7 @@
 package io.kbguard.ensemble.join;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -14,12 +15,11 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -30,6 +30,7 @@ public final class Disk {
   /** A config file or a member list has a few kilobytes. */
   private static final int LONGEST_FILE = 256 << 10;
 
+  private static final String TEMPORARY = ".kbguard-tmp";
   private static final DateTimeFormatter STAMP =
       DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss'Z'").withZone(ZoneOffset.UTC);
 
@@ -81,15 +82,46 @@ public final class Disk {
     }
   }
 
+  /**
+   * Takes from others the right to write to a file, or to a folder and its entries, where an
+   * earlier step has left that. A read-only volume stays as it is, since nobody can write there.
+   */
+  public static void restrict(Path path, boolean engineWrites) throws IOException {
+    if (!VolumeOwner.stepIsRoot() || !Files.exists(path, NOFOLLOW_LINKS)) {
+      return;
+    }
+    List<Path> paths = new ArrayList<>(List.of(folderOf(path).resolve(path.getFileName())));
+    if (Files.isDirectory(path, NOFOLLOW_LINKS)) {
+      paths.addAll(list(path, ".*"));
+    }
+    for (Path each : paths) {
+      if (VolumeOwner.isOpenToAll(each) && Files.isWritable(each)) {
+        VolumeOwner.give(each, engineWrites);
+      }
+    }
+  }
+
+  /** Writes a file that the engine may change, in a folder that it may change. */
   public void write(Path file, String text) throws IOException {
-    if (read(file).filter(text::equals).isPresent()) {
+    write(file, text, true);
+  }
+
+  /** Writes a file that the engine only reads, in a folder that it only reads. */
+  public void writeReadOnly(Path file, String text) throws IOException {
+    write(file, text, false);
+  }
+
+  private void write(Path file, String text, boolean engineWrites) throws IOException {
+    Path folder = folderOf(file);
+    // The rename replaces a link, and leaves alone whatever that leads to.
+    if (!Files.isSymbolicLink(file) && read(file).filter(text::equals).isPresent()) {
+      restrict(file, engineWrites);
       return;
     }
     progress.checkpoint("write " + file);
-    Path folder = requireNonNull(file.toAbsolutePath().getParent());
-    Path temporary = folder.resolve(file.getFileName() + ".kbguard-tmp");
+    Path temporary = folder.resolve(file.getFileName() + TEMPORARY);
     try {
-      createFolder(folder);
+      createFolder(folder, engineWrites);
       Files.deleteIfExists(temporary);
       Files.writeString(
           temporary,
@@ -97,11 +129,11 @@ public final class Disk {
           StandardOpenOption.CREATE_NEW,
           StandardOpenOption.WRITE,
           StandardOpenOption.SYNC);
+      handOver(temporary, engineWrites);
     } catch (IOException e) {
       discard(temporary, e);
       throw new IOException("cannot write " + file + ": " + reason(e), e);
     }
-    share(temporary, "rw-rw-rw-");
     progress.checkpoint("rename " + temporary);
     Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
     sync(folder);
@@ -119,19 +151,21 @@ public final class Disk {
 
   /** Removes one of the step's own notes. Data is never removed, only moved aside. */
   public void removeNote(Path file) throws IOException {
-    if (Files.exists(file)) {
+    if (Files.exists(file, NOFOLLOW_LINKS)) {
+      Path folder = folderOf(file);
       progress.checkpoint("remove " + file);
       Files.delete(file);
-      sync(requireNonNull(file.toAbsolutePath().getParent()));
+      sync(folder);
     }
   }
 
   /** Renames a file or a folder, and returns its new name. */
   public Path moveAside(Path path) throws IOException {
+    Path folder = folderOf(path);
     progress.checkpoint("move aside " + path);
     String name = path.getFileName() + ".aside-" + STAMP.format(Instant.now());
     Path aside = path.resolveSibling(name);
-    for (int n = 2; Files.exists(aside); n++) {
+    for (int n = 2; Files.exists(aside, NOFOLLOW_LINKS); n++) {
       aside = path.resolveSibling(name + "-" + n);
     }
     try {
@@ -139,7 +173,7 @@ public final class Disk {
     } catch (IOException e) {
       throw new IOException("cannot move aside " + reason(e), e);
     }
-    sync(requireNonNull(path.toAbsolutePath().getParent()));
+    sync(folder);
     progress.checkpoint("moved aside " + path);
     return aside;
   }
@@ -151,21 +185,31 @@ public final class Disk {
         : String.valueOf(failure.getMessage());
   }
 
-  private static void createFolder(Path folder) throws IOException {
+  private static void createFolder(Path folder, boolean engineWrites) throws IOException {
     if (!Files.isDirectory(folder)) {
-      createFolder(requireNonNull(folder.getParent()));
-      Files.createDirectory(folder);
-      share(folder, "rwxrwxrwx");
+      createFolder(requireNonNull(folder.getParent()), true);
+      // A crash must not leave a folder under its real name that the engine cannot write to.
+      Path temporary = folder.resolveSibling(folder.getFileName() + TEMPORARY);
+      Files.deleteIfExists(temporary);
+      Files.createDirectory(temporary);
+      handOver(temporary, engineWrites);
+      Files.move(temporary, folder, StandardCopyOption.ATOMIC_MOVE);
     }
   }
 
-  /**
-   * The step runs as root only where the engine's user is unknown, and that user must write here.
-   */
-  private static void share(Path path, String permissions) throws IOException {
-    if (Objects.equals(Files.getAttribute(path, "unix:uid"), 0)) {
-      Files.setPosixFilePermissions(path, PosixFilePermissions.fromString(permissions));
+  private static void handOver(Path path, boolean engineWrites) throws IOException {
+    if (VolumeOwner.stepIsRoot()) {
+      VolumeOwner.give(path, engineWrites);
     }
+  }
+
+  /** Returns the folder in which a path is about to change. */
+  private static Path folderOf(Path path) throws IOException {
+    Path folder = requireNonNull(path.toAbsolutePath().getParent());
+    if (VolumeOwner.stepIsRoot()) {
+      VolumeOwner.requireNoPlantedLink(folder);
+    }
+    return folder;
   }
 
   private static void sync(Path folder) throws IOException {

@@ -13,8 +13,8 @@ import java.util.regex.Pattern;
  * The pod that a join step runs in.
  *
  * @param peers the DNS names of all pods that the Component should have, this one included
- * @param permit a file that names the founders, for as long as the pod may found an ensemble, or the
- *     pod that a person has chosen
+ * @param permit a file that names the founders, for as long as the pod may found an ensemble, or
+ *     the pod that a person has chosen
  */
 public record Pod(String name, List<String> peers, Path permit) {
   /** What goes before a pod's name in the permit file, if a person has chosen that pod's data. */

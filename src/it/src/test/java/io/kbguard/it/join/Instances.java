@@ -11,6 +11,9 @@ import tools.jackson.databind.node.ObjectNode;
  * set.
  */
 final class Instances {
+  /** The annotation of a set whose pods are made as under {@code enableInstanceAPI}. */
+  static final String THROUGH_INSTANCES = "test.kbguard.io/instance-api";
+
   private Instances() {}
 
   /** Deletes the pods beyond the set's size, and creates those that are missing. */
@@ -56,6 +59,13 @@ final class Instances {
             Json.yaml(
                 "{apiVersion: %s, kind: %s, name: %s, uid: %s, controller: true}",
                 set.get("apiVersion"), set.get("kind"), owner.get("name"), owner.get("uid")));
+    if (set.at("/metadata/annotations").has(THROUGH_INSTANCES)) {
+      labels.remove("workloads.kubeblocks.io/instance");
+      ((ObjectNode) pod.at("/metadata/ownerReferences/0"))
+          .put("kind", "Instance")
+          .put("name", name)
+          .put("uid", "instance-" + name);
+    }
     pod.withObject("/spec")
         .put("hostname", name)
         .put("subdomain", owner.get("name").asString() + "-headless");
