@@ -46,6 +46,11 @@ final class Probes {
     if (step.isEtcd()) {
       return !liveClusters(etcd(step, pods), pods).isEmpty();
     }
+    return zooKeeper(pods).seesLeader(addresses);
+  }
+
+  /** Returns a probe for the client port that one of the pods has. */
+  ZooKeeperProbe zooKeeper(List<JsonNode> pods) throws IOException {
     int port =
         whole(pods)
             .at("/spec/containers")
@@ -54,7 +59,7 @@ final class Probes {
             .map(each -> each.path("containerPort").asInt(ZOOKEEPER_PORT))
             .findFirst()
             .orElse(ZOOKEEPER_PORT);
-    return new ZooKeeperProbe(port).seesLeader(addresses);
+    return new ZooKeeperProbe(port);
   }
 
   /** Returns the clusters with quorum, the largest first. A pod counts if it answers as itself. */
