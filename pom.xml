@@ -117,6 +117,21 @@
         </exclusions>
       </dependency>
       <dependency>
+        <groupId>com.marcnuri.helm-java</groupId>
+        <artifactId>lib-api</artifactId>
+        <version>0.0.21</version>
+      </dependency>
+      <dependency>
+        <groupId>net.java.dev.jna</groupId>
+        <artifactId>jna-jpms</artifactId>
+        <version>5.18.1</version>
+      </dependency>
+      <dependency>
+        <groupId>commons-io</groupId>
+        <artifactId>commons-io</artifactId>
+        <version>2.20.0</version>
+      </dependency>
+      <dependency>
         <groupId>io.kbguard</groupId>
         <artifactId>kbguard-rules</artifactId>
         <version>${project.version}</version>
@@ -220,10 +235,6 @@
           <version>3.16.0</version>
           <configuration>
             <parameters>true</parameters>
-            <compilerArgs>
-              <!-- Method handles take longer to link and compile than a short run gains by them. -->
-              <arg>-XDstringConcat=inline</arg>
-            </compilerArgs>
           </configuration>
         </plugin>
         <plugin>

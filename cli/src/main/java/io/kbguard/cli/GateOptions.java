@@ -1,9 +1,9 @@
 package io.kbguard.cli;
 
-import io.kbguard.linter.Gate;
 import io.kbguard.linter.InputException;
-import io.kbguard.linter.Project;
-import io.kbguard.linter.Reach;
+import io.kbguard.linter.LintRequest;
+import io.kbguard.linter.config.Project;
+import io.kbguard.linter.files.FileBoundary;
 import io.kbguard.rules.Severity;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -65,8 +65,8 @@ final class GateOptions {
   private @Nullable Path root;
 
   /** Returns what may be written even if the settings cannot be read. */
-  Reach reach() {
-    return root == null ? Reach.REPOSITORIES : Reach.within(root);
+  FileBoundary boundary() {
+    return root == null ? FileBoundary.REPOSITORIES : FileBoundary.within(root);
   }
 
   Project project(List<String> paths) throws InputException {
@@ -75,7 +75,7 @@ final class GateOptions {
   }
 
   /** A baseline that is named must exist; the default one is needed only to be updated. */
-  Gate.Request request(List<String> paths, Project project, boolean updatesBaseline) {
+  LintRequest request(List<String> paths, Project project, boolean updatesBaseline) {
     Optional<Path> named = Optional.ofNullable(baseline).or(project.config()::baseline);
     Optional<Path> file =
         named.or(
@@ -89,7 +89,7 @@ final class GateOptions {
             : Stream.of(Severity.values())
                 .filter(each -> each.name().equals(failOn.name()))
                 .findFirst();
-    return new Gate.Request(
+    return new LintRequest(
         paths, Optional.ofNullable(since), file.filter(path -> !noBaseline), least);
   }
 }

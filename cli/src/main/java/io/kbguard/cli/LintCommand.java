@@ -4,23 +4,23 @@ import static java.util.Objects.requireNonNull;
 
 import io.kbguard.cluster.Mode;
 import io.kbguard.cluster.RuleModes;
-import io.kbguard.linter.CrdFolder;
-import io.kbguard.linter.Gate;
+import io.kbguard.linter.BaselineUpdater;
+import io.kbguard.linter.Fixer;
 import io.kbguard.linter.InputException;
+import io.kbguard.linter.LintOptions;
 import io.kbguard.linter.Linter;
-import io.kbguard.linter.Project;
-import io.kbguard.linter.Reach;
-import io.kbguard.linter.Report;
-import io.kbguard.linter.Setup;
-import io.kbguard.linter.chart.EmbeddedHelm;
-import io.kbguard.linter.chart.Helm;
-import io.kbguard.linter.chart.InstalledHelm;
-import io.kbguard.linter.chart.Values;
+import io.kbguard.linter.ProgressListener;
+import io.kbguard.linter.config.CrdFolder;
+import io.kbguard.linter.config.Project;
+import io.kbguard.linter.files.FileBoundary;
+import io.kbguard.linter.helm.EmbeddedHelm;
+import io.kbguard.linter.helm.HelmValues;
+import io.kbguard.linter.helm.InstalledHelm;
+import io.kbguard.linter.report.LintReport;
 import io.kbguard.linter.source.SourceFile;
 import io.kbguard.rules.cel.CustomRule;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.schema.Schemas;
-import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -114,24 +114,24 @@ final class LintCommand implements Callable<Integer> {
   @Option(names = "--no-cache", description = "Neither read nor write the cache folder.")
   private boolean noCache;
 
-  private Reach reach = Reach.REPOSITORIES;
+  private FileBoundary boundary = FileBoundary.REPOSITORIES;
   private List<CustomRule> customRules = List.of();
   private String patch = "";
 
   @Override
   public Integer call() throws IOException {
     requireCompatibleFlags();
-    reach = gating.reach();
-    Report report;
+    boundary = gating.boundary();
+    LintReport report;
     try (ProgressLine progress = new ProgressLine(spec.commandLine().getErr())) {
       report = lint(paths.isEmpty() ? List.of(".") : paths, progress);
     } catch (InputException e) {
-      report = Report.of(e);
+      report = LintReport.of(e);
     }
     PrintWriter out = spec.commandLine().getOut();
     out.append(patch).flush();
     reports.print(report, customRules, diff ? spec.commandLine().getErr() : out);
-    reports.save(report, customRules, reach);
+    reports.save(report, customRules, boundary);
     return Math.max(report.exitCode(), patch.isEmpty() ? 0 : 1);
   }
 
@@ -153,67 +153,60 @@ final class LintCommand implements Callable<Integer> {
     return flags.stream().filter(spec.commandLine().getParseResult()::hasMatchedOption).toList();
   }
 
-  private Report lint(List<String> inputs, Linter.Progress progress) throws InputException {
+  private LintReport lint(List<String> inputs, ProgressListener progress) throws InputException {
     // Charts are rendered there.
     Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
     if (!Files.isWritable(temporary)) {
       throw new InputException(
           temporary, "the folder for temporary files cannot be written; set TMPDIR");
     }
-    Helm renderer = helm == null ? started(inputs) : new InstalledHelm(helm);
     Project project = gating.project(inputs);
-    reach = project.reach();
+    boundary = project.boundary();
     customRules = ruleFiles.rules(project);
     boolean updating = writeBaseline || pruneBaseline;
-    Gate gate =
-        new Gate(setup(renderer), project, gating.request(inputs, project, updating), progress);
+    Linter linter =
+        new Linter(options(), project, gating.request(inputs, project, updating), progress);
     if (updating) {
-      return gate.updateBaseline(System.in, writeBaseline);
+      return new BaselineUpdater(linter).update(System.in, writeBaseline);
     }
     if (fix || diff) {
-      Gate.Repair repair = gate.repair(fix);
-      patch = diff ? repair.diff() : "";
-      return repair.report();
+      Fixer.FixResult result = new Fixer(linter).fix(fix);
+      patch = diff ? result.diff() : "";
+      return result.report();
     }
-    return gate.checkInBrief(System.in);
+    return linter.lint(System.in);
   }
 
-  /** Helm takes a while to load, so it starts at once wherever there may be a chart. */
-  private Helm started(List<String> inputs) {
-    EmbeddedHelm embedded = new EmbeddedHelm(cacheFolder());
-    if (inputs.stream().anyMatch(input -> input.endsWith("gz") || new File(input).isDirectory())) {
-      embedded.start();
-    }
-    return embedded;
-  }
-
-  private Setup setup(Helm renderer) throws InputException {
+  private LintOptions options() throws InputException {
     List<SourceFile> values = new ArrayList<>();
     for (Path file : valueFiles) {
       try {
         boolean piped = file.toString().equals("-");
         values.add(
             SourceFile.decode(
-                file.toString(), piped ? System.in.readAllBytes() : reach.around(file).read(file)));
+                file.toString(),
+                piped
+                    ? FileBoundary.read(System.in, "standard input")
+                    : boundary.around(file).read(file)));
       } catch (IOException e) {
         throw new InputException(file, "-f: " + InputException.of(e).getMessage());
       }
     }
     Schemas schemas;
     try {
-      schemas = crds == null ? Schemas.shipped() : CrdFolder.read(crds, reach.around(crds));
+      schemas = crds == null ? Schemas.shipped() : CrdFolder.read(crds, boundary.around(crds));
     } catch (InputException e) {
       throw new InputException(requireNonNull(crds), "--crds: " + e.getMessage());
     }
     RuleModes defaults = new RuleModes(Map.of());
-    return new Setup(
+    return new LintOptions(
         schemas,
-        renderer,
-        new Values(values, assignments),
+        helm == null ? new EmbeddedHelm() : new InstalledHelm(helm),
+        new HelmValues(values, assignments),
         Optional.ofNullable(target),
         customRules,
         rule -> defaults.of(rule) == Mode.ENFORCE,
-        cacheFolder(),
+        helm == null ? cacheFolder() : Optional.empty(),
         LocalDate.now(ZoneOffset.UTC));
   }
 
@@ -224,7 +217,7 @@ final class LintCommand implements Callable<Integer> {
     Path folder = (base.isEmpty() ? Path.of(home, ".cache") : Path.of(base)).resolve("kbguard");
     boolean exposed =
         (paths.isEmpty() ? List.of(".") : paths)
-            .stream().anyMatch(input -> reach.exposes(folder, Path.of(input)));
+            .stream().anyMatch(input -> boundary.exposes(folder, Path.of(input)));
     return noCache || exposed || !folder.isAbsolute() ? Optional.empty() : Optional.of(folder);
   }
 }

@@ -2,7 +2,6 @@ package io.kbguard.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.kbguard.cluster.validate.Rehearsal;
 import io.kbguard.rules.Printable;
 import io.kbguard.rules.model.Target;
 import java.io.PrintWriter;
@@ -40,9 +39,6 @@ public final class Main {
     // picocli would search every jar for Groovy, and set up converters that no option uses.
     System.setProperty("picocli.disable.closures", "true");
     System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
-    if (arguments.length > 0 && arguments[0].equals("lint")) {
-      loadRulesMeanwhile();
-    }
     int status;
     try {
       status = commandLine(arguments).execute(arguments);
@@ -52,17 +48,6 @@ public final class Main {
       status = COULD_NOT;
     }
     System.exit(status);
-  }
-
-  /** A second processor is idle until Helm has rendered the first chart. */
-  private static void loadRulesMeanwhile() {
-    if (Runtime.getRuntime().availableProcessors() > 1) {
-      Thread loader = new Thread(Rehearsal::loadRules, "kbguard-load");
-      loader.setDaemon(true);
-      // The first chart meets the same fault, and reports it.
-      loader.setUncaughtExceptionHandler((thread, fault) -> {});
-      loader.start();
-    }
   }
 
   static String version() {

@@ -1,11 +1,11 @@
 package io.kbguard.cli;
 
-import io.kbguard.linter.Linter;
+import io.kbguard.linter.ProgressListener;
 import io.kbguard.rules.Printable;
 import java.io.PrintWriter;
 
 /** One line on a terminal that says how far a run of several charts has come. */
-final class ProgressLine implements Linter.Progress, AutoCloseable {
+final class ProgressLine implements ProgressListener, AutoCloseable {
   private static final String CLEAR_LINE = "\r\033[K";
 
   private final PrintWriter err;
@@ -16,10 +16,11 @@ final class ProgressLine implements Linter.Progress, AutoCloseable {
   }
 
   @Override
-  public void at(int done, int total, String step) {
+  public void at(int done, int total, String activity) {
     drawn = drawn || (total > 1 && done == 0 && Terminal.showsProgress());
     if (drawn) {
-      err.append(CLEAR_LINE + "[" + (done + 1) + "/" + total + "] " + Printable.line(step)).flush();
+      err.append(CLEAR_LINE + "[" + (done + 1) + "/" + total + "] " + Printable.line(activity))
+          .flush();
     }
   }
 

@@ -2,12 +2,12 @@ package io.kbguard.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.kbguard.linter.Reach;
-import io.kbguard.linter.Report;
+import io.kbguard.linter.files.FileBoundary;
 import io.kbguard.linter.report.GitHubReport;
 import io.kbguard.linter.report.GitLabReport;
 import io.kbguard.linter.report.JUnitReport;
 import io.kbguard.linter.report.JsonReport;
+import io.kbguard.linter.report.LintReport;
 import io.kbguard.linter.report.SarifReport;
 import io.kbguard.linter.report.TextReport;
 import io.kbguard.rules.cel.CustomRule;
@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
 
 /** The options of {@code lint} that say where its report goes, and in which form. */
 final class ReportOptions {
-  enum Format {
+  enum ReportFormat {
     TEXT,
     JSON,
     SARIF,
@@ -52,13 +52,13 @@ final class ReportOptions {
       names = "--format",
       paramLabel = "FORMAT",
       description = "One of ${COMPLETION-CANDIDATES}. Default: text.")
-  private Format format = Format.TEXT;
+  private ReportFormat format = ReportFormat.TEXT;
 
   @Option(
       names = "--report",
       paramLabel = "FORMAT=FILE",
       description = "Also write the report to a file. May be repeated.")
-  private Map<Format, Path> files = Map.of();
+  private Map<ReportFormat, Path> files = Map.of();
 
   @Option(
       names = "--summary",
@@ -74,30 +74,30 @@ final class ReportOptions {
   private Colour colour = Colour.AUTO;
 
   /** Prints the report in the chosen format. */
-  void print(Report report, List<CustomRule> custom, PrintWriter out) {
+  void print(LintReport report, List<CustomRule> custom, PrintWriter out) {
     boolean coloured =
-        format == Format.TEXT
+        format == ReportFormat.TEXT
             && (colour == Colour.ALWAYS || (colour == Colour.AUTO && Terminal.wantsColour()));
     write(format, report, custom, coloured, out);
     out.flush();
   }
 
   /** Writes the files that were asked for. */
-  void save(Report report, List<CustomRule> custom, Reach reach) throws IOException {
-    for (Map.Entry<Format, Path> file : files.entrySet()) {
+  void save(LintReport report, List<CustomRule> custom, FileBoundary boundary) throws IOException {
+    for (Map.Entry<ReportFormat, Path> file : files.entrySet()) {
       StringWriter text = new StringWriter();
       write(file.getKey(), report, custom, false, new PrintWriter(text));
       try {
-        reach.around(file.getValue()).write(file.getValue(), text.toString().getBytes(UTF_8));
+        boundary.around(file.getValue()).write(file.getValue(), text.toString().getBytes(UTF_8));
       } catch (IOException e) {
         throw unwritten(file.getValue(), e);
       }
     }
-    String ofJob = format == Format.GITHUB ? System.getenv("GITHUB_STEP_SUMMARY") : null;
+    String ofJob = format == ReportFormat.GITHUB ? System.getenv("GITHUB_STEP_SUMMARY") : null;
     Path file = summary == null && ofJob != null && !ofJob.isEmpty() ? Path.of(ofJob) : summary;
     if (file != null) {
       try {
-        reach.around(file).append(file, GitHubReport.summary(report).getBytes(UTF_8));
+        boundary.around(file).append(file, GitHubReport.summary(report).getBytes(UTF_8));
       } catch (IOException e) {
         throw unwritten(file, e);
       }
@@ -109,7 +109,11 @@ final class ReportOptions {
   }
 
   private static void write(
-      Format format, Report report, List<CustomRule> custom, boolean coloured, PrintWriter out) {
+      ReportFormat format,
+      LintReport report,
+      List<CustomRule> custom,
+      boolean coloured,
+      PrintWriter out) {
     switch (format) {
       case TEXT -> new TextReport(out, coloured).write(report);
       case JSON -> JsonReport.write(report, out);

@@ -1,9 +1,9 @@
 package io.kbguard.cli;
 
 import io.kbguard.linter.InputException;
-import io.kbguard.linter.Project;
-import io.kbguard.linter.Reach;
+import io.kbguard.linter.config.Project;
 import io.kbguard.linter.config.RuleFiles;
+import io.kbguard.linter.files.FileBoundary;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.cel.CustomRule;
 import java.io.IOException;
@@ -26,7 +26,7 @@ final class RuleOptions {
   /** Returns the rules that the command line names. */
   List<Rule> rules() throws IOException {
     try {
-      return List.copyOf(RuleFiles.read(paths, Reach.REPOSITORIES));
+      return List.copyOf(RuleFiles.read(paths, FileBoundary.REPOSITORIES));
     } catch (InputException e) {
       throw new IOException("--custom-rules: " + e.path() + ": " + e.getMessage(), e);
     }
@@ -36,7 +36,7 @@ final class RuleOptions {
   List<CustomRule> rules(Project project) throws InputException {
     return RuleFiles.read(
         Stream.concat(project.config().customRules().stream(), paths.stream()).toList(),
-        project.reach());
+        project.boundary());
   }
 
   /** The same, for the project around the current folder. */

@@ -1,5 +1,6 @@
 package io.kbguard.linter;
 
+import io.kbguard.linter.files.FileBoundary;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.AccessDeniedException;
@@ -21,7 +22,7 @@ public final class InputException extends Exception {
 
   public InputException(Path file, String message) {
     super(message);
-    path = Reach.shown(file);
+    path = FileBoundary.shown(file);
   }
 
   /** Returns the file at fault, or the empty string if only the caller knows it. */

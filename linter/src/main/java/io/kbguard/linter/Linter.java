@@ -1,46 +1,124 @@
 package io.kbguard.linter;
 
-import io.kbguard.linter.chart.Helm;
-import io.kbguard.linter.chart.Values;
-import io.kbguard.linter.config.Config;
-import io.kbguard.rules.model.Target;
-import io.kbguard.rules.schema.Schemas;
+import io.kbguard.linter.cache.ResultCache;
+import io.kbguard.linter.check.AddonChecker;
+import io.kbguard.linter.check.CheckResult;
+import io.kbguard.linter.check.CheckedInputs;
+import io.kbguard.linter.config.Project;
+import io.kbguard.linter.config.RuleFiles;
+import io.kbguard.linter.filter.Baseline;
+import io.kbguard.linter.filter.FindingFilter;
+import io.kbguard.linter.git.BaseCommit;
+import io.kbguard.linter.git.ChangeSet;
+import io.kbguard.linter.load.AddonSource;
+import io.kbguard.linter.load.InputLoader;
+import io.kbguard.linter.render.DefinitionIndex;
+import io.kbguard.linter.render.Renderer;
+import io.kbguard.linter.report.LintReport;
 import java.io.InputStream;
-import java.time.LocalDate;
-import java.time.ZoneOffset;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 
-/** Checks charts and manifests. {@link Gate} adds a repository's settings, baseline and history. */
+/**
+ * Checks charts and manifests. A run has six steps, and each has a package:
+ *
+ * <ol>
+ *   <li>{@code load} reads the paths into addons;
+ *   <li>{@code render} makes objects of each addon, through Helm if it is a chart;
+ *   <li>{@code check} runs the rules on them;
+ *   <li>{@code source} locates each finding in the user's files;
+ *   <li>{@code filter} drops what is accepted, old or switched off;
+ *   <li>{@code report} prints the rest.
+ * </ol>
+ */
 public final class Linter {
-  /** Hears how far a run has come. */
-  public interface Progress {
-    Progress NONE = (done, total, step) -> {};
+  private final LintOptions options;
+  private final Project project;
+  private final LintRequest request;
+  private final ProgressListener progress;
 
-    void at(int done, int total, String step);
+  public Linter(
+      LintOptions options, Project project, LintRequest request, ProgressListener progress)
+      throws InputException {
+    project.config().requireRules(RuleFiles.idsWith(options.customRules()));
+    this.options = options;
+    this.project = project;
+    this.request = request;
+    this.progress = progress;
   }
 
-  private final Setup setup;
-
-  /** With no {@code target}, each chart is judged against the line that it declares. */
-  public Linter(Schemas schemas, Helm helm, Values values, Optional<Target> target) {
-    setup =
-        new Setup(
-            schemas,
-            helm,
-            values,
-            target,
-            List.of(),
-            rule -> false,
-            Optional.empty(),
-            LocalDate.now(ZoneOffset.UTC));
+  public LintReport lint(InputStream standardInput) throws InputException {
+    FindingFilter filter = new FindingFilter(request, project, baseline());
+    CheckedInputs checked = check(project, standardInput, baseCommit());
+    return filter.report(checked, List.of());
   }
 
-  /** Checks some paths; {@code -} stands for the given stream. */
-  public Report lint(List<String> paths, InputStream standardInput, Progress progress) {
-    Run run =
-        new Run(setup, Project.NONE, Detail.WHOLE, progress)
-            .over(paths, standardInput, Optional.empty());
-    return run.report(run.entries(), Config.NONE.failOn(), 0, 0, List.of());
+  /**
+   * Loads, renders, checks and locates. An addon may refer to the definitions of another, so the
+   * names of all must be known before any is checked.
+   *
+   * @param files the project, or a view of it with edits that are not written yet
+   */
+  CheckedInputs check(Project files, InputStream standardInput, Optional<BaseCommit> base) {
+    InputLoader inputs = new InputLoader(request.paths(), standardInput, files, options);
+    ChangeSet change = new ChangeSet(inputs.addons(), base);
+    ResultCache cache = new ResultCache(options, files, base.isPresent());
+
+    Renderer renderer = new Renderer(options.helm());
+    Map<AddonSource, DefinitionIndex> indexes =
+        forEach("rendering", change.current(), addon -> cache.index(addon, renderer::render));
+    indexes.putAll(forEach("rendering", change.replaced(), old -> renderer.render(old).index()));
+
+    AddonChecker checker = new AddonChecker(options, files, base, renderer);
+    Map<AddonSource, CheckResult> results =
+        forEach(
+            "checking",
+            change.affected(indexes),
+            addon -> cache.result(addon, change.neighbours(addon, indexes), checker::check));
+
+    List<AddonSource> unaffected =
+        inputs.addons().stream().filter(addon -> !results.containsKey(addon)).toList();
+    return new CheckedInputs(results, unaffected, inputs.failures(results), renderer);
+  }
+
+  private <T> Map<AddonSource, T> forEach(
+      String activity, List<AddonSource> addons, Function<AddonSource, T> work) {
+    AtomicInteger begun = new AtomicInteger();
+    return Parallel.map(
+        addons,
+        addon -> {
+          synchronized (begun) {
+            progress.at(begun.getAndIncrement(), addons.size(), activity + " " + addon.name());
+          }
+          return work.apply(addon);
+        });
+  }
+
+  Project project() {
+    return project;
+  }
+
+  LintRequest request() {
+    return request;
+  }
+
+  Baseline baseline() throws InputException {
+    Optional<Path> file = request.baseline();
+    return file.isEmpty() ? Baseline.EMPTY : Baseline.read(file.get(), project.boundary());
+  }
+
+  Optional<BaseCommit> baseCommit() throws InputException {
+    Optional<String> revision = request.since();
+    try {
+      return revision.isEmpty()
+          ? Optional.empty()
+          : Optional.of(BaseCommit.load(revision.get(), request.paths(), project, options));
+    } catch (InputException e) {
+      throw new InputException(project.root(), "--since: " + e.getMessage());
+    }
   }
 }

@@ -2,21 +2,19 @@ package io.kbguard.linter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.kbguard.linter.chart.ChartLoader;
-import io.kbguard.linter.chart.Helm;
-import io.kbguard.linter.chart.Values;
+import io.kbguard.linter.helm.Helm;
+import io.kbguard.linter.helm.HelmValues;
 import io.kbguard.linter.report.JsonReport;
+import io.kbguard.linter.report.LintReport;
 import io.kbguard.linter.report.TextReport;
 import io.kbguard.rules.cel.CustomRule;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.schema.Schemas;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -31,7 +29,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Each run with the cache is held against one without. */
 class CacheTest {
-  private static final FileTime LONG_AGO = FileTime.fromMillis(0);
   private static final String VERSIONS =
       """
       apiVersion: apps.kubeblocks.io/v1
@@ -43,9 +40,10 @@ class CacheTest {
       """;
 
   @TempDir Path folder;
+  private final AtomicInteger renderings = new AtomicInteger();
   private Workspace workspace;
   private Path cache;
-  private Values values = Values.NONE;
+  private HelmValues values = HelmValues.NONE;
   private Optional<Target> target = Optional.empty();
   private List<CustomRule> rules = List.of();
   private LocalDate today = LocalDate.of(2030, 1, 1);
@@ -60,18 +58,18 @@ class CacheTest {
   }
 
   @Test
-  void anUnchangedChartIsNotCheckedAgain() throws Exception {
+  void anUnchangedChartIsNotRenderedAgain() throws Exception {
     String first = check();
-    Files.setLastModifiedTime(kept().get(0), LONG_AGO);
+    renderings.set(0);
 
     assertThat(check()).isEqualTo(first).contains("`Soon`");
-    assertThat(Files.getLastModifiedTime(kept().get(0))).isEqualTo(LONG_AGO);
+    assertThat(renderings).hasValue(0);
   }
 
   @Test
   void allThatAResultDependsOnIsPartOfItsKey() throws Exception {
     List<String> reports = new ArrayList<>(List.of(check()));
-    values = new Values(List.of(), List.of("when=Later"));
+    values = new HelmValues(List.of(), List.of("when=Later"));
     reports.add(check());
     workspace.file("db/templates/cmpv.yaml", VERSIONS.replace("db: 'db:1'", "bd: 'db:1'"));
     reports.add(check());
@@ -153,59 +151,45 @@ class CacheTest {
   }
 
   @Test
-  void anOutlineIsRenderedAgainOnlyWhenItsChartHasChanged() throws Exception {
-    AtomicInteger renderings = new AtomicInteger();
-    Helm counting =
-        (chart, files, assignments) -> {
-          renderings.incrementAndGet();
-          return Workspace.HELM.template(chart, files, assignments);
-        };
-    Path path = workspace.path("db");
-    Part part =
-        new Part(
-            ChartLoader.load(path),
-            () -> ChartLoader.load(path),
-            path,
-            Project.NONE,
-            setup(counting, Optional.empty()));
-    Shelf shelf = Shelf.in(Optional.of(cache), Project.NONE);
-
-    for (String name : List.of("db", "db", "other")) {
-      workspace.file("db/templates/cmpd.yaml", Workspace.definition(name, "Immediately"));
-      part.release();
-      assertThat(Outline.of(part, shelf).names()).containsExactly(name);
-    }
+  void aChartIsRenderedOnceThoughItsNeighboursAreNotKnownYet() throws Exception {
+    workspace.file("db/templates/cmpv.yaml", VERSIONS.replace("^db", "^proxy"));
+    workspace
+        .chart("proxy")
+        .file("proxy/templates/cmpd.yaml", Workspace.definition("proxy", "Immediately"));
+    check();
     assertThat(renderings).hasValue(2);
+
+    workspace.file("db/values.yaml", "when: Later");
+
+    assertThat(check()).contains("`Later`");
+    assertThat(renderings).as("only the edited chart is rendered again").hasValue(3);
   }
 
+  /** Returns the files of findings. */
   private List<Path> kept() throws IOException {
     try (Stream<Path> files = Files.list(cache.resolve("results"))) {
-      return files.sorted().toList();
+      return files.filter(file -> file.toString().contains("/chart-")).sorted().toList();
     }
   }
 
   private String check() throws InputException {
-    String brief = printed(gate(Optional.of(cache)).checkInBrief(InputStream.nullInputStream()));
-    assertThat(brief)
-        .isEqualTo(printed(gate(Optional.empty()).check(InputStream.nullInputStream())));
-    return brief;
+    Helm counting =
+        (chart, given) -> {
+          renderings.incrementAndGet();
+          return Workspace.HELM.render(chart, given);
+        };
+    String cached = printed(workspace.lint(options(counting, Optional.of(cache)), ""));
+    assertThat(cached)
+        .isEqualTo(printed(workspace.lint(options(Workspace.HELM, Optional.empty()), "")));
+    return cached;
   }
 
-  private Gate gate(Optional<Path> folder) throws InputException {
-    Path root = workspace.path("");
-    return new Gate(
-        setup(Workspace.HELM, folder),
-        Project.around(root, Optional.empty(), Optional.empty()),
-        new Gate.Request(
-            List.of(root.toString()), Optional.empty(), Optional.empty(), Optional.empty()),
-        Linter.Progress.NONE);
+  private LintOptions options(Helm helm, Optional<Path> folder) {
+    return new LintOptions(
+        Schemas.shipped(), helm, values, target, rules, rule -> false, folder, today);
   }
 
-  private Setup setup(Helm helm, Optional<Path> folder) {
-    return new Setup(Schemas.shipped(), helm, values, target, rules, rule -> false, folder, today);
-  }
-
-  private static String printed(Report report) {
+  private static String printed(LintReport report) {
     assertThat(report.failures()).isEmpty();
     StringWriter text = new StringWriter();
     new TextReport(new PrintWriter(text), false).write(report);

@@ -3,7 +3,8 @@ package io.kbguard.linter;
 import static io.kbguard.linter.Workspace.definition;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.kbguard.linter.chart.Values;
+import io.kbguard.linter.helm.HelmValues;
+import io.kbguard.linter.report.LintReport;
 import io.kbguard.linter.source.SourceFile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,7 +42,7 @@ class ChartInputsTest {
         .file("repo/.old/a.yaml", definition("hidden", "Soon"));
     List<Path> before = allFiles();
 
-    Report report = files.lint("repo");
+    LintReport report = files.lint("repo");
 
     assertThat(report.failures()).isEmpty();
     assertThat(files.places(report)).isEqualTo(files.marks());
@@ -67,9 +68,9 @@ class ChartInputsTest {
 
   @Test
   void aPackageIsCheckedLikeItsFolder() throws IOException {
-    Report report = files.addon("db", "Soon").pack("db", "db-1.0.0.tgz").lint("db-1.0.0.tgz");
+    LintReport report = files.addon("db", "Soon").pack("db", "db-1.0.0.tgz").lint("db-1.0.0.tgz");
     assertThat(files.places(report)).containsExactly("db-1.0.0.tgz/db/templates/cmpd.yaml:12:21");
-    assertThat(report.entries().get(0).chart()).isEqualTo("db");
+    assertThat(report.diagnostics().get(0).chart()).isEqualTo("db");
   }
 
   @Test
@@ -128,7 +129,7 @@ class ChartInputsTest {
         .file("all/broken/templates/a.yaml", "{{ fail \"set a password\" }}")
         .addon("all/db", "»Soon");
 
-    Report report = files.lint("all");
+    LintReport report = files.lint("all");
 
     assertThat(files.failures(report))
         .containsExactly(
@@ -161,10 +162,10 @@ class ChartInputsTest {
             "db/templates/a.yaml",
             "{{- range list 7 8 9 }}\n---\n" + definition("db-{{ . }}", "»Soon") + "{{- end }}");
 
-    Report report = files.lint("db");
+    LintReport report = files.lint("db");
 
     assertThat(files.places(report)).isEqualTo(files.marks());
-    assertThat(report.entries().get(0).alsoIn()).containsExactly("db-8", "db-9");
+    assertThat(report.diagnostics().get(0).alsoIn()).containsExactly("db-8", "db-9");
   }
 
   @Test
@@ -178,8 +179,8 @@ class ChartInputsTest {
             "db/templates/b.yaml",
             "apiVersion: apps.kubeblocks.io/v1\nkind: ComponentVersion\nmetadata:\n  name: "
                 + labelled.formatted("versions"));
-    assertThat(files.lint("db").entries())
-        .filteredOn(entry -> entry.finding().rule().equals("duplicate-key"))
+    assertThat(files.lint("db").diagnostics())
+        .filteredOn(entry -> entry.rule().equals("duplicate-key"))
         .singleElement()
         .satisfies(entry -> assertThat(entry.alsoIn()).containsExactly("versions"));
   }
@@ -193,7 +194,7 @@ class ChartInputsTest {
             "{{- range list \"Soon\" \"Late\" }}\n---\n"
                 + definition("db-{{ lower . }}", "{{ . }}")
                 + "{{- end }}");
-    assertThat(files.lint("db").entries()).hasSize(2);
+    assertThat(files.lint("db").diagnostics()).hasSize(2);
   }
 
   /** The expected values are what Helm 4.2 makes of the same arguments. */
@@ -212,7 +213,8 @@ class ChartInputsTest {
           a[0].n=é+%,b=     | {"a":[{"n":"é+%"}],"b":""}
           """)
   void setHasHelmsSyntaxAndOrder(String arguments, String expected) {
-    assertThat(valuesSeen(new Values(List.of(), List.of(arguments.split(" "))))).endsWith(expected);
+    assertThat(valuesSeen(new HelmValues(List.of(), List.of(arguments.split(" ")))))
+        .endsWith(expected);
   }
 
   @Test
@@ -220,15 +222,17 @@ class ChartInputsTest {
     List<SourceFile> given =
         List.of(
             new SourceFile("z,1.yaml", "{a: 1, b: 1, c: 1}"), new SourceFile("a", "{b: 2, c: 2}"));
-    assertThat(valuesSeen(new Values(given, List.of("c=3")))).endsWith("{\"a\":1,\"b\":2,\"c\":3}");
+    assertThat(valuesSeen(new HelmValues(given, List.of("c=3"))))
+        .endsWith("{\"a\":1,\"b\":2,\"c\":3}");
   }
 
   @Test
   void badValuesAreAFailureThatNamesThem() {
-    assertThat(valuesSeen(new Values(List.of(new SourceFile("prod.yaml", "a: [")), List.of())))
+    assertThat(valuesSeen(new HelmValues(List.of(new SourceFile("prod.yaml", "a: [")), List.of())))
         .contains("failed to parse prod.yaml");
-    assertThat(valuesSeen(new Values(List.of(), List.of("a")))).contains("--set takes KEY=VALUE");
-    assertThat(valuesSeen(new Values(List.of(), List.of("a", "b=1")))).contains("has no value");
+    assertThat(valuesSeen(new HelmValues(List.of(), List.of("a"))))
+        .contains("--set takes KEY=VALUE");
+    assertThat(valuesSeen(new HelmValues(List.of(), List.of("a", "b=1")))).contains("has no value");
   }
 
   @Test
@@ -250,7 +254,7 @@ class ChartInputsTest {
         .endsWith("[{},null,\"value\",\"\\\"}} lookup\",\"lookup\"]");
   }
 
-  private String valuesSeen(Values values) {
+  private String valuesSeen(HelmValues values) {
     files.chart("echo").file("echo/templates/a.yaml", "{{ fail (toJson .Values) }}");
     return files.lint(values, "echo").failures().get(0).message();
   }

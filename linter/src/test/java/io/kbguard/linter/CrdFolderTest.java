@@ -4,11 +4,13 @@ import static io.kbguard.linter.Workspace.definition;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.kbguard.linter.chart.Values;
-import java.io.InputStream;
+import io.kbguard.linter.config.CrdFolder;
+import io.kbguard.linter.files.FileBoundary;
+import io.kbguard.linter.helm.HelmValues;
+import io.kbguard.linter.report.LintReport;
+import io.kbguard.rules.schema.Schemas;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -44,13 +46,10 @@ class CrdFolderTest {
         new Workspace(root)
             .file("crds/deep/any-name.yml", CRD)
             .file("a.yaml", definition("db", "Immediately").replace("  lifec", "  »lifec"));
-    Report report =
-        new Linter(
-                CrdFolder.read(files.path("crds")), Workspace.HELM, Values.NONE, Optional.empty())
-            .lint(
-                List.of(files.path("a.yaml").toString()),
-                InputStream.nullInputStream(),
-                Linter.Progress.NONE);
+    Schemas schemas = CrdFolder.read(files.path("crds"), FileBoundary.within(root));
+    LintReport report =
+        files.lint(
+            Workspace.options(schemas, Workspace.HELM, HelmValues.NONE, List.of()), "a.yaml");
     assertThat(files.places(report)).isEqualTo(files.marks());
   }
 
@@ -58,13 +57,16 @@ class CrdFolderTest {
   void aPatternThatMultipliesIsRefusedByName() {
     String pattern = "kind: {type: string, pattern: '((((a{99}){99}){99}){99}){99}'}";
     new Workspace(root).file("a.yaml", CRD.replace("kind: {type: string}", pattern));
-    assertThatThrownBy(() -> CrdFolder.read(root)).hasMessageContainingAll("a.yaml", "too large");
+    assertThatThrownBy(() -> CrdFolder.read(root, FileBoundary.within(root)))
+        .hasMessageContainingAll("a.yaml", "too large");
   }
 
   @Test
   void aFolderWithoutTheCrdOrWithTwoIsRefused() {
-    assertThatThrownBy(() -> CrdFolder.read(root)).hasMessageContaining("no CRD");
+    assertThatThrownBy(() -> CrdFolder.read(root, FileBoundary.within(root)))
+        .hasMessageContaining("no CRD");
     new Workspace(root).file("1.0/a.yaml", CRD).file("1.1/a.yaml", CRD);
-    assertThatThrownBy(() -> CrdFolder.read(root)).hasMessageContaining("two CRDs");
+    assertThatThrownBy(() -> CrdFolder.read(root, FileBoundary.within(root)))
+        .hasMessageContaining("two CRDs");
   }
 }

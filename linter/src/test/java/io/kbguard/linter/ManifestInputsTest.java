@@ -3,7 +3,9 @@ package io.kbguard.linter;
 import static io.kbguard.linter.Workspace.definition;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kbguard.linter.report.LintReport;
 import io.kbguard.linter.source.ManifestOrigin;
+import io.kbguard.linter.source.Snippet;
 import io.kbguard.linter.source.SourceFile;
 import io.kbguard.rules.tree.Documents;
 import io.kbguard.rules.tree.Place;
@@ -42,7 +44,7 @@ class ManifestInputsTest {
         .file("all/a.yml", "---\n# nothing\n---\n" + SERVICE + "---\n" + definition("a", "»Soon"))
         .file("all/deep/b.json", JSON)
         .file("all/notes.txt", definition("c", "Soon"));
-    Report report = files.lint("all");
+    LintReport report = files.lint("all");
     assertThat(files.places(report)).isEqualTo(files.marks());
     assertThat(report.objects()).isEqualTo(2);
   }
@@ -101,8 +103,8 @@ class ManifestInputsTest {
   @Test
   void aLegacyDefinitionGetsOneNoteAndIsNoPassAlone() {
     files.file("old.yaml", LEGACY).file("new.yaml", definition("db", "Immediately"));
-    Report beside = files.lint("old.yaml", "new.yaml");
-    assertThat(beside.entries()).map(each -> each.finding().rule()).containsExactly("not-checked");
+    LintReport beside = files.lint("old.yaml", "new.yaml");
+    assertThat(beside.diagnostics()).map(each -> each.rule()).containsExactly("not-checked");
     assertThat(beside.exitCode()).isZero();
     assertThat(files.lint("old.yaml").exitCode()).isEqualTo(2);
   }
@@ -142,7 +144,7 @@ class ManifestInputsTest {
     files.file("a.yaml", text);
     assertThat(Documents.read(file.text()).get(0).fields())
         .map(node -> Place.inText(node, node.text().indexOf("BAD"), node.text().indexOf("BAD") + 3))
-        .map(place -> files.show(new ManifestOrigin(file).locate(place)))
+        .map(place -> files.show(Snippet.of(new ManifestOrigin(file).locate(place))))
         .isEqualTo(files.marks());
   }
 }

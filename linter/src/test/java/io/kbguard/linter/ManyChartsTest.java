@@ -2,6 +2,7 @@ package io.kbguard.linter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kbguard.linter.report.LintReport;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -11,7 +12,6 @@ class ManyChartsTest {
 
   @TempDir Path folder;
 
-  /** More of them wait for a neighbour than may stay in memory, so some are checked twice. */
   @Test
   void chartsThatReferToEachOtherInARingFindTheirNeighbours() {
     Workspace workspace = new Workspace(folder);
@@ -32,7 +32,7 @@ class ManyChartsTest {
                   .formatted(i == 7 ? "»nothing" : "db" + (i + 1) % CHARTS + "-"));
     }
 
-    Report report = workspace.lint(".");
+    LintReport report = workspace.lint(".");
 
     assertThat(report.charts()).isEqualTo(CHARTS);
     assertThat(workspace.places(report)).isEqualTo(workspace.marks());

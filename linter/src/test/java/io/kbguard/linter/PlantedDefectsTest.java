@@ -3,6 +3,7 @@ package io.kbguard.linter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kbguard.linter.report.LintReport;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.shape.ImmutableChange;
 import java.io.IOException;
@@ -42,11 +43,11 @@ class PlantedDefectsTest {
     Workspace workspace = new Workspace(folder);
     write(workspace, "sound", soundChart(), new Random(SEED));
 
-    Report report = workspace.lint("sound");
+    LintReport report = workspace.lint("sound");
 
     assertThat(workspace.failures(report)).isEmpty();
     assertThat(report.objects()).isEqualTo(2);
-    assertThat(report.entries()).isEmpty();
+    assertThat(report.diagnostics()).isEmpty();
   }
 
   @Test
@@ -78,15 +79,13 @@ class PlantedDefectsTest {
 
     git("-c", "user.name=test", "-c", "user.email=t@example.invalid", "commit", "--message=sound");
 
-    Report report = workspace.lintSince("HEAD");
+    LintReport report = workspace.lintSince("HEAD");
 
     assertThat(workspace.failures(report)).isEmpty();
     List<String> found =
-        report.entries().stream()
-            .filter(entry -> entry.chart().startsWith(entry.finding().rule()))
-            .map(
-                entry ->
-                    entry.finding().rule() + " " + withoutColumn(workspace.show(entry.location())))
+        report.diagnostics().stream()
+            .filter(entry -> entry.chart().startsWith(entry.rule()))
+            .map(entry -> entry.rule() + " " + withoutColumn(workspace.show(entry.location())))
             .distinct()
             .toList();
     assertThat(found).containsExactlyInAnyOrderElementsOf(expected);

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kbguard.linter.chart.Chart;
 import io.kbguard.linter.chart.ChartLoader;
-import io.kbguard.linter.chart.Rendered;
-import io.kbguard.linter.chart.Values;
 import io.kbguard.linter.config.ValueSet;
+import io.kbguard.linter.files.FileBoundary;
+import io.kbguard.linter.helm.HelmValues;
+import io.kbguard.linter.render.ManifestSet;
+import io.kbguard.linter.source.Snippet;
 import io.kbguard.linter.source.SourceFile;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
@@ -26,7 +28,7 @@ class TemplatePositionsTest {
   private static final String HEAD = "apiVersion: v1\nkind: Sample\nmetadata:\n  name: sample\n";
 
   private Workspace files;
-  private Values values = Values.NONE;
+  private HelmValues values = HelmValues.NONE;
 
   @BeforeEach
   void startChart(@TempDir Path root) {
@@ -198,7 +200,7 @@ class TemplatePositionsTest {
         .file("db/values.yaml", "actions:\n  join:\n    exec: {}\n    mode: fine\n    retries: 1\n")
         .file("prod.yaml", "actions:\n  join:\n    mode: »BAD\n");
     values =
-        new Values(
+        new HelmValues(
             List.of(new SourceFile("prod.yaml", Files.readString(files.path("prod.yaml")))),
             List.of());
     body("actions: {{- toYaml .Values.actions | nindent 2 }}\n");
@@ -365,16 +367,15 @@ class TemplatePositionsTest {
   }
 
   private void assertAtTheMarks(Function<Node, Place> place) throws InputException {
-    Chart chart = ChartLoader.load(files.path("db"));
-    Unit unit =
-        Unit.ofChart(
-            chart, new ValueSet("", values), Rendered.in(Workspace.HELM.render(chart, values)));
+    Chart chart = ChartLoader.load(files.path("db"), FileBoundary.within(files.path("")));
+    ManifestSet unit =
+        ManifestSet.ofChart(chart, new ValueSet("", values), Workspace.HELM.render(chart, values));
     List<Node> nodes = new ArrayList<>();
     unit.resources().forEach(resource -> resource.node().walk(nodes::add));
     assertThat(
             nodes.stream()
                 .filter(node -> node.text().contains("BAD"))
-                .map(node -> files.show(unit.locate(place.apply(node))))
+                .map(node -> files.show(Snippet.of(unit.locate(place.apply(node)))))
                 .distinct())
         .isNotEmpty()
         .containsExactlyInAnyOrderElementsOf(files.marks());

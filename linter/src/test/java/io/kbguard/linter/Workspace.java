@@ -2,10 +2,13 @@ package io.kbguard.linter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.kbguard.linter.chart.EmbeddedHelm;
-import io.kbguard.linter.chart.Helm;
-import io.kbguard.linter.chart.Values;
-import io.kbguard.linter.source.Location;
+import io.kbguard.linter.config.Project;
+import io.kbguard.linter.helm.EmbeddedHelm;
+import io.kbguard.linter.helm.Helm;
+import io.kbguard.linter.helm.HelmValues;
+import io.kbguard.linter.report.LintReport;
+import io.kbguard.linter.source.Snippet;
+import io.kbguard.rules.cel.CustomRule;
 import io.kbguard.rules.schema.Schemas;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -25,8 +28,10 @@ import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 
 /** A folder of a test's own files. In their text, {@code »} marks where a finding belongs. */
 final class Workspace {
-  static final Helm HELM = new EmbeddedHelm(Optional.of(Path.of("target", "cache")));
+  static final Helm HELM = new EmbeddedHelm();
 
+  private static final LintOptions DEFAULTS =
+      options(Schemas.shipped(), HELM, HelmValues.NONE, List.of());
   private static final String MARK = "»";
 
   private final Path root;
@@ -114,59 +119,70 @@ final class Workspace {
     return marks;
   }
 
-  String show(Location at) {
-    return relative(at.file().path()) + ":" + at.line() + ":" + at.column();
+  String show(Snippet at) {
+    return relative(at.path()) + ":" + at.line() + ":" + at.column();
   }
 
   String relative(String text) {
     return text.replace(root + "/", "");
   }
 
-  List<String> places(Report report) {
-    return report.entries().stream().map(entry -> show(entry.location())).toList();
+  List<String> places(LintReport report) {
+    return report.diagnostics().stream().map(entry -> show(entry.location())).toList();
   }
 
-  List<String> failures(Report report) {
+  List<String> failures(LintReport report) {
     return report.failures().stream()
         .map(failure -> relative(failure.path() + ": " + failure.message()))
         .toList();
   }
 
-  Report lint(String... names) {
-    return lint(Values.NONE, names);
+  LintReport lint(String... names) {
+    return lint(HelmValues.NONE, names);
   }
 
-  Report lint(Values values, String... names) {
+  LintReport lint(HelmValues values, String... names) {
+    return lint(options(Schemas.shipped(), HELM, values, List.of()), names);
+  }
+
+  LintReport lint(LintOptions options, String... names) {
     List<String> paths = Stream.of(names).map(name -> path(name).toString()).toList();
-    return linter(values).lint(paths, InputStream.nullInputStream(), Linter.Progress.NONE);
+    return lint(options, paths, Optional.empty(), InputStream.nullInputStream());
   }
 
   /** Checks the whole folder, which is a Git repository, for what is new since a revision. */
-  Report lintSince(String revision) throws InputException {
-    Setup setup =
-        new Setup(
-            Schemas.shipped(),
-            HELM,
-            Values.NONE,
-            Optional.empty(),
-            List.of(),
-            rule -> false,
-            Optional.empty(),
-            LocalDate.EPOCH);
-    Gate.Request request =
-        new Gate.Request(
-            List.of(root.toString()), Optional.of(revision), Optional.empty(), Optional.empty());
-    Project project = Project.around(root, Optional.empty(), Optional.empty());
-    return new Gate(setup, project, request, Linter.Progress.NONE)
-        .check(InputStream.nullInputStream());
+  LintReport lintSince(String revision) {
+    return lint(
+        DEFAULTS, List.of(root.toString()), Optional.of(revision), InputStream.nullInputStream());
   }
 
-  static Report lintInput(byte[] input) {
-    return linter(Values.NONE)
-        .lint(List.of("-"), new ByteArrayInputStream(input), Linter.Progress.NONE);
+  static LintReport lintInput(byte[] input) {
+    return lint(DEFAULTS, List.of("-"), Optional.empty(), new ByteArrayInputStream(input));
   }
 
-  private static Linter linter(Values values) {
-    return new Linter(Schemas.shipped(), HELM, values, Optional.empty());
+  static LintOptions options(
+      Schemas schemas, Helm helm, HelmValues values, List<CustomRule> rules) {
+    return new LintOptions(
+        schemas,
+        helm,
+        values,
+        Optional.empty(),
+        rules,
+        rule -> false,
+        Optional.empty(),
+        LocalDate.EPOCH);
+  }
+
+  /** Makes the same calls as the command. */
+  private static LintReport lint(
+      LintOptions options, List<String> paths, Optional<String> since, InputStream in) {
+    try {
+      Project project = Project.around(Path.of(paths.get(0)), Optional.empty(), Optional.empty());
+      LintRequest request =
+          new LintRequest(paths, since, Optional.empty(), project.config().failOn());
+      return new Linter(options, project, request, ProgressListener.NONE).lint(in);
+    } catch (InputException e) {
+      return LintReport.of(e);
+    }
   }
 }

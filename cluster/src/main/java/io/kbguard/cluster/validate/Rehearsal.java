@@ -7,13 +7,10 @@ import io.kbguard.cluster.Request;
 import io.kbguard.cluster.Settings;
 import io.kbguard.cluster.Verdict;
 import io.kbguard.rules.Checker;
-import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Catalog;
 import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.model.Sight;
 import io.kbguard.rules.model.Target;
-import io.kbguard.rules.schema.Schemas;
 import io.kbguard.rules.tree.Documents;
 import io.kbguard.rules.tree.JsonTrees;
 import io.kbguard.rules.tree.SyntaxException;
@@ -40,13 +37,6 @@ public final class Rehearsal {
     this.cluster = cluster;
     this.settings = settings;
     this.mutation = mutation;
-  }
-
-  /** Runs the built-in rules once, with no cluster, only to have their code loaded. */
-  public static void loadRules() {
-    List<Resource> addon = addon("0");
-    new Checker(Schemas.shipped())
-        .check(new Addon(addon, Target.ofObjects(addon), Sight.WHOLE, Addon.Surroundings.NONE));
   }
 
   /** Returns the objects to have judged in a round. */

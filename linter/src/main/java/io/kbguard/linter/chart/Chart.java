@@ -1,25 +1,17 @@
 package io.kbguard.linter.chart;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.util.Objects.requireNonNull;
 
+import com.google.common.primitives.Bytes;
+import io.kbguard.linter.files.Digest;
 import io.kbguard.linter.source.SourceFile;
 import io.kbguard.rules.tree.Node;
-import java.io.IOException;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonParser;
-import tools.jackson.core.JsonToken;
-import tools.jackson.core.ObjectReadContext;
-import tools.jackson.core.json.JsonFactory;
 
 /**
  * A chart, read into memory with its dependencies.
@@ -40,13 +32,9 @@ public record Chart(
   // As for Git, a file is text unless it has a NUL this early.
   private static final int SNIFFED_BYTES = 8_000;
   private static final Pattern DEFINITION_KIND =
-      Pattern.compile("kind:\\s*[\"']?(\\w*Definition|ComponentVersion)\\b");
-  private static final Pattern CLUSTER_KIND = Pattern.compile("kind:\\s*[\"']?Cluster\\b");
-  private static final Set<String> REFERENCES =
-      Set.of("$ref", "$dynamicRef", "$recursiveRef", "$schema");
-  private static final Pattern LOCAL_REFERENCE =
-      Pattern.compile(
-          "#.*|https?://json-schema\\.org/(draft-0[467]/|draft/20(19-09|20-12)/)?schema#?");
+      Pattern.compile("(?m)^[ \\t]*+kind:\\s*[\"']?(\\w*Definition|ComponentVersion)\\b");
+  private static final Pattern CLUSTER_KIND =
+      Pattern.compile("(?m)^[ \\t]*+kind:\\s*[\"']?Cluster\\b");
 
   public boolean isLibrary() {
     return metadata.get("type").text().equals("library");
@@ -60,35 +48,24 @@ public record Chart(
   private boolean hasTemplateOf(Pattern kind) {
     return files.entrySet().stream()
             .filter(file -> file.getKey().contains("templates/"))
-            .anyMatch(file -> startsALine(kind, new String(file.getValue(), ISO_8859_1)))
+            .anyMatch(file -> kind.matcher(new String(file.getValue(), ISO_8859_1)).find())
         || dependencies.values().stream().anyMatch(each -> each.hasTemplateOf(kind));
   }
 
-  private static boolean startsALine(Pattern pattern, String text) {
-    Matcher matcher = pattern.matcher(text);
-    while (matcher.find()) {
-      int start = matcher.start();
-      while (start > 0 && (text.charAt(start - 1) == ' ' || text.charAt(start - 1) == '\t')) {
-        start--;
-      }
-      if (start == 0 || text.charAt(start - 1) == '\n' || text.charAt(start - 1) == '\r') {
-        return true;
-      }
-    }
-    return false;
+  /** Adds the names and the bytes of its files, and of its dependencies, to a hash. */
+  public void addTo(Digest digest) {
+    files.forEach((path, bytes) -> digest.add(path).add(bytes));
+    dependencies.forEach(
+        (name, dependency) -> {
+          dependency.addTo(digest.add("{", name));
+          digest.add("}");
+        });
   }
 
-  /** Whether another chart and its dependencies hold the same bytes under the same names. */
-  public boolean hasSameFiles(Chart other) {
-    return files.keySet().equals(other.files.keySet())
-        && dependencies.keySet().equals(other.dependencies.keySet())
-        && files.keySet().stream()
-            .allMatch(path -> Arrays.equals(files.get(path), other.files.get(path)))
-        && dependencies.entrySet().stream()
-            .allMatch(
-                each ->
-                    each.getValue()
-                        .hasSameFiles(requireNonNull(other.dependencies.get(each.getKey()))));
+  /** Returns its location, and those of its dependencies. */
+  public Stream<String> locations() {
+    return Stream.concat(
+        Stream.of(location), dependencies.values().stream().flatMap(Chart::locations));
   }
 
   /** Returns its own text files, by their path below its folder. */
@@ -96,7 +73,7 @@ public record Chart(
     Map<String, SourceFile> sources = new TreeMap<>();
     files.forEach(
         (path, bytes) -> {
-          if (hasNoNul(bytes, Math.min(bytes.length, SNIFFED_BYTES))) {
+          if (isText(bytes)) {
             String shown = location.isEmpty() ? path : location + "/" + path;
             sources.put(path, SourceFile.ofUtf8(shown, bytes));
           }
@@ -104,17 +81,9 @@ public record Chart(
     return sources;
   }
 
-  static boolean isText(byte[] content) {
-    return hasNoNul(content, content.length);
-  }
-
-  private static boolean hasNoNul(byte[] content, int end) {
-    for (int at = 0; at < end; at++) {
-      if (content[at] == 0) {
-        return false;
-      }
-    }
-    return true;
+  private static boolean isText(byte[] content) {
+    byte[] start = Arrays.copyOf(content, Math.min(content.length, SNIFFED_BYTES));
+    return !Bytes.contains(start, (byte) 0);
   }
 
   /** Returns the text files, under the paths that Helm's {@code # Source:} comments use. */
@@ -137,42 +106,5 @@ public record Chart(
         requirements.stream()
             .filter(each -> each.get("name").text().equals(name) && each.get("alias").hasText())
             .map(each -> each.get("alias").text()));
-  }
-
-  /** Returns the files that Helm is given, with the dependencies where it looks for them. */
-  Map<String, byte[]> forHelm() throws IOException {
-    Map<String, byte[]> all = new LinkedHashMap<>();
-    addForHelm("", all);
-    return all;
-  }
-
-  private void addForHelm(String prefix, Map<String, byte[]> all) throws IOException {
-    for (Map.Entry<String, byte[]> file : files.entrySet()) {
-      String path = file.getKey();
-      byte[] content = file.getValue();
-      if (!path.equals("values.schema.json") || isSelfContained(content)) {
-        all.put(
-            prefix + path, path.startsWith("templates/") ? TemplateText.adapted(content) : content);
-      }
-    }
-    for (Map.Entry<String, Chart> dependency : dependencies.entrySet()) {
-      dependency.getValue().addForHelm(prefix + "charts/" + dependency.getKey() + "/", all);
-    }
-  }
-
-  /** Helm would follow a schema's references to any file or host. No template needs the schema. */
-  private static boolean isSelfContained(byte[] schema) throws IOException {
-    try (JsonParser json = new JsonFactory().createParser(ObjectReadContext.empty(), schema)) {
-      boolean local = true;
-      for (JsonToken token = json.nextToken(); token != null; token = json.nextToken()) {
-        if (token == JsonToken.VALUE_STRING
-            && REFERENCES.contains(String.valueOf(json.currentName()))) {
-          local &= LOCAL_REFERENCE.matcher(json.getString()).matches();
-        }
-      }
-      return local;
-    } catch (JacksonException e) {
-      throw new IOException("values.schema.json is not JSON: " + e.getOriginalMessage(), e);
-    }
   }
 }

@@ -1,7 +1,7 @@
 package io.kbguard.linter.chart;
 
 import io.kbguard.linter.InputException;
-import io.kbguard.linter.Reach;
+import io.kbguard.linter.files.FileBoundary;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
@@ -9,35 +9,34 @@ import java.nio.file.FileSystemLoopException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** Reads the regular files below a folder. Only a link can lead out, so only links are resolved. */
+/** Reads the regular files below a folder. A link is followed only within the boundary. */
 final class ChartFolder {
-  private final Reach reach;
-  private final Room room;
+  private final FileBoundary boundary;
+  private final ChartSizeLimit limit;
   private final Map<String, byte[]> files = new TreeMap<>();
   private final Set<Path> linksFollowed = new HashSet<>();
 
-  private ChartFolder(Reach reach, Room room) {
-    this.reach = reach;
-    this.room = room;
+  private ChartFolder(FileBoundary boundary, ChartSizeLimit limit) {
+    this.boundary = boundary;
+    this.limit = limit;
   }
 
   /** Returns the files by their path below the folder. */
-  static Map<String, byte[]> read(Path folder, Reach reach, Room room)
+  static Map<String, byte[]> read(Path folder, FileBoundary boundary, ChartSizeLimit limit)
       throws IOException, InputException {
-    ChartFolder reader = new ChartFolder(reach, room);
-    room.takeEntry();
+    ChartFolder reader = new ChartFolder(boundary, limit);
+    limit.takeEntry();
     reader.follow(folder, "");
     return reader.files;
   }
 
   private void follow(Path folder, String prefix) throws IOException, InputException {
-    reach.require(folder);
+    boundary.require(folder);
     Path real = folder.toRealPath();
     if (!linksFollowed.add(real)) {
       throw new FileSystemLoopException(folder.toString());
@@ -51,8 +50,8 @@ final class ChartFolder {
       for (Path entry : entries) {
         String name = String.valueOf(entry.getFileName());
         if (!name.equalsIgnoreCase(".git")) {
-          room.takeEntry();
-          add(entry, prefix.concat(name));
+          limit.takeEntry();
+          add(entry, prefix + name);
         }
       }
     } catch (DirectoryIteratorException e) {
@@ -61,23 +60,19 @@ final class ChartFolder {
   }
 
   private void add(Path entry, String path) throws IOException, InputException {
-    BasicFileAttributes found =
-        Files.readAttributes(entry, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
-    if (found.isRegularFile()) {
-      keep(path, reach.readChild(entry, found.size()));
-    } else if (found.isDirectory()) {
-      list(entry, path.concat("/"));
+    if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
+      list(entry, path + "/");
     } else if (Files.isDirectory(entry)) {
-      follow(entry, path.concat("/"));
+      follow(entry, path + "/");
     } else if (Files.isRegularFile(entry)) {
-      keep(path, reach.read(entry));
+      keep(path, boundary.read(entry));
     } else {
-      reach.require(entry);
+      boundary.require(entry);
     }
   }
 
   private void keep(String path, byte[] content) throws InputException {
-    room.takeBytes(content.length);
+    limit.takeBytes(content.length);
     files.put(path, content);
   }
 }

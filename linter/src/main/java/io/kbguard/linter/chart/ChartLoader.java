@@ -1,7 +1,7 @@
 package io.kbguard.linter.chart;
 
 import io.kbguard.linter.InputException;
-import io.kbguard.linter.Reach;
+import io.kbguard.linter.files.FileBoundary;
 import io.kbguard.linter.source.SourceFile;
 import io.kbguard.rules.tree.Documents;
 import io.kbguard.rules.tree.Node;
@@ -21,27 +21,23 @@ public final class ChartLoader {
   private static final int MAX_NESTING = 16;
   static final String LOCAL = "file://";
 
-  private final Reach reach;
-  private final Room room = new Room();
+  private final FileBoundary boundary;
+  private final ChartSizeLimit limit = new ChartSizeLimit();
 
-  private ChartLoader(Reach reach) {
-    this.reach = reach;
+  private ChartLoader(FileBoundary boundary) {
+    this.boundary = boundary;
   }
 
   public static boolean isChartFolder(Path path) {
     return Files.isRegularFile(path.resolve("Chart.yaml"));
   }
 
-  public static Chart load(Path path) throws InputException {
-    return load(path, Reach.REPOSITORIES.around(path));
-  }
-
   /** Refuses a link or a dependency that leads out of reach. */
-  public static Chart load(Path path, Reach reach) throws InputException {
+  public static Chart load(Path path, FileBoundary boundary) throws InputException {
     try {
       return Files.isDirectory(path)
-          ? new ChartLoader(reach.ofChart(path)).folder(path, 0)
-          : new ChartLoader(reach).unpack(path.toString(), reach.read(path), 0);
+          ? new ChartLoader(boundary.ofChart(path)).folder(path, 0)
+          : new ChartLoader(boundary).unpack(path.toString(), boundary.read(path), 0);
     } catch (IOException e) {
       throw InputException.of(e);
     } catch (InvalidPathException e) {
@@ -50,20 +46,7 @@ public final class ChartLoader {
   }
 
   private Chart folder(Path folder, int depth) throws IOException, InputException {
-    Map<String, byte[]> files = ChartFolder.read(folder, reach, room);
-    if (depth == 0) {
-      // Neither Helm nor a rule looks at these, so nothing needs to hash or keep them.
-      IgnoreRules.of(files)
-          .ifPresent(
-              rules ->
-                  files
-                      .entrySet()
-                      .removeIf(
-                          file ->
-                              !file.getKey().startsWith("charts/")
-                                  && rules.ignores(file.getKey())
-                                  && !Chart.isText(file.getValue())));
-    }
+    Map<String, byte[]> files = ChartFolder.read(folder, boundary, limit);
     String name = String.valueOf(folder.toAbsolutePath().normalize().getFileName());
     Chart chart = assemble(name, folder.normalize().toString(), files, depth);
     for (Node dependency : chart.requirements()) {
@@ -75,10 +58,10 @@ public final class ChartLoader {
       if (repository.startsWith(LOCAL) && !vendored) {
         Path source = folder.resolve(repository.substring(LOCAL.length()));
         // Outside Git no folder but a chart's is in reach, so an absent one is not "out of reach".
-        if (reach.isShared() || isChartFolder(source)) {
-          reach.require(source);
+        if (boundary.isShared() || isChartFolder(source)) {
+          boundary.require(source);
           // Findings name the shortened path, and --fix edits it.
-          reach.require(source.normalize());
+          boundary.require(source.normalize());
         }
         if (!isChartFolder(source)) {
           throw new InputException(
@@ -95,7 +78,7 @@ public final class ChartLoader {
 
   private Chart unpack(String location, byte[] packed, int depth)
       throws IOException, InputException {
-    Archive archive = Archive.unpack(location, packed, room);
+    ChartArchive archive = ChartArchive.unpack(location, packed, limit);
     return assemble(archive.top(), location + "/" + archive.top(), archive.files(), depth);
   }
 

@@ -1,7 +1,7 @@
 package io.kbguard.linter.chart;
 
 import io.kbguard.linter.InputException;
-import io.kbguard.linter.Reach;
+import io.kbguard.linter.files.FileBoundary;
 import io.kbguard.rules.tree.Node;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -66,7 +66,7 @@ public final class LocalDependencies {
     Map<String, byte[]> files = new HashMap<>();
     for (String name : List.of("Chart.yaml", "requirements.yaml")) {
       if (Files.isRegularFile(folder.resolve(name))) {
-        files.put(name, Reach.within(folder).read(folder.resolve(name)));
+        files.put(name, FileBoundary.within(folder).read(folder.resolve(name)));
       }
     }
     return files;

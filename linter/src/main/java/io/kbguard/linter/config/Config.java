@@ -1,7 +1,7 @@
 package io.kbguard.linter.config;
 
 import io.kbguard.linter.InputException;
-import io.kbguard.linter.Reach;
+import io.kbguard.linter.files.FileBoundary;
 import io.kbguard.rules.Names;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.form.FormException;
@@ -56,9 +56,9 @@ public record Config(
   public record ChartSettings(Optional<Target> target, List<ValueSet> valueSets) {}
 
   /** Reads the file and the values files that it names. Both paths are absolute. */
-  public static Config read(Path file, Path root, Reach reach) throws InputException {
+  public static Config read(Path file, Path root, FileBoundary boundary) throws InputException {
     try {
-      return new ConfigReader(file, root, reach.around(file)).read();
+      return new ConfigReader(file, root, boundary.around(file)).read();
     } catch (IOException | FormException e) {
       throw InputException.in(file, e);
     }

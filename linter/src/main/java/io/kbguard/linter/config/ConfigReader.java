@@ -1,9 +1,9 @@
 package io.kbguard.linter.config;
 
 import io.kbguard.linter.InputException;
-import io.kbguard.linter.Reach;
 import io.kbguard.linter.chart.ChartLoader;
-import io.kbguard.linter.chart.Values;
+import io.kbguard.linter.files.FileBoundary;
+import io.kbguard.linter.helm.HelmValues;
 import io.kbguard.linter.source.SourceFile;
 import io.kbguard.rules.Names;
 import io.kbguard.rules.Severity;
@@ -28,18 +28,18 @@ import java.util.Set;
 final class ConfigReader {
   private final Path file;
   private final Path root;
-  private final Reach reach;
+  private final FileBoundary boundary;
 
-  ConfigReader(Path file, Path root, Reach reach) {
+  ConfigReader(Path file, Path root, FileBoundary boundary) {
     this.file = file;
     this.root = root;
-    this.reach = reach;
+    this.boundary = boundary;
   }
 
   Config read() throws IOException, FormException {
     Node top =
         Form.read(
-            reach.text(file).text(),
+            boundary.text(file).text(),
             "kubeblocks",
             "fail-on",
             "severities",
@@ -121,7 +121,7 @@ final class ConfigReader {
     List<SourceFile> files = new ArrayList<>();
     for (Node path : Form.items(set.get("files"))) {
       try {
-        files.add(reach.text(beside(path)));
+        files.add(boundary.text(beside(path)));
       } catch (IOException e) {
         throw new FormException(path, String.valueOf(InputException.of(e).getMessage()));
       }
@@ -133,7 +133,7 @@ final class ConfigReader {
       }
       assignments.add(assignment.text());
     }
-    return new ValueSet(set.key(), new Values(files, assignments));
+    return new ValueSet(set.key(), new HelmValues(files, assignments));
   }
 
   private Path chartPath(Node chart) throws FormException {
@@ -168,7 +168,7 @@ final class ConfigReader {
   private Path resolve(Path folder, Node at, String text) throws FormException {
     try {
       Path path = folder.resolve(text).normalize();
-      reach.around(folder).require(path);
+      boundary.around(folder).require(path);
       return path;
     } catch (IOException | InvalidPathException e) {
       throw new FormException(at, String.valueOf(e.getMessage()));

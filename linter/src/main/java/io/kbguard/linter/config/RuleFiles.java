@@ -1,8 +1,8 @@
 package io.kbguard.linter.config;
 
 import io.kbguard.linter.InputException;
-import io.kbguard.linter.Reach;
-import io.kbguard.linter.Report;
+import io.kbguard.linter.files.FileBoundary;
+import io.kbguard.linter.report.LintReport;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.cel.CustomRule;
 import io.kbguard.rules.form.FormException;
@@ -20,11 +20,12 @@ public final class RuleFiles {
   private RuleFiles() {}
 
   /** A folder stands for the YAML files directly in it, as in a mounted ConfigMap. */
-  public static List<CustomRule> read(List<Path> paths, Reach reach) throws InputException {
+  public static List<CustomRule> read(List<Path> paths, FileBoundary boundary)
+      throws InputException {
     List<CustomRule> rules = new ArrayList<>();
     Set<Path> seen = new HashSet<>();
     for (Path path : paths) {
-      Reach around = reach.around(path);
+      FileBoundary around = boundary.around(path);
       for (Path file : filesIn(path, around)) {
         try {
           if (seen.add(file.toAbsolutePath().normalize())) {
@@ -42,20 +43,21 @@ public final class RuleFiles {
   public static List<String> idsWith(List<CustomRule> custom) {
     return Stream.of(
             Checker.ruleIds().stream(),
-            Stream.of(Report.STALE_BASELINE),
+            Stream.of(LintReport.STALE_BASELINE),
             custom.stream().map(CustomRule::id))
         .flatMap(ids -> ids)
         .toList();
   }
 
   private static List<String> taken(List<CustomRule> custom) {
-    return Stream.concat(Stream.of(Config.ALL, Report.COULD_NOT_CHECK), idsWith(custom).stream())
+    return Stream.concat(
+            Stream.of(Config.ALL, LintReport.COULD_NOT_CHECK), idsWith(custom).stream())
         .toList();
   }
 
-  private static List<Path> filesIn(Path path, Reach reach) throws InputException {
+  private static List<Path> filesIn(Path path, FileBoundary boundary) throws InputException {
     try {
-      reach.require(path);
+      boundary.require(path);
       if (!Files.isDirectory(path)) {
         return List.of(path);
       }

@@ -1,6 +1,6 @@
 package io.kbguard.linter.config;
 
-import io.kbguard.linter.chart.Values;
+import io.kbguard.linter.helm.HelmValues;
 import io.kbguard.linter.source.SourceFile;
 import java.util.List;
 import java.util.stream.Stream;
@@ -10,14 +10,14 @@ import java.util.stream.Stream;
  *
  * @param name empty for the chart's own values
  */
-public record ValueSet(String name, Values values) {
-  public static final ValueSet DEFAULT = new ValueSet("", Values.NONE);
+public record ValueSet(String name, HelmValues values) {
+  public static final ValueSet DEFAULT = new ValueSet("", HelmValues.NONE);
 
   /** Returns this set with other values on top. */
-  public ValueSet and(Values more) {
+  public ValueSet and(HelmValues more) {
     return new ValueSet(
         name,
-        new Values(
+        new HelmValues(
             Stream.concat(values.files().stream(), more.files().stream()).toList(),
             Stream.concat(values.assignments().stream(), more.assignments().stream()).toList()));
   }

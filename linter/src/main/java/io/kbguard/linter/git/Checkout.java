@@ -3,8 +3,8 @@ package io.kbguard.linter.git;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kbguard.linter.InputException;
-import io.kbguard.linter.Reach;
-import io.kbguard.linter.chart.Scratch;
+import io.kbguard.linter.files.FileBoundary;
+import io.kbguard.linter.files.TemporaryFolder;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -32,20 +32,20 @@ public final class Checkout {
       throws InputException {
     List<Git.Blob> blobs = needed(git.files(commit), named);
     String ids = blobs.stream().map(blob -> blob.id() + "\n").collect(Collectors.joining());
-    Reach reach = Reach.within(folder);
+    FileBoundary boundary = FileBoundary.within(folder);
     Set<Path> folders = new HashSet<>();
-    try (Scratch scratch = new Scratch();
+    try (TemporaryFolder temporary = new TemporaryFolder();
         InputStream in =
             new BufferedInputStream(
                 Files.newInputStream(
-                    git.run(scratch, ids, "cat-file", "--batch")
+                    git.run(temporary, ids, "cat-file", "--batch")
                         .orElseThrow(() -> new IOException("git cat-file failed"))))) {
       for (Git.Blob blob : blobs) {
         int size = sizeOfNext(in, blob);
         Path file = folder.resolve(blob.path());
         // A file is made only where there is none, so it is enough to check its folder.
         if (folders.add(file.resolveSibling(""))) {
-          reach.require(file.resolveSibling(""));
+          boundary.require(file.resolveSibling(""));
           Files.createDirectories(file.resolveSibling(""));
         }
         if (blob.isLink()) {

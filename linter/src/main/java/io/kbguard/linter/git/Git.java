@@ -3,7 +3,7 @@ package io.kbguard.linter.git;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kbguard.linter.InputException;
-import io.kbguard.linter.chart.Scratch;
+import io.kbguard.linter.files.TemporaryFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,8 +44,8 @@ public record Git(Path repository) {
 
   /** Returns nothing if Git fails without a word, as it does when the answer is "none". */
   private Optional<String> ask(String... arguments) throws InputException {
-    try (Scratch scratch = new Scratch()) {
-      Optional<Path> output = run(scratch, "", arguments);
+    try (TemporaryFolder temporary = new TemporaryFolder()) {
+      Optional<Path> output = run(temporary, "", arguments);
       return output.isEmpty()
           ? Optional.empty()
           : Optional.of(new String(Files.readAllBytes(output.get()), UTF_8));
@@ -55,15 +55,15 @@ public record Git(Path repository) {
   }
 
   /** Runs a command, and returns the file that holds its output. */
-  Optional<Path> run(Scratch scratch, String input, String... arguments)
+  Optional<Path> run(TemporaryFolder temporary, String input, String... arguments)
       throws IOException, InputException {
-    Path out = scratch.path().resolve("stdout");
-    Path errors = scratch.path().resolve("stderr");
+    Path out = temporary.path().resolve("stdout");
+    Path errors = temporary.path().resolve("stderr");
     ProcessBuilder builder =
         new ProcessBuilder(
                 Stream.concat(Stream.of("git", "-C", repository.toString()), Stream.of(arguments))
                     .toList())
-            .redirectInput(Files.writeString(scratch.path().resolve("stdin"), input).toFile())
+            .redirectInput(Files.writeString(temporary.path().resolve("stdin"), input).toFile())
             .redirectOutput(out.toFile())
             .redirectError(errors.toFile());
     // A hook is started with these, and they may be relative to another folder.

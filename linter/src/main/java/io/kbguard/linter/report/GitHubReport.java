@@ -1,8 +1,6 @@
 package io.kbguard.linter.report;
 
-import io.kbguard.linter.Report;
-import io.kbguard.linter.source.Location;
-import io.kbguard.rules.Finding;
+import io.kbguard.linter.source.Snippet;
 import io.kbguard.rules.Printable;
 import io.kbguard.rules.Severity;
 import java.io.PrintWriter;
@@ -24,52 +22,57 @@ public final class GitHubReport {
 
   private GitHubReport() {}
 
-  public static void write(Report report, PrintWriter out) {
-    for (Report.Failure failure : report.failures()) {
+  public static void write(LintReport report, PrintWriter out) {
+    for (LintReport.Failure failure : report.failures()) {
       out.printf(
           "::error file=%s,title=kbguard could not check::%s\n",
-          property(report.fromRoot(failure.path())), data(Words.failure(failure)));
+          property(report.fromRoot(failure.path())), data(ReportWording.failure(failure)));
     }
-    for (Report.Entry entry : worstFirst(report)) {
-      Finding finding = entry.finding();
-      Location at = entry.location();
+    for (Diagnostic diagnostic : worstFirst(report)) {
+      Snippet at = diagnostic.location();
       out.print(
           "::"
-              + (finding.severity() == Severity.NOTE ? "notice" : finding.severity())
+              + (diagnostic.severity() == Severity.NOTE ? "notice" : diagnostic.severity())
               + " file="
-              + property(report.fromRoot(at.file().path()))
+              + property(report.fromRoot(at.path()))
               + ",line="
               + at.line()
               + ",col="
               + at.column()
               + ",title="
-              + property("kbguard " + finding.rule())
+              + property("kbguard " + diagnostic.rule())
               + "::"
-              + data(String.join("\n", Words.details(entry)))
+              + data(String.join("\n", ReportWording.details(diagnostic)))
               + "\n");
     }
-    report.gating().remarks().forEach(remark -> out.println(Words.inert(Printable.line(remark))));
-    out.println(Words.summary(report));
+    report
+        .filtering()
+        .remarks()
+        .forEach(remark -> out.println(ReportWording.inert(Printable.line(remark))));
+    out.println(ReportWording.summary(report));
   }
 
-  public static String summary(Report report) {
+  public static String summary(LintReport report) {
     String verdict = List.of("passed", "failed", "could not check").get(report.exitCode());
     StringBuilder text = new StringBuilder("### kbguard: " + verdict + "\n\n");
-    text.append(Words.summary(report)).append("\n\n");
-    report.gating().remarks().forEach(remark -> text.append(cell(remark)).append("\n\n"));
+    text.append(ReportWording.summary(report)).append("\n\n");
+    report.filtering().remarks().forEach(remark -> text.append(cell(remark)).append("\n\n"));
     List<String> rows = new ArrayList<>();
-    for (Report.Failure failure : report.failures()) {
-      rows.add(
-          row("error", Report.COULD_NOT_CHECK, report.fromRoot(failure.path()), failure.message()));
-    }
-    for (Report.Entry entry : worstFirst(report)) {
-      Finding finding = entry.finding();
+    for (LintReport.Failure failure : report.failures()) {
       rows.add(
           row(
-              finding.severity().toString(),
-              finding.rule(),
-              report.fromRoot(entry.location().file().path()) + ":" + entry.location().line(),
-              finding.message() + ". Help: " + finding.help()));
+              "error",
+              LintReport.COULD_NOT_CHECK,
+              report.fromRoot(failure.path()),
+              failure.message()));
+    }
+    for (Diagnostic diagnostic : worstFirst(report)) {
+      rows.add(
+          row(
+              diagnostic.severity().toString(),
+              diagnostic.rule(),
+              report.fromRoot(diagnostic.location().path()) + ":" + diagnostic.location().line(),
+              diagnostic.message() + ". Help: " + diagnostic.help()));
     }
     if (!rows.isEmpty()) {
       text.append("| Severity | Rule | Where | What |\n|---|---|---|---|\n");
@@ -81,9 +84,9 @@ public final class GitHubReport {
   }
 
   /** GitHub shows only the first few annotations of a step. */
-  private static List<Report.Entry> worstFirst(Report report) {
-    return report.entries().stream()
-        .sorted(Comparator.comparing((Report.Entry entry) -> entry.finding().severity()).reversed())
+  private static List<Diagnostic> worstFirst(LintReport report) {
+    return report.diagnostics().stream()
+        .sorted(Comparator.comparing((Diagnostic diagnostic) -> diagnostic.severity()).reversed())
         .toList();
   }
 

@@ -1,7 +1,5 @@
 package io.kbguard.linter.report;
 
-import io.kbguard.linter.Report;
-import io.kbguard.rules.Finding;
 import io.kbguard.rules.Printable;
 import io.kbguard.rules.Severity;
 import java.io.PrintWriter;
@@ -13,28 +11,29 @@ import tools.jackson.databind.node.ObjectNode;
 public final class GitLabReport {
   private GitLabReport() {}
 
-  public static void write(Report report, PrintWriter out) {
+  public static void write(LintReport report, PrintWriter out) {
     ArrayNode issues = JsonNodeFactory.instance.arrayNode();
-    for (Report.Failure failure : report.failures()) {
+    for (LintReport.Failure failure : report.failures()) {
       ObjectNode issue =
           issues
               .addObject()
-              .put("check_name", Report.COULD_NOT_CHECK)
-              .put("description", Words.failure(failure))
+              .put("check_name", LintReport.COULD_NOT_CHECK)
+              .put("description", ReportWording.failure(failure))
               .put("severity", "blocker")
               .put("fingerprint", report.fingerprint(failure));
       locate(issue, report.fromRoot(failure.path()), 1);
     }
-    for (Report.Entry entry : report.entries()) {
-      Finding finding = entry.finding();
+    for (Diagnostic diagnostic : report.diagnostics()) {
       ObjectNode issue =
           issues
               .addObject()
-              .put("check_name", finding.rule())
-              .put("description", Printable.line(finding.message() + ". Help: " + finding.help()))
-              .put("severity", severity(finding.severity()))
-              .put("fingerprint", entry.identity().fingerprint());
-      locate(issue, report.fromRoot(entry.location().file().path()), entry.location().line());
+              .put("check_name", diagnostic.rule())
+              .put(
+                  "description",
+                  Printable.line(diagnostic.message() + ". Help: " + diagnostic.help()))
+              .put("severity", severity(diagnostic.severity()))
+              .put("fingerprint", diagnostic.identity().fingerprint());
+      locate(issue, report.fromRoot(diagnostic.location().path()), diagnostic.location().line());
     }
     out.println(issues.toPrettyString());
   }

@@ -1,7 +1,6 @@
 package io.kbguard.linter.report;
 
-import io.kbguard.linter.Report;
-import io.kbguard.linter.source.Location;
+import io.kbguard.linter.source.Snippet;
 import io.kbguard.rules.Printable;
 import java.io.PrintWriter;
 import java.util.List;
@@ -21,7 +20,7 @@ public final class JUnitReport {
     this.xml = xml;
   }
 
-  public static void write(Report report, PrintWriter out) {
+  public static void write(LintReport report, PrintWriter out) {
     try {
       new JUnitReport(XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(out))
           .write(report);
@@ -31,9 +30,9 @@ public final class JUnitReport {
     }
   }
 
-  private void write(Report report) throws XMLStreamException {
-    int cases = report.entries().size() + report.failures().size();
-    long blocking = report.entries().stream().filter(report::blocks).count();
+  private void write(LintReport report) throws XMLStreamException {
+    int cases = report.diagnostics().size() + report.failures().size();
+    long blocking = report.diagnostics().stream().filter(report::blocks).count();
     xml.writeStartDocument("UTF-8", "1.0");
     start("testsuites");
     start(
@@ -47,43 +46,43 @@ public final class JUnitReport {
         "errors",
         String.valueOf(report.failures().size()),
         "skipped",
-        String.valueOf(report.entries().size() - blocking));
-    for (Report.Failure failure : report.failures()) {
+        String.valueOf(report.diagnostics().size() - blocking));
+    for (LintReport.Failure failure : report.failures()) {
       String path = report.fromRoot(failure.path());
       start(
           "testcase",
           "classname",
           path,
           "name",
-          Report.COULD_NOT_CHECK + " " + report.fingerprint(failure),
+          LintReport.COULD_NOT_CHECK + " " + report.fingerprint(failure),
           "file",
           path);
-      outcome("error", failure.message(), List.of(Words.failure(failure)));
+      outcome("error", failure.message(), List.of(ReportWording.failure(failure)));
     }
-    for (Report.Entry entry : report.entries()) {
-      Location at = entry.location();
-      String path = report.fromRoot(at.file().path());
+    for (Diagnostic diagnostic : report.diagnostics()) {
+      Snippet at = diagnostic.location();
+      String path = report.fromRoot(at.path());
       // Some viewers keep one test of each name.
       String name =
-          entry.finding().rule()
+          diagnostic.rule()
               + " "
               + path
               + ":"
               + at.line()
               + " "
-              + entry.identity().fingerprint().substring(0, 8);
+              + diagnostic.identity().fingerprint().substring(0, 8);
       start(
           "testcase",
           "classname",
-          entry.chart().isEmpty() ? path : entry.chart(),
+          diagnostic.chart().isEmpty() ? path : diagnostic.chart(),
           "name",
           name,
           "file",
           path);
       outcome(
-          report.blocks(entry) ? "failure" : "skipped",
-          entry.finding().severity() + ": " + entry.finding().message(),
-          Words.details(entry));
+          report.blocks(diagnostic) ? "failure" : "skipped",
+          diagnostic.severity() + ": " + diagnostic.message(),
+          ReportWording.details(diagnostic));
     }
     // Some CI systems take a report with no test for a broken one.
     if (cases == 0) {
@@ -91,7 +90,7 @@ public final class JUnitReport {
       xml.writeEndElement();
     }
     start("system-out");
-    xml.writeCharacters(Words.summary(report));
+    xml.writeCharacters(ReportWording.summary(report));
     xml.writeEndDocument();
     xml.flush();
   }
@@ -100,7 +99,7 @@ public final class JUnitReport {
   private void outcome(String element, String message, List<String> lines)
       throws XMLStreamException {
     start(element, "message", message);
-    xml.writeCharacters(lines.stream().map(Words::inert).collect(Collectors.joining("\n")));
+    xml.writeCharacters(lines.stream().map(ReportWording::inert).collect(Collectors.joining("\n")));
     xml.writeEndElement();
     xml.writeEndElement();
   }

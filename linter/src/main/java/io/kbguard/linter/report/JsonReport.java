@@ -1,7 +1,5 @@
 package io.kbguard.linter.report;
 
-import io.kbguard.linter.Report;
-import io.kbguard.rules.Finding;
 import java.io.PrintWriter;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
@@ -11,29 +9,28 @@ import tools.jackson.databind.node.ObjectNode;
 public final class JsonReport {
   private JsonReport() {}
 
-  public static void write(Report report, PrintWriter out) {
+  public static void write(LintReport report, PrintWriter out) {
     ObjectNode root = JsonNodeFactory.instance.objectNode().put("version", 1);
     ArrayNode findings = root.putArray("findings");
-    for (Report.Entry entry : report.entries()) {
-      Finding finding = entry.finding();
+    for (Diagnostic diagnostic : report.diagnostics()) {
       ObjectNode json =
           findings
               .addObject()
-              .put("rule", finding.rule())
-              .put("severity", finding.severity().toString())
-              .put("message", finding.message())
-              .put("effect", finding.effect())
-              .put("help", finding.help())
-              .put("chart", entry.chart())
-              .put("kind", finding.subject().kindName())
-              .put("name", finding.subject().name())
-              .put("file", entry.location().file().path())
-              .put("line", entry.location().line())
-              .put("column", entry.location().column())
-              .put("fingerprint", entry.identity().fingerprint());
-      entry.valueSets().forEach(name -> json.withArrayProperty("values").add(name));
-      finding.chain().forEach(step -> json.withArrayProperty("cycle").add(step));
-      entry.alsoIn().forEach(name -> json.withArrayProperty("alsoIn").add(name));
+              .put("rule", diagnostic.rule())
+              .put("severity", diagnostic.severity().toString())
+              .put("message", diagnostic.message())
+              .put("effect", diagnostic.effect())
+              .put("help", diagnostic.help())
+              .put("chart", diagnostic.chart())
+              .put("kind", diagnostic.kind())
+              .put("name", diagnostic.name())
+              .put("file", diagnostic.location().path())
+              .put("line", diagnostic.location().line())
+              .put("column", diagnostic.location().column())
+              .put("fingerprint", diagnostic.identity().fingerprint());
+      diagnostic.valueSets().forEach(name -> json.withArrayProperty("values").add(name));
+      diagnostic.chain().forEach(step -> json.withArrayProperty("cycle").add(step));
+      diagnostic.alsoIn().forEach(name -> json.withArrayProperty("alsoIn").add(name));
     }
     ArrayNode failures = root.putArray("failures");
     report
@@ -41,13 +38,13 @@ public final class JsonReport {
         .forEach(
             failure ->
                 failures.addObject().put("path", failure.path()).put("message", failure.message()));
-    Report.Gating gating = report.gating();
+    LintReport.Filtering filtering = report.filtering();
     root.putObject("notShown")
-        .put("baselined", gating.baselined())
-        .put("notNew", gating.old())
-        .put("waived", gating.waived())
-        .put("unaffectedCharts", gating.unaffected());
-    gating.remarks().forEach(remark -> root.withArrayProperty("remarks").add(remark));
+        .put("baselined", filtering.baselined())
+        .put("notNew", filtering.old())
+        .put("waived", filtering.waived())
+        .put("unaffectedCharts", filtering.unaffected());
+    filtering.remarks().forEach(remark -> root.withArrayProperty("remarks").add(remark));
     out.println(root.toPrettyString());
   }
 }

@@ -2,8 +2,7 @@ package io.kbguard.linter.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.kbguard.linter.Report;
-import io.kbguard.linter.source.Location;
+import io.kbguard.linter.source.Snippet;
 import io.kbguard.rules.Printable;
 import io.kbguard.rules.Severity;
 import java.io.PrintWriter;
@@ -28,13 +27,13 @@ public final class SarifReport {
   /** What is said of a rule: a sentence, and a page in Markdown. */
   public record RuleText(String summary, String page) {}
 
-  private final Report report;
+  private final LintReport report;
   private final Function<String, RuleText> texts;
   private final ArrayNode rules;
   private final ArrayNode results;
   private final List<String> ruleIds = new ArrayList<>();
 
-  private SarifReport(Report report, Function<String, RuleText> texts, ObjectNode run) {
+  private SarifReport(LintReport report, Function<String, RuleText> texts, ObjectNode run) {
     this.report = report;
     this.texts = texts;
     this.rules = run.withObject("/tool/driver").putArray("rules");
@@ -43,7 +42,7 @@ public final class SarifReport {
 
   /** {@code version} is kbguard's own. */
   public static void write(
-      Report report, String version, Function<String, RuleText> texts, PrintWriter out) {
+      LintReport report, String version, Function<String, RuleText> texts, PrintWriter out) {
     ObjectNode log =
         JsonNodeFactory.instance
             .objectNode()
@@ -56,14 +55,14 @@ public final class SarifReport {
             .addObject()
             .put("executionSuccessful", report.failures().isEmpty());
     SarifReport sarif = new SarifReport(report, texts, run);
-    report.entries().forEach(sarif::add);
-    for (Report.Failure failure : report.failures()) {
+    report.diagnostics().forEach(sarif::add);
+    for (LintReport.Failure failure : report.failures()) {
       // Code scanning shows results only, so a failure is one as well.
       sarif
           .result(
-              Report.COULD_NOT_CHECK,
+              LintReport.COULD_NOT_CHECK,
               Severity.ERROR,
-              Words.failure(failure),
+              ReportWording.failure(failure),
               report.fingerprint(failure),
               failure.path())
           .put("startLine", 1);
@@ -72,19 +71,19 @@ public final class SarifReport {
           .addObject()
           .put("level", "error")
           .putObject("message")
-          .put("text", plain(Words.failure(failure)));
+          .put("text", plain(ReportWording.failure(failure)));
     }
     out.println(log.toPrettyString());
   }
 
-  private void add(Report.Entry entry) {
-    Location at = entry.location();
+  private void add(Diagnostic diagnostic) {
+    Snippet at = diagnostic.location();
     result(
-            entry.finding().rule(),
-            entry.finding().severity(),
-            String.join("\n", Words.details(entry)),
-            entry.identity().fingerprint(),
-            at.file().path())
+            diagnostic.rule(),
+            diagnostic.severity(),
+            String.join("\n", ReportWording.details(diagnostic)),
+            diagnostic.identity().fingerprint(),
+            at.path())
         .put("startLine", at.line())
         .put("startColumn", at.column())
         .put("endColumn", at.column() + at.length());
@@ -109,7 +108,7 @@ public final class SarifReport {
   private int indexOf(String id) {
     if (!ruleIds.contains(id)) {
       ruleIds.add(id);
-      RuleText text = id.equals(Report.COULD_NOT_CHECK) ? UNCHECKED : texts.apply(id);
+      RuleText text = id.equals(LintReport.COULD_NOT_CHECK) ? UNCHECKED : texts.apply(id);
       ObjectNode rule = rules.addObject().put("id", id);
       rule.putObject("shortDescription").put("text", plain(Printable.line(text.summary())));
       rule.putObject("help").put("text", text.page());

@@ -1,8 +1,6 @@
 package io.kbguard.linter.report;
 
-import io.kbguard.linter.Report;
-import io.kbguard.linter.source.Location;
-import io.kbguard.rules.Finding;
+import io.kbguard.linter.source.Snippet;
 import io.kbguard.rules.Printable;
 import io.kbguard.rules.Severity;
 import java.io.PrintWriter;
@@ -26,9 +24,9 @@ public final class TextReport {
     this.colour = colour;
   }
 
-  public void write(Report report) {
-    report.entries().forEach(this::write);
-    for (Report.Failure failure : report.failures()) {
+  public void write(LintReport report) {
+    report.diagnostics().forEach(this::write);
+    for (LintReport.Failure failure : report.failures()) {
       println(
           paint(colourOf(Severity.ERROR), "could not check")
               + " "
@@ -36,50 +34,50 @@ public final class TextReport {
       failure.message().lines().forEach(line -> println("  " + Printable.line(line)));
       out.println();
     }
-    report.gating().remarks().forEach(remark -> println(Printable.line(remark)));
-    println(paint(BOLD, Words.summary(report)));
-    report.entries().stream()
-        .map(Report.Entry::finding)
-        .max(Comparator.comparing(Finding::severity))
+    report.filtering().remarks().forEach(remark -> println(Printable.line(remark)));
+    println(paint(BOLD, ReportWording.summary(report)));
+    report.diagnostics().stream()
+        .max(Comparator.comparing(Diagnostic::severity))
         .ifPresent(
-            finding -> println("For more on a rule, run: kbguard explain " + finding.rule()));
+            diagnostic -> println("For more on a rule, run: kbguard explain " + diagnostic.rule()));
   }
 
-  private void write(Report.Entry entry) {
-    Finding finding = entry.finding();
-    Location at = entry.location();
+  private void write(Diagnostic diagnostic) {
+    Snippet at = diagnostic.location();
     String margin = " ".repeat(String.valueOf(at.line()).length());
     println(
-        paint(colourOf(finding.severity()), finding.severity() + "[" + finding.rule() + "]")
-            + paint(BOLD, ": " + Printable.line(finding.message())));
+        paint(
+                colourOf(diagnostic.severity()),
+                diagnostic.severity() + "[" + diagnostic.rule() + "]")
+            + paint(BOLD, ": " + Printable.line(diagnostic.message())));
     println(
         margin
             + paint(FRAME, "--> ")
-            + Printable.line(at.file().path())
+            + Printable.line(at.path())
             + ":"
             + at.line()
             + ":"
             + at.column());
-    excerpt(at, margin, colourOf(finding.severity()));
-    Words.subject(entry).ifPresent(subject -> note(margin, "in", subject));
-    for (int i = 0; i < finding.chain().size(); i++) {
+    excerpt(at, margin, colourOf(diagnostic.severity()));
+    ReportWording.subject(diagnostic).ifPresent(subject -> note(margin, "in", subject));
+    for (int i = 0; i < diagnostic.chain().size(); i++) {
       String step =
           (i + 1)
               + ". "
-              + finding.chain().get(i)
-              + (i + 1 == finding.chain().size() ? " (back to 1)" : "");
+              + diagnostic.chain().get(i)
+              + (i + 1 == diagnostic.chain().size() ? " (back to 1)" : "");
       wrap(
           margin + (i == 0 ? paint(FRAME, " = ") + paint(BOLD, "cycle: ") : " ".repeat(10)),
           margin.length() + 13,
           step);
     }
-    note(margin, "effect", finding.effect());
-    note(margin, "help", finding.help());
+    note(margin, "effect", diagnostic.effect());
+    note(margin, "help", diagnostic.help());
     out.println();
   }
 
-  private void excerpt(Location at, String margin, String caretColour) {
-    String line = at.file().line(at.line());
+  private void excerpt(Snippet at, String margin, String caretColour) {
+    String line = at.text();
     // A long line, such as minified JSON, is cut to the part around the caret.
     int column = Math.min(at.column() - 1, line.length());
     int from =
@@ -87,10 +85,10 @@ public final class TextReport {
             ? column - LONGEST_EXCERPT / 4
             : 0;
     println(margin + paint(FRAME, " |"));
-    if (from == 0 && !at.file().line(at.line() - 1).isBlank()) {
+    if (from == 0 && !at.textAbove().isBlank()) {
       println(
           paint(FRAME, ("%" + margin.length() + "d | ").formatted(at.line() - 1))
-              + shown(at.file().line(at.line() - 1), 0));
+              + shown(at.textAbove(), 0));
     }
     println(paint(FRAME, at.line() + " | ") + shown(line, from));
     int carets = Math.max(1, Math.min(at.length(), from + LONGEST_EXCERPT - column));
@@ -130,7 +128,7 @@ public final class TextReport {
   }
 
   private void println(String line) {
-    out.println(Words.inert(line));
+    out.println(ReportWording.inert(line));
   }
 
   private static String colourOf(Severity severity) {

@@ -36,7 +36,7 @@ final class CopiedValues {
   }
 
   /** Returns what a line may copy. Lines must be given in their order. */
-  Stream<Stretch> in(String line) {
+  Stream<LineRange> in(String line) {
     boolean binds =
         line.contains(".Values")
             && (line.contains("=") || line.contains("with") || line.contains("range"));
@@ -58,8 +58,8 @@ final class CopiedValues {
   }
 
   /** A subchart's value may be set by each chart above it. What wins comes first. */
-  private List<Stretch> definitions(String path) {
-    List<Stretch> found = new ArrayList<>();
+  private List<LineRange> definitions(String path) {
+    List<LineRange> found = new ArrayList<>();
     for (int at = 0; at >= 0; at = nextChart(at)) {
       String below = chart.substring(at).replace("charts/", "").replace('/', '.');
       List<SourceFile> sources = new ArrayList<>(at == 0 ? overrides : List.of());
@@ -78,12 +78,12 @@ final class CopiedValues {
     return end < 0 ? -1 : end + 1;
   }
 
-  private Optional<Stretch> linesOf(SourceFile file, String path) {
+  private Optional<LineRange> linesOf(SourceFile file, String path) {
     Node value = parsed.computeIfAbsent(file, CopiedValues::parse).get(path.split("\\."));
     int[] last = {0};
     value.walk(node -> last[0] = Math.max(last[0], node.span().line()));
     return value.isMap() || value.isList()
-        ? Optional.of(new Stretch(file, value.keySpan().line() + 1, last[0]))
+        ? Optional.of(new LineRange(file, value.keySpan().line() + 1, last[0]))
         : Optional.empty();
   }
 

@@ -6,13 +6,13 @@ import io.kbguard.rules.tree.Span;
 import java.util.stream.IntStream;
 
 /** A manifest that is its own source. */
-public record ManifestOrigin(SourceFile file) implements Origin {
+public record ManifestOrigin(SourceFile file) implements DocumentOrigin {
   @Override
   public Location locate(Place place) {
-    Node node = Origin.written(place.node());
+    Node node = DocumentOrigin.written(place.node());
     Span value = node.span();
     if (place.part() == Place.Part.TEXT) {
-      Excerpt excerpt = Excerpt.of(place);
+      ScriptExcerpt excerpt = ScriptExcerpt.of(place);
       int expected = value.line() + 1 + excerpt.index();
       if (expected <= value.endLine()
           && file.line(expected).strip().equals(excerpt.lines().get(excerpt.index()))) {

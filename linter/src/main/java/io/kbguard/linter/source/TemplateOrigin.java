@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * A document that Helm rendered. Helm names the template but no line, so the line is found by
  * aligning the two texts, from the document's root down to the place.
  */
-public final class TemplateOrigin implements Origin {
+public final class TemplateOrigin implements DocumentOrigin {
   private final Templates templates;
   private final String templatePath;
   private final SourceFile template;
@@ -31,7 +31,7 @@ public final class TemplateOrigin implements Origin {
   private @Nullable Section section;
 
   /** One of the template's documents, aligned with this one. */
-  private record Section(int index, List<Templates.Line> lines, Alignment alignment) {}
+  private record Section(int index, List<Templates.TemplateLine> lines, LineAlignment alignment) {}
 
   /**
    * Takes a document of a template's output.
@@ -67,7 +67,7 @@ public final class TemplateOrigin implements Origin {
         Comparator.comparing((Location at) -> !at.file().path().endsWith("/" + place.node().key()))
             .thenComparing(at -> !at.file().equals(holder.file()) || at.line() < holder.line())
             .thenComparing(at -> Math.abs(at.line() - holder.line()));
-    Excerpt excerpt = Excerpt.of(place);
+    ScriptExcerpt excerpt = ScriptExcerpt.of(place);
     Optional<Location> below = excerpt.findBelow(holder);
     return below
         .filter(at -> excerpt.lines().size() == 1)
@@ -80,10 +80,10 @@ public final class TemplateOrigin implements Origin {
   private Section section() {
     if (section == null) {
       Map<Integer, YamlLine> own = renderedLines();
-      List<List<Templates.Line>> all = templates.expand(templatePath, template);
+      List<List<Templates.TemplateLine>> all = templates.expand(templatePath, template);
       List<Section> sections =
           IntStream.range(0, all.size())
-              .mapToObj(i -> new Section(i, all.get(i), new Alignment(own, all.get(i))))
+              .mapToObj(i -> new Section(i, all.get(i), new LineAlignment(own, all.get(i))))
               .toList();
       long[] fits = sections.stream().mapToLong(each -> each.alignment().fit()).toArray();
       long top = LongStream.of(fits).max().orElse(0);
@@ -96,9 +96,9 @@ public final class TemplateOrigin implements Origin {
   }
 
   private Location locateNode(Place place) {
-    List<Templates.Line> lines = section().lines();
-    Alignment alignment = section().alignment();
-    Node target = Origin.written(place.node());
+    List<Templates.TemplateLine> lines = section().lines();
+    LineAlignment alignment = section().alignment();
+    Node target = DocumentOrigin.written(place.node());
     Deque<Node> path = new ArrayDeque<>();
     for (Node node = target; node.parent().isPresent(); node = node.parent().get()) {
       path.push(node);
@@ -132,7 +132,7 @@ public final class TemplateOrigin implements Origin {
     if (found < 0) {
       return Location.of(template, 1, "", 0);
     }
-    Templates.Line line = lines.get(found);
+    Templates.TemplateLine line = lines.get(found);
     // The items of a flow list that spans lines have no key and no dash to be aligned by.
     int counted = line.number() + lineOf(target) - lineOf(lastFound);
     if (!exact
@@ -143,7 +143,7 @@ public final class TemplateOrigin implements Origin {
     return mark(line, exact && target.equals(place.node()) ? place : Place.key(Node.absent()));
   }
 
-  private static Location mark(Templates.Line line, Place place) {
+  private static Location mark(Templates.TemplateLine line, Place place) {
     YamlLine shape = line.shape();
     boolean sameKey = place.node().key().isEmpty() || place.node().key().equals(shape.key());
     if (place.part() == Place.Part.KEY) {
@@ -158,10 +158,10 @@ public final class TemplateOrigin implements Origin {
   }
 
   /** Returns the index after the last line that can lie below the key at an index. */
-  private static int endOfBlock(List<Templates.Line> lines, int index) {
-    Templates.Line key = lines.get(index);
+  private static int endOfBlock(List<Templates.TemplateLine> lines, int index) {
+    Templates.TemplateLine key = lines.get(index);
     for (int i = index + 1; i < lines.size(); i++) {
-      Templates.Line line = lines.get(i);
+      Templates.TemplateLine line = lines.get(i);
       // A helper may end with the key, and leave its content to the caller.
       if (line.depth() < key.depth() && i > index + 1 && line.shape().indent() == 0) {
         return i;

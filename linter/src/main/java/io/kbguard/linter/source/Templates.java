@@ -32,11 +32,11 @@ public final class Templates {
    *
    * @param run tells apart the stretches of source, one for each inclusion
    */
-  record Line(SourceFile file, int number, YamlLine shape, int run, int depth) {}
+  record TemplateLine(SourceFile file, int number, YamlLine shape, int run, int depth) {}
 
   private final Map<String, SourceFile> files;
-  private final Map<String, Stretch> defines = new TreeMap<>();
-  private final Map<String, List<List<Line>>> expanded = new HashMap<>();
+  private final Map<String, LineRange> defines = new TreeMap<>();
+  private final Map<String, List<List<TemplateLine>>> expanded = new HashMap<>();
   private final List<SourceFile> overrides;
   private boolean indexed;
   private int runs;
@@ -117,7 +117,7 @@ public final class Templates {
         }
       }
       if (!name.isEmpty()) {
-        defines.put(name, new Stretch(file, first, number));
+        defines.put(name, new LineRange(file, first, number));
         name = depth > 0 ? name : "";
       }
     }
@@ -127,17 +127,17 @@ public final class Templates {
    * Returns the lines of each of a template's documents, with those of its helpers, files and
    * values where they belong.
    */
-  List<List<Line>> expand(String path, SourceFile template) {
+  List<List<TemplateLine>> expand(String path, SourceFile template) {
     if (!indexed) {
       indexDefines();
     }
     return expanded.computeIfAbsent(
         path,
         key -> {
-          List<List<Line>> documents = new ArrayList<>(List.of(new ArrayList<>()));
+          List<List<TemplateLine>> documents = new ArrayList<>(List.of(new ArrayList<>()));
           budget = MAX_LINES;
           expand(
-              Stretch.whole(template),
+              LineRange.whole(template),
               new CopiedValues(files, overrides, path),
               new HashSet<>(),
               documents);
@@ -146,7 +146,10 @@ public final class Templates {
   }
 
   private void expand(
-      Stretch stretch, CopiedValues values, Set<Stretch> open, List<List<Line>> documents) {
+      LineRange stretch,
+      CopiedValues values,
+      Set<LineRange> open,
+      List<List<TemplateLine>> documents) {
     if (budget < 0 || !open.add(stretch)) {
       return;
     }
@@ -158,9 +161,11 @@ public final class Templates {
       if (text.startsWith("---")) {
         documents.add(new ArrayList<>());
       }
-      List<Line> lines = documents.get(documents.size() - 1);
+      List<TemplateLine> lines = documents.get(documents.size() - 1);
       YamlLine.parse(text)
-          .ifPresent(shape -> lines.add(new Line(stretch.file(), number, shape, run, open.size())));
+          .ifPresent(
+              shape ->
+                  lines.add(new TemplateLine(stretch.file(), number, shape, run, open.size())));
       if (text.contains("{{")) {
         Stream.concat(inclusions(text), values.in(text))
             .toList()
@@ -170,21 +175,21 @@ public final class Templates {
     open.remove(stretch);
   }
 
-  private Stream<Stretch> inclusions(String line) {
+  private Stream<LineRange> inclusions(String line) {
     if (line.indexOf('"') < 0) {
       return Stream.empty();
     }
-    Stream<Stretch> helpers =
+    Stream<LineRange> helpers =
         INCLUDE
             .matcher(line)
             .results()
             .flatMap(match -> Stream.ofNullable(defines.get(match.group(1))));
-    Stream<Stretch> whole =
+    Stream<LineRange> whole =
         FILE.matcher(line)
             .results()
             .flatMap(match -> file(match.group(1)).stream())
-            .map(Stretch::whole);
-    Stream<Stretch> computed =
+            .map(LineRange::whole);
+    Stream<LineRange> computed =
         COMPUTED_INCLUDE
             .matcher(line)
             .results()

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kbguard.linter.InputException;
-import io.kbguard.linter.Reach;
+import io.kbguard.linter.files.FileBoundary;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -56,7 +56,8 @@ class ChartLimitsTest {
   }
 
   private Chart load(Tar tar) throws IOException, InputException {
-    return ChartLoader.load(Files.write(folder.resolve("a.tgz"), tar.bytes()));
+    return ChartLoader.load(
+        Files.write(folder.resolve("a.tgz"), tar.bytes()), FileBoundary.within(folder));
   }
 
   private Path write(String name, String text) throws IOException {
@@ -134,7 +135,8 @@ class ChartLimitsTest {
       String dependency = "- {name: other, repository: 'file://../c" + (i + 1) + "'}\n";
       write("c" + i + "/Chart.yaml", METADATA + "dependencies:\n" + dependency.repeat(5));
     }
-    assertThatThrownBy(() -> ChartLoader.load(folder.resolve("c0"))).hasMessageContaining(TOO_MANY);
+    assertThatThrownBy(() -> ChartLoader.load(folder.resolve("c0"), FileBoundary.within(folder)))
+        .hasMessageContaining(TOO_MANY);
   }
 
   @Test
@@ -147,7 +149,7 @@ class ChartLimitsTest {
       }
       level = next;
     }
-    assertThatThrownBy(() -> ChartLoader.load(folder.resolve("0"), Reach.within(folder)))
+    assertThatThrownBy(() -> ChartLoader.load(folder.resolve("0"), FileBoundary.within(folder)))
         .hasMessageContaining(TOO_MANY);
   }
 }

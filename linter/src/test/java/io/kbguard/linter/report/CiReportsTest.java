@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
-import io.kbguard.linter.Report;
 import io.kbguard.linter.source.Location;
 import io.kbguard.linter.source.SourceFile;
 import io.kbguard.rules.Finding;
@@ -51,7 +50,7 @@ class CiReportsTest {
   }
 
   /** Returns a finding and a failure, with one text wherever the user's can stand. */
-  private static Report report(String text) {
+  private static LintReport report(String text) {
     ObjectNode object = JsonNodeFactory.instance.objectNode().put("kind", text);
     object.putObject("metadata").put("name", text);
     Node node = JsonTrees.toNode(object);
@@ -67,9 +66,9 @@ class CiReportsTest {
             List.of(),
             Place.of(node));
     Location at = new Location(new SourceFile(path(text), "first\n" + text), 2, 1, 1);
-    return new Report(
-        List.of(new Report.Entry(finding, text, at, List.of(text))),
-        List.of(new Report.Failure(path(text), text)),
+    return SampleReports.of(
+        List.of(SampleReports.diagnostic(finding, text, at, List.of(text))),
+        List.of(new LintReport.Failure(path(text), text)),
         1,
         1);
   }
@@ -85,7 +84,7 @@ class CiReportsTest {
     return out.toString();
   }
 
-  private static JsonNode sarif(Report report) {
+  private static JsonNode sarif(LintReport report) {
     return JsonMapper.shared()
         .readTree(
             written(
@@ -103,7 +102,7 @@ class CiReportsTest {
         .toList();
   }
 
-  private static Document junit(Report report) throws Exception {
+  private static Document junit(LintReport report) throws Exception {
     return DocumentBuilderFactory.newDefaultInstance()
         .newDocumentBuilder()
         .parse(new InputSource(new StringReader(written(out -> JUnitReport.write(report, out)))));
@@ -115,7 +114,7 @@ class CiReportsTest {
     JsonNode result = log.at("/runs/0/results/0");
     assertThat(result.at("/locations/0/physicalLocation/region/startLine").asInt()).isEqualTo(2);
     assertThat(result.path("partialFingerprints").path("kbguard/v1").asString())
-        .isEqualTo(report(PLAIN).entries().get(0).identity().fingerprint());
+        .isEqualTo(report(PLAIN).diagnostics().get(0).identity().fingerprint());
     assertThat(log.at("/runs/0/results/1/ruleId").asString()).isEqualTo("could-not-check");
     assertThat(log.at("/runs/0/invocations/0/executionSuccessful").asBoolean()).isFalse();
 
@@ -125,7 +124,7 @@ class CiReportsTest {
 
   @Test
   void aCleanRunIsValidAndEmptyInEachFormat() throws Exception {
-    Report clean = new Report(List.of(), List.of(), 1, 1);
+    LintReport clean = SampleReports.of(List.of(), List.of(), 1, 1);
     assertThat(schemaErrors(sarif(clean))).isEmpty();
     assertThat(sarif(clean).at("/runs/0/invocations/0/executionSuccessful").asBoolean()).isTrue();
     assertThat(junit(clean).getElementsByTagName("testcase").getLength()).isEqualTo(1);

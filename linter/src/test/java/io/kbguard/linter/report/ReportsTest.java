@@ -2,7 +2,6 @@ package io.kbguard.linter.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.kbguard.linter.Report;
 import io.kbguard.linter.source.Location;
 import io.kbguard.linter.source.SourceFile;
 import io.kbguard.rules.Finding;
@@ -50,7 +49,7 @@ class ReportsTest {
 
   @Test
   void colourAddsNothingButEscapeSequences() throws SyntaxException {
-    Report report = report(SOURCE, 4, 17, "the join waits");
+    LintReport report = report(SOURCE, 4, 17, "the join waits");
     assertThat(text(report, true)).startsWith("\033[1;31merror");
     assertThat(text(report, true).replaceAll("\033\\[[0-9;]*m", "")).isEqualTo(text(report, false));
   }
@@ -94,7 +93,7 @@ class ReportsTest {
                     """));
   }
 
-  private static Report report(String source, int line, int column, String message)
+  private static LintReport report(String source, int line, int column, String message)
       throws SyntaxException {
     Node object = Documents.read(SOURCE).get(0);
     Finding finding =
@@ -109,14 +108,14 @@ class ReportsTest {
             List.of(),
             Place.of(object));
     Location at = new Location(new SourceFile("db/templates/cmpd.yaml", source), line, column, 12);
-    return new Report(
-        List.of(new Report.Entry(finding, "db", at, List.of("db-9"))),
-        List.of(new Report.Failure("other", "Helm cannot render it:\nno password")),
+    return SampleReports.of(
+        List.of(SampleReports.diagnostic(finding, "db", at, List.of("db-9"))),
+        List.of(new LintReport.Failure("other", "Helm cannot render it:\nno password")),
         1,
         2);
   }
 
-  private static String text(Report report, boolean colour) {
+  private static String text(LintReport report, boolean colour) {
     StringWriter out = new StringWriter();
     new TextReport(new PrintWriter(out), colour).write(report);
     return out.toString();

@@ -2,10 +2,11 @@ package io.kbguard.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.kbguard.linter.Report;
+import io.kbguard.linter.report.Diagnostic;
 import io.kbguard.linter.report.GitHubReport;
+import io.kbguard.linter.report.LintReport;
 import io.kbguard.linter.report.TextReport;
-import io.kbguard.linter.source.Location;
+import io.kbguard.linter.source.Snippet;
 import java.io.PrintWriter;
 import java.io.Writer;
 
@@ -13,12 +14,12 @@ import java.io.Writer;
 final class Reports {
   private Reports() {}
 
-  static void assertSound(Report report) {
-    for (Report.Failure failure : report.failures()) {
+  static void assertSound(LintReport report) {
+    for (LintReport.Failure failure : report.failures()) {
       assertThat(failure.message()).isNotBlank().doesNotContain("internal error");
     }
-    for (Report.Entry entry : report.entries()) {
-      Location at = entry.location();
+    for (Diagnostic entry : report.diagnostics()) {
+      Snippet at = entry.location();
       assertThat(at.line()).isPositive();
       assertThat(at.column()).isPositive();
     }

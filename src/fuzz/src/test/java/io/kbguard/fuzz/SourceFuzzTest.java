@@ -4,13 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import io.kbguard.linter.Gate;
+import io.kbguard.linter.Fixer;
 import io.kbguard.linter.InputException;
+import io.kbguard.linter.LintOptions;
+import io.kbguard.linter.LintRequest;
 import io.kbguard.linter.Linter;
-import io.kbguard.linter.Project;
-import io.kbguard.linter.Setup;
-import io.kbguard.linter.chart.EmbeddedHelm;
-import io.kbguard.linter.chart.Values;
+import io.kbguard.linter.ProgressListener;
+import io.kbguard.linter.config.Project;
+import io.kbguard.linter.helm.EmbeddedHelm;
+import io.kbguard.linter.helm.HelmValues;
 import io.kbguard.linter.source.Location;
 import io.kbguard.linter.source.SourceFile;
 import io.kbguard.linter.source.TemplateOrigin;
@@ -36,11 +38,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** From a finding back to its source: template lines, excerpts, waivers and fixes. */
 class SourceFuzzTest {
   private static final Pattern ACTION = Pattern.compile("\\{\\{[^}\n]*+}}");
-  private static final Setup SETUP =
-      new Setup(
+  static final LintOptions OPTIONS =
+      new LintOptions(
           Schemas.shipped(),
-          new EmbeddedHelm(Optional.of(Path.of("target", "cache"))),
-          Values.NONE,
+          new EmbeddedHelm(),
+          HelmValues.NONE,
           Optional.empty(),
           List.of(),
           rule -> true,
@@ -167,18 +169,18 @@ class SourceFuzzTest {
   }
 
   private static void assertFixedForGood(Path input) throws InputException, IOException {
-    Gate gate =
-        new Gate(
-            SETUP,
+    Linter linter =
+        new Linter(
+            OPTIONS,
             Project.around(input, Optional.of(folder.toRealPath()), Optional.empty()),
-            new Gate.Request(
+            new LintRequest(
                 List.of(input.toString()), Optional.empty(), Optional.empty(), Optional.empty()),
-            Linter.Progress.NONE);
+            ProgressListener.NONE);
     try {
-      Gate.Repair repair = gate.repair(true);
+      Fixer.FixResult repair = new Fixer(linter).fix(true);
       Reports.assertSound(repair.report());
       if (!repair.diff().isEmpty()) {
-        assertThat(gate.repair(false).diff()).isEmpty();
+        assertThat(new Fixer(linter).fix(false).diff()).isEmpty();
       }
     } catch (InputException e) {
       assertThat(e).hasMessageStartingWith("nothing was fixed");

@@ -92,19 +92,20 @@ class DistributionIT {
     ProcessBuilder lint = bare(command.toString(), "lint", "--format=json", "deadlocked");
     lint.environment().put("XDG_CACHE_HOME", folder.resolve("cache").toString());
     run(lint);
-    Path library;
-    try (Stream<Path> files = Files.list(folder.resolve("cache/kbguard"))) {
-      library = files.filter(Files::isRegularFile).findFirst().orElseThrow();
+    List<Path> results;
+    try (Stream<Path> files = Files.list(folder.resolve("cache/kbguard/results"))) {
+      results = files.toList();
     }
-    long size = Files.size(library);
-    Files.writeString(library, "damaged");
-    // With other values the cached findings do not count, and Helm is needed.
-    lint.command().add("--set=unused=1");
+    Path file = results.get(0);
+    String whole = Files.readString(file);
+    for (Path each : results) {
+      Files.writeString(each, "damaged");
+    }
 
     assertFindsTheDeadlock(run(lint));
-    assertThat(library).hasSize(size);
+    assertThat(file).hasContent(whole);
 
-    lint.environment().put("XDG_CACHE_HOME", library.toString());
+    lint.environment().put("XDG_CACHE_HOME", file.toString());
     assertFindsTheDeadlock(run(lint));
   }
 
@@ -172,11 +173,10 @@ class DistributionIT {
     return lines.stream().map(String::strip).toList().indexOf("preCondition: RuntimeReady") + 1;
   }
 
-  /** The scratch copy of a chart is not compressed, so its text can be found. */
   private static boolean holds(Path root, String text) throws IOException {
     try (Stream<Path> files = Files.walk(root)) {
       return files
-          .filter(Files::isRegularFile)
+          .filter(file -> file.endsWith("endless.yaml"))
           .anyMatch(file -> contentOf(file.toFile(), ISO_8859_1).contains(text));
     }
   }

@@ -1,0 +1,11 @@
+package io.kbguard.linter;
+
+/** Hears how far a run has come. */
+public interface ProgressListener {
+  ProgressListener NONE = (done, total, activity) -> {};
+
+  /**
+   * Work on one more addon begins, after {@code done} others. It is called by one thread at a time.
+   */
+  void at(int done, int total, String activity);
+}

@@ -1,0 +1,93 @@
+package io.kbguard.linter.cache;
+
+import io.kbguard.linter.LintOptions;
+import io.kbguard.linter.check.CheckResult;
+import io.kbguard.linter.check.Neighbours;
+import io.kbguard.linter.config.Project;
+import io.kbguard.linter.config.RuleFiles;
+import io.kbguard.linter.files.Digest;
+import io.kbguard.linter.load.AddonSource;
+import io.kbguard.linter.render.DefinitionIndex;
+import io.kbguard.linter.render.RenderedAddon;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/**
+ * Keeps each chart's definitions and findings from one run to the next. A chart has one file for
+ * each, so that the folder does not grow with every edit.
+ */
+public final class ResultCache {
+  private final LintOptions options;
+  private final Project project;
+  private final Optional<CacheFolder> folder;
+  private final boolean keepsFindings;
+
+  /** Findings are not kept if they depend on a base commit, or on the user's own schemas. */
+  public ResultCache(LintOptions options, Project project, boolean hasBaseCommit) {
+    this.options = options;
+    this.project = project;
+    folder = options.cache().flatMap(cache -> CacheFolder.open(cache, project));
+    keepsFindings = !hasBaseCommit && options.schemas().isShipped();
+  }
+
+  /** Returns an addon's definitions from the cache, or else by rendering it. */
+  public DefinitionIndex index(AddonSource addon, Function<AddonSource, RenderedAddon> render) {
+    if (folder.isEmpty() || !addon.isChart()) {
+      return render.apply(addon).index();
+    }
+    String name = "index-" + nameOf(addon);
+    Optional<DefinitionIndex> kept = folder.get().read(name, addon.digest(), DefinitionIndex.class);
+    if (kept.isPresent()) {
+      return kept.get();
+    }
+    RenderedAddon rendered = render.apply(addon);
+    if (rendered.failures().isEmpty()) {
+      folder.get().write(name, addon.digest(), rendered.index());
+    }
+    return rendered.index();
+  }
+
+  /** Returns an addon's findings from the cache, or else by checking it. */
+  public CheckResult result(
+      AddonSource addon,
+      Neighbours neighbours,
+      BiFunction<AddonSource, Neighbours, CheckResult> check) {
+    if (folder.isEmpty() || !addon.isChart() || !keepsFindings) {
+      return check.apply(addon, neighbours);
+    }
+    String name = "chart-" + nameOf(addon);
+    String key = keyOf(addon, neighbours);
+    Optional<CheckResult> kept = folder.get().read(name, key, CheckResult.class);
+    if (kept.isPresent()) {
+      return kept.get();
+    }
+    CheckResult result = check.apply(addon, neighbours);
+    if (result.failures().isEmpty() && !result.dependsOnDate()) {
+      folder.get().write(name, key, result);
+    }
+    return result;
+  }
+
+  private static String nameOf(AddonSource addon) {
+    return new Digest().add(Path.of("").toAbsolutePath().toString(), addon.path()).finish();
+  }
+
+  /** Returns a hash of all that the findings depend on, apart from the code and the date. */
+  private String keyOf(AddonSource addon, Neighbours neighbours) {
+    Digest digest = new Digest().add(addon.digest(), nameOf(addon), project.root().toString());
+    // Findings are shown under these paths.
+    addon.chart().orElseThrow().locations().forEach(digest::add);
+    addon.valueSets().forEach(set -> set.values().files().forEach(file -> digest.add(file.path())));
+    digest.add(String.valueOf(project.config().enforced().map(TreeSet::new)));
+    options.customRules().forEach(rule -> digest.add(rule.source()));
+    RuleFiles.idsWith(options.customRules()).stream()
+        .filter(options.enforced())
+        .forEach(digest::add);
+    digest.add("neighbours");
+    neighbours.now().forEach(digest::add);
+    return digest.finish();
+  }
+}

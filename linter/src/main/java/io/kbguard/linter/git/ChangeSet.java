@@ -1,0 +1,80 @@
+package io.kbguard.linter.git;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Sets;
+import io.kbguard.linter.check.Neighbours;
+import io.kbguard.linter.load.AddonSource;
+import io.kbguard.linter.render.DefinitionIndex;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Which addons a change affects. One is affected if its own files, its dependencies or its settings
+ * differ, or if a definition that it selects has come or gone. With no base commit, all are new.
+ */
+public final class ChangeSet {
+  private final List<AddonSource> addons;
+  private final Set<AddonSource> edited = new HashSet<>();
+  private final Map<String, AddonSource> replaced;
+
+  public ChangeSet(List<AddonSource> addons, Optional<BaseCommit> base) {
+    this.addons = addons;
+    replaced = new LinkedHashMap<>(base.map(BaseCommit::addons).orElse(Map.of()));
+    for (AddonSource addon : addons) {
+      if (base.filter(commit -> commit.hasUnchanged(addon)).isPresent()) {
+        replaced.remove(addon.place());
+      } else {
+        edited.add(addon);
+      }
+    }
+  }
+
+  /** Returns the addons whose definitions must be known: all, unless nothing has changed. */
+  public List<AddonSource> current() {
+    return edited.isEmpty() && replaced.isEmpty() ? List.of() : addons;
+  }
+
+  /** Returns the addons of the base commit that have been edited or removed. */
+  public List<AddonSource> replaced() {
+    return List.copyOf(replaced.values());
+  }
+
+  /** {@code indexes} are those of the {@link #current} and the {@link #replaced} addons. */
+  public List<AddonSource> affected(Map<AddonSource, DefinitionIndex> indexes) {
+    Set<String> cameOrWent =
+        Sets.symmetricDifference(
+            Set.copyOf(names(current().stream(), indexes)), Set.copyOf(names(before(), indexes)));
+    return current().stream()
+        .filter(
+            addon ->
+                edited.contains(addon)
+                    || !requireNonNull(indexes.get(addon)).selected(cameOrWent).isEmpty())
+        .toList();
+  }
+
+  public Neighbours neighbours(AddonSource addon, Map<AddonSource, DefinitionIndex> indexes) {
+    Predicate<AddonSource> isOther = other -> !other.place().equals(addon.place());
+    return new Neighbours(
+        requireNonNull(indexes.get(addon))
+            .selected(names(addons.stream().filter(isOther), indexes)),
+        names(before().filter(isOther), indexes));
+  }
+
+  /** Returns the addons as they were. One that is unchanged stands for its earlier self. */
+  private Stream<AddonSource> before() {
+    return Stream.concat(
+        current().stream().filter(addon -> !edited.contains(addon)), replaced.values().stream());
+  }
+
+  private static List<String> names(
+      Stream<AddonSource> some, Map<AddonSource, DefinitionIndex> indexes) {
+    return some.flatMap(addon -> requireNonNull(indexes.get(addon)).names().stream()).toList();
+  }
+}

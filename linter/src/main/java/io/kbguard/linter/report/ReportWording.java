@@ -1,0 +1,90 @@
+package io.kbguard.linter.report;
+
+import io.kbguard.rules.Names;
+import io.kbguard.rules.Printable;
+import io.kbguard.rules.Severity;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The wording that several formats share. Users' text in it is on one line and printable. */
+final class ReportWording {
+  private ReportWording() {}
+
+  /** Returns a finding in full, a fact to a line. */
+  static List<String> details(Diagnostic diagnostic) {
+    List<String> lines = new ArrayList<>(List.of(diagnostic.message()));
+    subject(diagnostic).ifPresent(subject -> lines.add("In: " + subject));
+    if (!diagnostic.chain().isEmpty()) {
+      lines.add("Cycle: " + String.join("; ", diagnostic.chain()));
+    }
+    lines.add("Effect: " + diagnostic.effect());
+    lines.add("Help: " + diagnostic.help());
+    return lines.stream().map(Printable::line).toList();
+  }
+
+  /** Names the objects and the values, if the finding is about an object. */
+  static Optional<String> subject(Diagnostic diagnostic) {
+    String others =
+        diagnostic.alsoIn().isEmpty() ? "" : " and " + diagnostic.alsoIn().size() + " more";
+    String values =
+        diagnostic.valueSets().isEmpty()
+            ? ""
+            : ", with the values " + Names.quoted(diagnostic.valueSets());
+    return !diagnostic.kind().isEmpty()
+        ? Optional.of(Printable.line(diagnostic.kind() + " " + diagnostic.name() + others + values))
+        : Optional.empty();
+  }
+
+  static String failure(LintReport.Failure failure) {
+    return Printable.line("could not check " + failure.path() + ": " + failure.message());
+  }
+
+  static String summary(LintReport report) {
+    String found =
+        Stream.of(Severity.ERROR, Severity.WARNING, Severity.NOTE)
+            .filter(severity -> report.count(severity) > 0)
+            .map(severity -> count(report.count(severity), severity.toString()))
+            .collect(Collectors.joining(", "));
+    LintReport.Filtering filtering = report.filtering();
+    List<String> sentences = new ArrayList<>();
+    if (report.objects() > 0 || (report.failures().isEmpty() && !found.isEmpty())) {
+      sentences.add(
+          "Checked %s%s: %s."
+              .formatted(
+                  count(report.objects(), "object"),
+                  report.charts() > 0 ? " in " + count(report.charts(), "chart") : "",
+                  found.isEmpty() ? "no findings" : found));
+    } else if (report.failures().isEmpty()) {
+      sentences.add("The change affects no addon.");
+    }
+    String hidden =
+        Stream.of(
+                filtering.baselined() + " in the baseline",
+                filtering.old() + " not new",
+                filtering.waived() + " waived")
+            .filter(part -> !part.startsWith("0"))
+            .collect(Collectors.joining(", "));
+    if (!hidden.isEmpty()) {
+      sentences.add("Not shown: " + hidden + ".");
+    }
+    if (filtering.unaffected() > 0) {
+      sentences.add("Skipped " + count(filtering.unaffected(), "unaffected chart") + ".");
+    }
+    if (!report.failures().isEmpty()) {
+      sentences.add("Could not check " + count(report.failures().size(), "input") + ".");
+    }
+    return String.join(" ", sentences);
+  }
+
+  /** Keeps a line of a job's log from being taken for a command to the CI runner. */
+  static String inert(String line) {
+    return line.replaceFirst("^(\\s*)::", "$1:\\\\u003a").replace("##[", "##\\u005b");
+  }
+
+  private static String count(long number, String noun) {
+    return number + " " + noun + (number == 1 ? "" : "s");
+  }
+}
