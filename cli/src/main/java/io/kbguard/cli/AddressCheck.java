@@ -104,7 +104,12 @@ final class AddressCheck {
     if (!viaMembers) {
       request.ifPresent(each -> requireKnown(each, members));
     }
-    Probe probe = type.probe(tls(), Optional.empty(), authorities);
+    Probe probe =
+        type.probe(
+            tls(),
+            Optional.empty(),
+            authorities,
+            request.filter(each -> !each.leave().isEmpty()).isPresent());
     Traits.Growth growth = joinStep ? Traits.Growth.CATCHES_UP_FIRST : Traits.Growth.VOTES_FIRST;
     Traits traits =
         new Traits(type == EngineType.JOURNAL_NODE ? Traits.Growth.FIXED : growth, true);

@@ -25,7 +25,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -127,10 +126,9 @@ final class AuditCommand implements Callable<Integer> {
                 + " hand, try `kbguard demo`");
       }
       Listed stored = new Listed(api, extra);
-      Supplier<Inspector> inspectors =
-          Inspector.readOnlyEach(api, stored, chosen, probeTime, kube.forwards());
+      Inspector inspector = Inspector.readOnly(api, stored, chosen, probeTime, kube.forwards());
       AuditReport report =
-          new Auditor(api, stored, inspectors, settings, injected)
+          new Auditor(api, stored, inspector, settings, injected)
               .run(
                   kube.namespace(),
                   Objects.requireNonNullElse(grace, AuditSettings.DEFAULT.grace()),

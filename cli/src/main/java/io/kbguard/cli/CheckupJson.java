@@ -31,8 +31,9 @@ final class CheckupJson {
         .put("engine", health.engine().id())
         .put("answered", answered)
         .put("presumed", health.presumed().orElse(null))
+        .put("alarm", health.situation().snapshot().alarm().orElse(null))
         .putNull("bears");
-    if (answered || health.presumed().isPresent()) {
+    if ((answered && !health.isUnfinished()) || health.presumed().isPresent()) {
       health.bears().ifPresent(bears -> json.put("bears", bears));
     }
     ArrayNode members = json.putArray("members");
@@ -45,8 +46,8 @@ final class CheckupJson {
               .put("role", member.role())
               .put("vote", CheckupText.word(member.vote()))
               .putNull("lag")
-              .put("state", CheckupText.word(member.state()))
-              .put("detail", member.detail());
+              .put("state", CheckupText.state(health, member))
+              .put("detail", CheckupText.detail(health, member));
       member.lag().ifPresent(lag -> each.put("lag", lag));
     }
   }

@@ -1,6 +1,7 @@
 package io.kbguard.cli;
 
 import io.kbguard.cluster.guard.Health;
+import io.kbguard.ensemble.probe.Silence;
 import io.kbguard.ensemble.safety.Judgement;
 import io.kbguard.ensemble.safety.Member;
 import io.kbguard.ensemble.safety.Snapshot;
@@ -20,8 +21,13 @@ final class CheckupText {
   static void print(Checkup checkup, PrintWriter out) {
     for (Health health : checkup.ensembles()) {
       out.println((health.name().isEmpty() ? "" : health.name() + ", ") + health.engine().id());
-      table(health.members(), out);
+      table(health, out);
       out.println(Printable.line(summary(health)));
+      health
+          .situation()
+          .snapshot()
+          .alarm()
+          .ifPresent(alarm -> out.println(Printable.line("It refuses writes: " + alarm + ".")));
       health
           .presumed()
           .ifPresent(
@@ -31,18 +37,20 @@ final class CheckupText {
     checkup.verdict().ifPresent(verdict -> verdict(verdict, out));
   }
 
-  private static void table(List<Member> members, PrintWriter out) {
+  private static void table(Health health, PrintWriter out) {
     List<List<String>> rows =
         new ArrayList<>(List.of(List.of("MEMBER", "ROLE", "VOTE", "LAG", "STATE")));
-    for (Member member : members) {
+    for (Member member : health.members()) {
       rows.add(
           Stream.of(
                   member.name(),
                   member.role().isEmpty() ? "-" : member.role(),
                   word(member.vote()),
                   member.lag().isPresent() ? String.valueOf(member.lag().getAsLong()) : "-",
-                  word(member.state())
-                      + (member.detail().isEmpty() ? "" : " (" + member.detail() + ")"))
+                  state(health, member)
+                      + (detail(health, member).isEmpty()
+                          ? ""
+                          : " (" + detail(health, member) + ")"))
               .map(Printable::line)
               .toList());
     }
@@ -57,6 +65,9 @@ final class CheckupText {
   }
 
   private static String summary(Health health) {
+    if (health.isUnfinished() && health.members().stream().anyMatch(Silence::isNotAsked)) {
+      return "kbguard could not ask every member, so it cannot tell how many failures it bears.";
+    }
     if (health.isUnfinished()) {
       return "The time ran out before all members were judged. Raise --probe-timeout.";
     }
@@ -88,6 +99,14 @@ final class CheckupText {
                         "Denied: %s. %s. [%s]"
                             .formatted(denial.finding(), denial.advice(), denial.reason().id())))
             .orElse("Allowed."));
+  }
+
+  static String state(Health health, Member member) {
+    return health.isStopping(member) ? "stopping" : word(member.state());
+  }
+
+  static String detail(Health health, Member member) {
+    return health.isStopping(member) ? "its pod is Terminating, or cleared to go" : member.detail();
   }
 
   static String word(Enum<?> value) {

@@ -93,8 +93,6 @@ final class ClusterCheck implements Checkup.Source {
 
   @Override
   public void close() throws IOException {
-    try (api) {
-      inspector.close();
-    }
+    api.close();
   }
 }

@@ -29,8 +29,8 @@ final class GuardOptions {
       paramLabel = "USER",
       split = ",",
       description =
-          "The user name of KubeBlocks' manager. Default:"
-              + " system:serviceaccount:kb-system:kubeblocks.")
+          "The user name of a KubeBlocks manager that runs outside the cluster. One inside is"
+              + " found.")
   private @Nullable Set<String> managers;
 
   @Option(

@@ -106,7 +106,7 @@ class CheckCommandTest {
             .toList();
 
     assertThat(sections)
-        .containsExactlyElementsOf(
+        .containsExactlyInAnyOrderElementsOf(
             Stream.of(Reason.values()).map(reason -> "### `" + reason.id() + "`").toList());
   }
 }

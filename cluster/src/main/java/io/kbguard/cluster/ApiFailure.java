@@ -37,6 +37,14 @@ public final class ApiFailure {
     return failure.getCode() > 0 ? "HTTP status " + failure.getCode() : SILENCE;
   }
 
+  /** Words a failure for someone whose request it has held up, and who may not read the details. */
+  public static String forRequester(KubernetesClientException failure) {
+    if (failure.getCode() > 0) {
+      return "the API server refused a call of kbguard's (" + brief(failure) + ")";
+    }
+    return failure.getCause() == null ? String.valueOf(failure.getMessage()) : SILENCE;
+  }
+
   /** Describes any failure of work that needs the API server. */
   public static String describe(Throwable failure) {
     if (failure instanceof KubernetesClientException call) {

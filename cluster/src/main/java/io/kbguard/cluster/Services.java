@@ -73,13 +73,14 @@ public final class Services implements AutoCloseable {
                 "Pod", new PodAdmission(injector, permits)));
     Watched<JsonNode> workloads = Outlines.ofWorkloads(api);
     Watched<JsonNode> pods = Outlines.ofPods(api);
+    upkeep.start(guard.watches());
     upkeep.start(images);
     upkeep.start(new PermitKeeper(api, permits, workloads, pods));
     upkeep.start(new StrandedLearners(api, workloads, pods));
     upkeep.start(
         new AuditChore(
             api,
-            new Auditor(api, cache, guard::inspector, settings, injection),
+            new Auditor(api, cache, guard.inspector(), settings, injection),
             settings.audit(),
             () -> leadership.isLeader() && cache.whyNotReady().isEmpty()));
   }
@@ -128,6 +129,7 @@ public final class Services implements AutoCloseable {
   @Override
   public void close() {
     upkeep.close();
+    guard.close();
     leadership.close();
     cache.close();
     api.close();

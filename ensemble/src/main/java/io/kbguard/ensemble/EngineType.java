@@ -54,13 +54,17 @@ public enum EngineType {
     return this == ZOOKEEPER || this == ETCD || this == JOURNAL_NODE;
   }
 
+  /** {@code destructive} says that the answer must tell whether a member's data may be lost. */
   public Probe probe(
-      Optional<Tls> tls, Optional<EtcdClient.Login> login, List<Endpoint> nameNodes) {
+      Optional<Tls> tls,
+      Optional<EtcdClient.Login> login,
+      List<Endpoint> nameNodes,
+      boolean destructive) {
     return switch (this) {
       case ZOOKEEPER -> new ZooKeeperHealth(tls);
       case ETCD -> new EtcdHealth(tls, login);
       case NAME_NODE -> new NameNodeHealth(tls);
-      case DATA_NODE -> new DataNodeHealth(nameNodes, tls);
+      case DATA_NODE -> new DataNodeHealth(nameNodes, tls, destructive);
       case JOURNAL_NODE -> new JournalNodeHealth(nameNodes, tls);
       case OTHER -> throw new IllegalStateException("there is no probe for this engine");
     };

@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntConsumer;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Checks a cluster's stored definitions and running ensembles. It writes nothing by itself. */
@@ -32,20 +31,15 @@ public final class Auditor {
 
   private final Api api;
   private final Stored stored;
-  private final Supplier<Inspector> inspectors;
+  private final Inspector inspector;
   private final Settings settings;
   private final InjectionSettings injection;
 
-  /** Each visit takes an inspector and closes it, so that tunnels to pods do not pile up. */
   public Auditor(
-      Api api,
-      Stored stored,
-      Supplier<Inspector> inspectors,
-      Settings settings,
-      InjectionSettings injection) {
+      Api api, Stored stored, Inspector inspector, Settings settings, InjectionSettings injection) {
     this.api = api;
     this.stored = stored;
-    this.inspectors = inspectors;
+    this.inspector = inspector;
     this.settings = settings;
     this.injection = injection;
   }
@@ -61,7 +55,7 @@ public final class Auditor {
   public Optional<AuditReport> run(Optional<String> namespace, Duration grace, IntConsumer waiting)
       throws IOException, InterruptedException {
     Census census;
-    try (Inspector inspector = inspectors.get()) {
+    try {
       census = new Census(api, inspector, namespace);
     } catch (KubernetesClientException e) {
       if (ApiFailure.isNotFound(e)) {
@@ -92,8 +86,6 @@ public final class Auditor {
   private List<Item> visit(Census.Stop stop, Duration grace)
       throws IOException, InterruptedException {
     boolean guarded = settings.guards().modeIn(stop.cluster().namespace()) == Mode.ENFORCE;
-    try (Inspector inspector = inspectors.get()) {
-      return new Visit(api, inspector, guarded, new Patience(Instant.now(), grace)).items(stop);
-    }
+    return new Visit(api, inspector, guarded, new Patience(Instant.now(), grace)).items(stop);
   }
 }

@@ -19,8 +19,8 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Three lists, from which the audit learns which Clusters need a visit: those with an engine that
- * has a probe, a scale under way, or a request that has left the queue.
+ * Three lists, from which the audit learns which Clusters need a visit: those whose members hold
+ * data or roles, and those with a scale under way, or a request that has left the queue.
  */
 final class Census {
   /** A Cluster to visit, whether a request has left its queue, and its Components' names. */
@@ -30,7 +30,8 @@ final class Census {
 
   private final Map<String, Stop> clusters = new TreeMap<>();
   private final Map<String, Part> components = new HashMap<>();
-  private final Set<String> scaling = new HashSet<>();
+  private final Set<String> due = new HashSet<>();
+  private final Map<String, Boolean> replicated = new HashMap<>();
   private final Map<String, Boolean> probed = new HashMap<>();
 
   Census(Api api, Inspector inspector, Optional<String> namespace) {
@@ -39,6 +40,9 @@ final class Census {
     api.each(Api.WORKLOADS, namespace, this::workload);
     for (Part part : components.values()) {
       probed.computeIfAbsent(part.definition(), name -> hasProbe(inspector, name));
+      if (isReplicated(inspector, part.definition())) {
+        due.add(part.cluster());
+      }
     }
   }
 
@@ -52,6 +56,11 @@ final class Census {
       }
       return true;
     }
+  }
+
+  private boolean isReplicated(Inspector inspector, String definition) {
+    return probed.getOrDefault(definition, false)
+        || replicated.computeIfAbsent(definition, inspector::isReplicated);
   }
 
   private void cluster(JsonNode cluster) {
@@ -74,8 +83,11 @@ final class Census {
 
   private void workload(JsonNode workload) {
     Part part = components.get(key(workload, Api.nameOf(workload)));
-    if (part != null && (Scale.hasJoiners(workload) || !Scale.size(workload).equals(part.size()))) {
-      scaling.add(part.cluster());
+    if (part != null
+        && (Kinds.hasState(workload)
+            || Scale.hasJoiners(workload)
+            || !Scale.size(workload).equals(part.size()))) {
+      due.add(part.cluster());
     }
   }
 
@@ -89,8 +101,6 @@ final class Census {
   }
 
   List<Stop> stops() {
-    Set<String> due = new HashSet<>(scaling);
-    ensembles().forEach(part -> due.add(part.cluster()));
     Map<String, List<String>> names =
         components.values().stream()
             .collect(

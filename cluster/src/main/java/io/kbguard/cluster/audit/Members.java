@@ -7,6 +7,7 @@ import io.kbguard.cluster.guard.Inspected;
 import io.kbguard.cluster.guard.Kinds;
 import io.kbguard.ensemble.EngineType;
 import io.kbguard.ensemble.join.Pod;
+import io.kbguard.ensemble.probe.Silence;
 import io.kbguard.ensemble.safety.Member;
 import io.kbguard.ensemble.safety.Member.State;
 import io.kbguard.ensemble.safety.Member.Vote;
@@ -19,7 +20,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Finds what is wrong with the members of an ensemble whose engine has a probe. */
+/** Finds what is wrong with the members of an ensemble. */
 final class Members {
   private static final int USUAL_VOTERS = 3;
   private static final int MOST_NAMED = 5;
@@ -48,12 +49,13 @@ final class Members {
   List<Item> items() {
     List<Member> out = own().filter(this::isOut).toList();
     List<Item> items = new ArrayList<>();
+    if (health.engine() == EngineType.OTHER) {
+      return unprobed(out).stream().toList();
+    }
     if (health.isUnreached()) {
       items.addAll(unreached(out));
     } else if (health.isUnfinished()) {
-      items.add(
-          Item.unchecked(
-              subject, "its members answered too slowly to be judged", "raise --probe-timeout"));
+      items.add(unfinished());
     } else if (isSplit()) {
       items.add(split());
     } else if (health.bears().orElse(0) < 0) {
@@ -62,6 +64,12 @@ final class Members {
       degraded(out).ifPresent(items::add);
       unpromoted().ifPresent(items::add);
     }
+    if (!health.isUnreached()
+        && !health.isUnfinished()
+        && health.members().stream().anyMatch(this::isNotAsked)) {
+      items.add(unfinished());
+    }
+    alarm().ifPresent(items::add);
     strays().ifPresent(items::add);
     orphans().ifPresent(items::add);
     return items;
@@ -79,7 +87,49 @@ final class Members {
   private boolean isOut(Member member) {
     return health.isUnreached()
         ? !pod(member.name()).isReady()
-        : !member.serves() && member.state() != State.STRAY;
+        : !member.serves() && member.state() != State.STRAY && !health.isUnknown(member);
+  }
+
+  private boolean isNotAsked(Member member) {
+    return Silence.isNotAsked(member) && health.isUnknown(member);
+  }
+
+  private Item unfinished() {
+    List<Member> unasked = health.members().stream().filter(this::isNotAsked).toList();
+    return unasked.isEmpty()
+        ? Item.unchecked(
+            subject, "its members answered too slowly to be judged", "raise --probe-timeout")
+        : Item.unchecked(
+                subject,
+                "kbguard could not ask "
+                    + each(unasked, member -> "(" + Silence.causeOf(member) + ")"),
+                "try again, or audit from inside the cluster")
+            .about(names(unasked));
+  }
+
+  /** With no probe, only the pods' roles and readiness tell. */
+  private Optional<Item> unprobed(List<Member> out) {
+    if (out.isEmpty()) {
+      return Optional.empty();
+    }
+    return own().noneMatch(Member::serves) || health.bears().orElse(0) < 0
+        ? Optional.of(noQuorum(out))
+        : degraded(out);
+  }
+
+  private Optional<Item> alarm() {
+    return health
+        .situation()
+        .snapshot()
+        .alarm()
+        .map(
+            text ->
+                Item.of(
+                    subject,
+                    "alarm",
+                    Level.ERROR,
+                    text + ", and refuses writes",
+                    "mend the cause, such as a full quota, and run `etcdctl alarm disarm`"));
   }
 
   private PodState pod(String name) {
@@ -136,7 +186,7 @@ final class Members {
   private Item noQuorum(List<Member> out) {
     // A member that answers, and has no leader, is only the victim of those that do not.
     List<Member> absent = out.stream().filter(member -> !member.state().answered()).toList();
-    if (changing && absent.stream().allMatch(this::isSettling)) {
+    if (changing && absent.stream().allMatch(this::isSettling) && isStarting()) {
       return Item.underWay(subject, "it does not serve while its pods are starting");
     }
     List<Member> culprits = absent.isEmpty() ? out : absent;
@@ -149,9 +199,14 @@ final class Members {
         .about(names(culprits));
   }
 
+  /** Whether all its pods are new, and none shows that it has served or crashed since. */
+  private boolean isStarting() {
+    return ensemble.pods().keySet().stream().map(this::pod).allMatch(PodState::isStarting);
+  }
+
   private String outage() {
     Snapshot snapshot = health.situation().snapshot();
-    if (health.isUnreached()) {
+    if (health.isUnreached() || health.presumed().isPresent()) {
       return "too few of its pods are Ready for it to serve";
     }
     if (snapshot instanceof Snapshot.DataNodes nodes) {
@@ -187,9 +242,17 @@ final class Members {
                         "stray",
                         Level.ERROR,
                         each(list, member -> "runs a cluster of its own (" + member.detail() + ")"),
-                        "what clients write to it is not in the ensemble. Save that if it matters,"
-                            + " then rebuild the member with an empty volume")
+                        hasMajority()
+                            ? "what clients write to it is not in the ensemble. Save that if it"
+                                + " matters, then rebuild the member with an empty volume"
+                            : "no side has a majority of the pods. Find out which holds the data,"
+                                + " and rebuild nothing until then")
                     .about(names(list)));
+  }
+
+  private boolean hasMajority() {
+    return 2 * own().filter(member -> member.serves() && member.vote() != Vote.UNLISTED).count()
+        > own().count();
   }
 
   private Optional<Item> unpromoted() {
@@ -234,6 +297,10 @@ final class Members {
             .filter(member -> !neighbours.contains(Pod.nameIn(member.name())))
             .filter(member -> !scale.unwritten().contains(Pod.nameIn(member.name())))
             .toList();
+    // An entry may stand for a pod that did not answer, under another name.
+    if (own().anyMatch(member -> member.vote() == Vote.UNLISTED && !member.state().answered())) {
+      return Optional.empty();
+    }
     // The NameNode also lists the DataNodes of other Clusters, and those that have just left.
     if (orphans.isEmpty() || !health.engine().votes()) {
       return Optional.empty();
@@ -250,9 +317,12 @@ final class Members {
 
   /** A fault that costs a member is an error once the next failure would stop the ensemble. */
   private Item weakened(String check, List<Member> members, String text, String help) {
-    boolean known = !health.isUnreached() && health.bears().orElse(-1) >= 0;
+    boolean known =
+        !health.isUnreached()
+            && health.bears().orElse(-1) >= 0
+            && health.members().stream().noneMatch(this::isNotAsked);
     boolean counts =
-        !health.engine().votes()
+        (!health.engine().votes() && health.presumed().isEmpty())
             || members.stream().anyMatch(member -> member.vote() == Vote.VOTER);
     boolean fragile = known && counts && health.bears().orElse(0) == 0;
     return Item.of(

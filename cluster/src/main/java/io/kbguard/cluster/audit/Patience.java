@@ -1,8 +1,8 @@
 package io.kbguard.cluster.audit;
 
+import io.kbguard.cluster.guard.Kinds;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.format.DateTimeParseException;
 import java.util.Comparator;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -13,11 +13,7 @@ record Patience(Instant now, Duration grace) {
 
   /** Reads a time, and takes one that is absent or damaged for long ago. */
   static Instant time(JsonNode text) {
-    try {
-      return text.isString() ? Instant.parse(text.asString()) : Instant.EPOCH;
-    } catch (DateTimeParseException e) {
-      return Instant.EPOCH;
-    }
+    return Kinds.time(text).orElse(Instant.EPOCH);
   }
 
   static Instant latest(Stream<Instant> times) {

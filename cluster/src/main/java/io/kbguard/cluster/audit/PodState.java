@@ -44,6 +44,17 @@ record PodState(String name, JsonNode pod, Patience patience) {
     return patience.isRecent(Patience.latest(times.map(Patience::time)));
   }
 
+  /** Whether it is new, and has neither had a role nor crashed. */
+  boolean isStarting() {
+    boolean killed =
+        containers()
+            .anyMatch(each -> lastEnd(each).path("reason").asString("").equals("OOMKilled"));
+    return patience.isRecent(Api.createdAt(pod))
+        && Pods.role(pod).isEmpty()
+        && !killed
+        && crashLoop().isEmpty();
+  }
+
   /** Says how a container keeps crashing, if one does. */
   Optional<String> crashLoop() {
     return containers()

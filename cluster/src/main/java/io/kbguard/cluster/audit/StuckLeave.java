@@ -4,6 +4,7 @@ import io.kbguard.cluster.guard.Health;
 import io.kbguard.cluster.guard.Inspected;
 import io.kbguard.ensemble.safety.Member;
 import io.kbguard.ensemble.safety.Plan;
+import io.kbguard.ensemble.safety.Reason;
 import io.kbguard.ensemble.safety.Safety;
 import io.kbguard.ensemble.safety.Situation;
 import io.kbguard.ensemble.safety.Snapshot;
@@ -109,6 +110,8 @@ final class StuckLeave {
     return Safety.judge(
             before, Plan.of("decommissioning", Plan.Kind.ROUTINE).removing(scale.leaving()))
         .denial()
+        // That is a danger, and no cause of a stall.
+        .filter(denial -> denial.reason() != Reason.LAST_COPY)
         .map(denial -> new Cause(denial.reason().id(), denial.finding(), denial.advice()));
   }
 

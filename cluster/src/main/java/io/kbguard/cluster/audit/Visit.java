@@ -5,7 +5,6 @@ import io.kbguard.cluster.guard.Inspected;
 import io.kbguard.cluster.guard.Inspector;
 import io.kbguard.cluster.guard.Kinds;
 import io.kbguard.cluster.guard.Started;
-import io.kbguard.ensemble.EngineType;
 import io.kbguard.ensemble.safety.Judgement;
 import io.kbguard.ensemble.safety.Reason;
 import java.io.IOException;
@@ -50,7 +49,7 @@ final class Visit {
         new ArrayList<>(
             of(inspector.inspect(namespace, name, stop.components()), requests, patience));
     for (JsonNode request : requests) {
-      if (guarded && waits(request)) {
+      if (guarded && waits(request) && !inspector.isOverridden(cluster.orElseThrow(), request)) {
         heldBack(cluster.orElseThrow(), request).ifPresent(items::add);
       }
     }
@@ -72,7 +71,7 @@ final class Visit {
     List<Item> items = new ArrayList<>();
     for (Inspected ensemble : ensembles) {
       Scale scale = Scale.of(ensemble, scaling);
-      if (ensemble.health().engine() != EngineType.OTHER) {
+      if (ensemble.replicated()) {
         items.addAll(new Members(ensemble, scale, pods, patience).items());
       }
       new StuckScaleOut(ensemble, scale, patience).item().ifPresent(items::add);
@@ -85,8 +84,7 @@ final class Visit {
   private static boolean waits(JsonNode request) {
     return request.at("/status/phase").asString("Pending").equals("Pending")
         && !request.at("/spec/cancel").asBoolean(false)
-        && !Api.isDeleting(request)
-        && !Inspector.isOverridden(request);
+        && !Api.isDeleting(request);
   }
 
   private Optional<Item> heldBack(JsonNode cluster, JsonNode request) throws InterruptedException {

@@ -9,11 +9,19 @@ import java.util.stream.Stream;
 
 /** A plan for one ensemble. */
 record Change(Ensemble ensemble, Plan plan) {
-  /** Returns the changes that do anything, to ensembles that still run. */
+  /**
+   * Returns the changes that do anything to an ensemble with something to lose. One that is stopped
+   * can still lose members, when it is started.
+   */
   static List<Change> of(List<Ensemble> ensembles, Function<Ensemble, Stream<Plan>> plans) {
     return ensembles.stream()
-        .filter(ensemble -> !ensemble.isEnding())
-        .flatMap(ensemble -> plans.apply(ensemble).map(plan -> new Change(ensemble, plan)))
+        .filter(ensemble -> !ensemble.isDeleting() && ensemble.isReplicated())
+        .flatMap(
+            ensemble ->
+                plans
+                    .apply(ensemble)
+                    .map(plan -> ensemble.isStopped() ? plan.scalingOnly() : plan)
+                    .map(plan -> new Change(ensemble, plan)))
         .filter(change -> !change.plan().isEmpty())
         .toList();
   }

@@ -1,13 +1,16 @@
 package io.kbguard.cluster.guard;
 
+import com.google.common.collect.Maps;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.kbguard.cluster.ApiFailure;
-import io.kbguard.ensemble.safety.Judgement;
-import io.kbguard.ensemble.safety.Member;
 import io.kbguard.ensemble.safety.Plan;
-import io.kbguard.ensemble.safety.Reason;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -27,68 +30,110 @@ final class Clerk {
 
   /** Notes what the probe has shown. No verdict hangs on that, so a failure is only logged. */
   void note(Look look) {
-    Ensemble ensemble = look.ensemble();
+    orLog(look, () -> leases.write(look.ensemble(), look.held(), look.ledger()));
+  }
+
+  /**
+   * Clears the members that the changes release, in all of the ensembles or in none.
+   *
+   * @param inPlace whether only their containers restart
+   * @return false if another request has been cleared since the looks began, which outdates them
+   */
+  boolean clear(List<Look> looks, List<Change> changes, boolean inPlace) {
+    List<Look> written = new ArrayList<>();
     try {
-      leases.write(ensemble, look.held(), look.ledger());
+      for (Look look : looks) {
+        if (!clear(look, namesIn(look, changes, Plan::released), inPlace)) {
+          return false;
+        }
+        written.add(look);
+      }
+      written.clear();
+      return true;
+    } finally {
+      written.forEach(look -> takeBack(look, namesIn(look, changes, Plan::released)));
+    }
+  }
+
+  /** A member that is down is cleared too, since it may be back before it is taken down. */
+  private boolean clear(Look look, Set<String> pods, boolean inPlace) {
+    if (pods.isEmpty() || look.ensemble().isStopped()) {
+      note(look);
+      return true;
+    }
+    Ledger ledger =
+        look.ledger().clearing(look.ensemble(), pods, look.up(), inPlace, Instant.now());
+    Leases.Held held = look.held();
+    try {
+      for (int tries = 0;
+          tries < TRIES && held.ledger().clearsNoMoreThan(look.held().ledger());
+          tries++) {
+        if (leases.write(look.ensemble(), held, ledger.withOverridesOf(held.ledger()))) {
+          return true;
+        }
+        held = leases.read(look.ensemble());
+      }
+      return false;
+    } catch (KubernetesClientException e) {
+      // A repair does not wait for the Lease.
+      if (Collections.disjoint(pods, look.up())) {
+        return true;
+      }
+      throw e;
+    }
+  }
+
+  private void takeBack(Look look, Set<String> pods) {
+    orLog(
+        look,
+        () ->
+            leases.update(
+                look.ensemble(),
+                ledger -> {
+                  Map<String, Ledger.Clearance> entries = new HashMap<>(ledger.cleared());
+                  entries.keySet().removeAll(pods);
+                  entries.putAll(Maps.filterKeys(look.ledger().cleared(), pods::contains));
+                  return ledger.withCleared(entries);
+                }));
+  }
+
+  /** Clears the members of an overridden request, and waives the roll that follows an update. */
+  void force(Look look, List<Change> changes, boolean inPlace, Optional<Revision> update) {
+    Ensemble ensemble = look.ensemble();
+    Instant now = Instant.now();
+    note(look);
+    orLog(
+        look,
+        () ->
+            leases.update(
+                ensemble,
+                stored -> {
+                  Ledger ledger =
+                      stored.clearing(
+                          ensemble,
+                          namesIn(look, changes, Plan::released),
+                          look.up(),
+                          inPlace,
+                          now);
+                  return update
+                      .map(
+                          each ->
+                              ledger.waiving(
+                                  ensemble, namesIn(look, changes, Plan::down), each, now))
+                      .orElse(ledger);
+                }));
+  }
+
+  private static void orLog(Look look, Runnable write) {
+    try {
+      write.run();
     } catch (KubernetesClientException e) {
       LOG.warn(
           "Could not write the Lease of {}/{}: {}",
-          ensemble.namespace(),
-          ensemble.name(),
+          look.ensemble().namespace(),
+          look.ensemble().name(),
           ApiFailure.describe(e));
     }
-  }
-
-  /**
-   * Clears the members that the changes release. If another server has cleared some meanwhile, the
-   * changes are judged again, and the answer may be a denial.
-   */
-  Ruling clear(Look first, List<Change> changes) {
-    Look look = first;
-    for (int tries = 0; tries < TRIES; tries++) {
-      Ruling ruling = Ruling.of(look, changes);
-      Set<String> pods = released(look, changes);
-      Ledger ledger = look.ledger().clearing(look.ensemble(), pods, Instant.now());
-      if (!ruling.judgement().allowed()
-          || leases.write(look.ensemble(), look.held(), ledger)
-          || pods.isEmpty()) {
-        return ruling;
-      }
-      look = look.overtakenBy(leases.read(look.ensemble()));
-    }
-    return Ruling.about(
-        look.ensemble(),
-        Judgement.deny(
-            Reason.BUSY, "several other requests are being judged at this moment", "Retry"));
-  }
-
-  /** Clears the members of an overridden request, and with {@code roll} the steps that follow. */
-  void force(Look first, List<Change> changes, boolean roll) {
-    Set<String> rolled = roll ? namesIn(first, changes, Plan::down) : Set.of();
-    Look look = first;
-    for (int tries = 0; tries < TRIES; tries++) {
-      Instant now = Instant.now();
-      Ledger ledger =
-          look.ledger()
-              .clearing(look.ensemble(), released(look, changes), now)
-              .waiving(look.ensemble(), rolled, now);
-      if (leases.write(look.ensemble(), look.held(), ledger)) {
-        return;
-      }
-      look = look.overtakenBy(leases.read(look.ensemble()));
-    }
-  }
-
-  /**
-   * A member that is down already needs no clearance, and nor does one of an engine with no quorum.
-   */
-  private static Set<String> released(Look look, List<Change> changes) {
-    Set<String> names =
-        look.health().bears().isPresent() ? namesIn(look, changes, Plan::released) : Set.of();
-    return look.health().members().stream()
-        .filter(member -> member.serves() && names.contains(member.name()))
-        .map(Member::name)
-        .collect(Collectors.toSet());
   }
 
   private static Set<String> namesIn(

@@ -2,86 +2,59 @@ package io.kbguard.cluster.guard;
 
 import io.kbguard.cluster.Api;
 import io.kbguard.cluster.Request;
-import io.kbguard.cluster.workload.Workload;
-import io.kbguard.ensemble.safety.Plan;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.BooleanSupplier;
 import tools.jackson.databind.JsonNode;
 
-/** Reads changes to a Cluster's spec, and to the scale of one of its InstanceSets. */
+/** Reads changes to a Cluster's spec. */
 final class ClusterCases {
-  private final Api api;
   private final Ensembles ensembles;
   private final Started started;
 
   ClusterCases(Api api, Ensembles ensembles) {
-    this.api = api;
     this.ensembles = ensembles;
     started = new Started(api);
   }
 
-  Optional<Case> update(Request review, boolean byManager) {
+  /** Whether an update changes the spec, and is not the manager's for a started request. */
+  static boolean needsVerdict(Request review, BooleanSupplier byManager) {
     JsonNode before = review.oldObject();
     JsonNode after = review.object();
-    boolean forRequest =
-        byManager && !(Started.names(before).isEmpty() && Started.names(after).isEmpty());
-    if (forRequest || Api.isDeleting(after) || before.path("spec").equals(after.path("spec"))) {
-      return Optional.empty();
-    }
+    return !Api.isDeleting(after)
+        && !before.path("spec").equals(after.path("spec"))
+        && ((Started.names(before).isEmpty() && Started.names(after).isEmpty())
+            || !byManager.getAsBoolean());
+  }
+
+  static List<Change> changes(Request review, List<Ensemble> ensembles) {
+    return Change.of(
+        ensembles,
+        ensemble ->
+            Specs.of(review.oldObject(), ensemble)
+                .flatMap(
+                    old ->
+                        Specs.of(review.object(), ensemble)
+                            .map(next -> Specs.plan(ensemble, old, next)))
+                .stream());
+  }
+
+  Optional<Case> update(Request review, BooleanSupplier byManager) {
     List<Change> changes =
-        Change.of(
-            ensembles.of(before),
-            ensemble ->
-                Specs.of(before, ensemble)
-                    .flatMap(
-                        old ->
-                            Specs.of(after, ensemble).map(next -> Specs.plan(ensemble, old, next)))
-                    .stream());
+        needsVerdict(review, byManager)
+            ? changes(review, ensembles.of(review.oldObject()))
+            : List.of();
     if (changes.isEmpty()) {
       return Optional.empty();
     }
-    Case.Waiver waiver =
-        byManager ? started.waiver(after, changes.get(0).ensemble()) : Case.Waiver.setBy(review);
+    JsonNode cluster = review.object();
+    Case update =
+        Case.applied(
+            review, cluster, Case.Guarded.cluster(Api.nameOf(cluster)), changes, Ruling.SAFE);
     return Optional.of(
-        new Case(
-            after,
-            Case.Guarded.cluster(Api.nameOf(after)),
-            Case.Moment.APPLIED,
-            changes,
-            Ruling.SAFE,
-            () -> waiver));
-  }
-
-  /** Pods that are scaled away behind the Component's back lose their volumes, and stay listed. */
-  Optional<Case> scale(Request review) {
-    return api.get(Api.WORKLOADS, review.namespace(), review.name())
-        .map(
-            workload -> {
-              String cluster = Kinds.label(workload, Kinds.CLUSTER_LABEL);
-              JsonNode spec =
-                  Kinds.copyOf(workload.path("spec"))
-                      .put("replicas", review.object().at("/spec/replicas").asInt(0));
-              Set<String> kept = Set.copyOf(new Workload(workload).podNames(spec));
-              List<Change> changes =
-                  Change.of(
-                      ensembles.named(review.namespace(), cluster, List.of(review.name())),
-                      ensemble ->
-                          Stream.of(
-                              Plan.of("scale-in of the InstanceSet", Plan.Kind.ROUTINE)
-                                  .wiping(
-                                      ensemble.wanted().stream()
-                                          .filter(pod -> !kept.contains(pod))
-                                          .toList())));
-              return new Case(
-                  workload,
-                  Case.Guarded.cluster(cluster),
-                  Case.Moment.APPLIED,
-                  changes,
-                  Ruling.SAFE,
-                  () -> Case.Waiver.askedOn(workload));
-            })
-        .filter(found -> !found.changes().isEmpty());
+        byManager.getAsBoolean()
+            ? update.overriddenBy(
+                ledgers -> started.waiver(cluster, changes.get(0).ensemble(), ledgers))
+            : update);
   }
 }

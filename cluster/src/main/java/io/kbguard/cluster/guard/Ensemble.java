@@ -40,14 +40,57 @@ record Ensemble(
     return !name.isEmpty()
         && (name.equals(Kinds.label(owner, Kinds.COMPONENT_LABEL))
             || name.equals(Kinds.label(owner, Kinds.SHARDING_LABEL))
-            || name().equals(Kinds.label(owner, Kinds.CLUSTER_LABEL) + "-" + name));
+            || name().equals(cluster() + "-" + name));
   }
 
-  /** Whether it is stopped or being torn down, so that there is nothing left to protect. */
+  String cluster() {
+    return Kinds.label(owner, Kinds.CLUSTER_LABEL);
+  }
+
+  boolean isDeleting() {
+    return Api.isDeleting(owner) || Api.isDeleting(workload);
+  }
+
+  /** KubeBlocks 1.0 stops a workload by setting its replicas to 0. */
+  boolean isStopped() {
+    return workload.at("/spec/replicas").asInt(1) == 0
+        || Stream.of(owner, workload).anyMatch(each -> each.at("/spec/stop").asBoolean(false));
+  }
+
+  /** Whether it is stopped or being torn down, so that no pod needs protecting. */
   boolean isEnding() {
-    return wanted.isEmpty()
-        || Stream.of(owner, workload)
-            .anyMatch(each -> Api.isDeleting(each) || each.at("/spec/stop").asBoolean(false));
+    return isStopped() || isDeleting();
+  }
+
+  /** Whether the loss of this pod matters: it is wanted, by an ensemble that is meant to run. */
+  boolean protects(String pod) {
+    return !isEnding() && isReplicated() && wanted.contains(pod);
+  }
+
+  /** Whether its members hold data or roles. Otherwise it is stateless, and is left alone. */
+  boolean isReplicated() {
+    return profile.isReplicated()
+        || Kinds.hasState(owner)
+        || Kinds.hasState(workload)
+        || pods.values().stream().anyMatch(Pods::hasState);
+  }
+
+  /** Returns the pods that a workload asks for, or that it will ask for again once started. */
+  static List<String> wantedBy(JsonNode workload) {
+    List<String> names = new Workload(workload).podNames();
+    return names.isEmpty()
+        ? Kinds.replicaRecords(workload)
+            .valueStream()
+            .map(each -> each.path("name").asString(""))
+            .toList()
+        : names;
+  }
+
+  /** Returns the pods that are being deleted, or that the workload is about to delete. */
+  Set<String> terminating() {
+    return pods.keySet().stream()
+        .filter(name -> Api.isDeleting(pod(name)) || !wanted.contains(name))
+        .collect(Collectors.toSet());
   }
 
   JsonNode pod(String name) {
@@ -75,8 +118,12 @@ record Ensemble(
         .filter(
             name ->
                 Patches.named(records, name)
-                    .map(record -> !record.path("memberJoined").asBoolean(true))
-                    .orElse(records.isArray() && !pods.containsKey(name)))
+                    .map(
+                        record ->
+                            !record.path("memberJoined").asBoolean(true)
+                                || (!record.path("provisioned").asBoolean(true)
+                                    && !Pods.hasRun(pod(name))))
+                    .orElse(records.isArray() && !Pods.hasRun(pod(name))))
         .collect(Collectors.toSet());
   }
 

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
@@ -68,6 +69,14 @@ final class Ensembles {
     return withPods(namespace, cluster, components.get(), workloads.get());
   }
 
+  /** Reads an ensemble again, if it still exists. */
+  Optional<Ensemble> again(Ensemble ensemble) {
+    return PravegaEnsembles.isOne(ensemble)
+        ? new PravegaEnsembles(api).named(ensemble.namespace(), ensemble.name())
+        : named(ensemble.namespace(), ensemble.cluster(), List.of(ensemble.name())).stream()
+            .findFirst();
+  }
+
   private List<Ensemble> withPods(
       String namespace, String cluster, List<JsonNode> components, List<JsonNode> workloads) {
     Map<String, JsonNode> workloadsByName = byName(workloads);
@@ -80,7 +89,7 @@ final class Ensembles {
             new Ensemble(
                 component,
                 workload,
-                new Workload(workload).podNames(),
+                Ensemble.wantedBy(workload),
                 byName(pods.getOrDefault(Api.nameOf(component), List.of())),
                 profiles.of(component.at("/spec/compDef").asString(""))));
       }
@@ -137,7 +146,7 @@ final class Ensembles {
         : List.of();
   }
 
-  private static Map<String, List<JsonNode>> byOwner(List<JsonNode> pods) {
+  static Map<String, List<JsonNode>> byOwner(List<JsonNode> pods) {
     return pods.stream().collect(Collectors.groupingBy(pod -> Workload.ownerOf(pod).orElse("")));
   }
 

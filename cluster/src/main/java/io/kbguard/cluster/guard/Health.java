@@ -36,14 +36,27 @@ public record Health(
     return engine != EngineType.OTHER && (presumed.isPresent() || !situation.snapshot().answered());
   }
 
-  /** Whether the only members that are not known to serve are those that answered too slowly. */
+  /** Whether a member's state is unknown for a cause that lies with the asker. */
+  public boolean isUnknown(Member member) {
+    return Silence.TOO_SLOW.describes(member)
+        || (Silence.isNotAsked(member) && !situation.unready().contains(member.name()));
+  }
+
+  /** Whether nothing is known against any member, but some could not be asked to the end. */
   public boolean isUnfinished() {
     List<Member> doubtful = members().stream().filter(member -> !member.serves()).toList();
-    return !doubtful.isEmpty() && doubtful.stream().allMatch(Silence.TOO_SLOW::describes);
+    return !doubtful.isEmpty() && doubtful.stream().allMatch(this::isUnknown);
+  }
+
+  /** Whether a member serves, but is Terminating or has been cleared to go down. */
+  public boolean isStopping(Member member) {
+    return member.serves() && !situation.isSound(member);
   }
 
   public boolean isWhole() {
-    return bears().orElse(0) >= 0 && members().stream().allMatch(Member::serves);
+    return bears().orElse(0) >= 0
+        && members().stream().allMatch(situation::isSound)
+        && situation.snapshot().alarm().isEmpty();
   }
 
   public Judgement judge(Plan plan) {

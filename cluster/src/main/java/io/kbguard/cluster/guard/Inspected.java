@@ -12,6 +12,7 @@ import tools.jackson.databind.JsonNode;
  *
  * @param wanted the names of the pods that the InstanceSet asks for
  * @param pods those that exist, by name
+ * @param replicated whether its members hold data or roles
  * @param keepsNonVoters whether the definition has a role that does not vote
  * @param deadlocks whether the definition has a join-deadlock error; it runs the rules
  * @param leaveStalls why memberLeave would stall, by the name of each member for which it would
@@ -22,6 +23,7 @@ public record Inspected(
     List<String> wanted,
     Map<String, JsonNode> pods,
     Health health,
+    boolean replicated,
     boolean keepsNonVoters,
     BooleanSupplier deadlocks,
     Map<String, String> leaveStalls) {
@@ -37,6 +39,7 @@ public record Inspected(
         ensemble.wanted(),
         ensemble.pods(),
         look.health(),
+        ensemble.isReplicated(),
         !ensemble.profile().roles(false).isEmpty(),
         () -> profiles.deadlocks(ensemble.profile()),
         stalls);

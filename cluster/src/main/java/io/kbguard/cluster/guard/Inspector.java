@@ -16,19 +16,17 @@ import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
 
 /** Tells how a Cluster's ensembles are, and what the guards would say to a request. */
-public final class Inspector implements AutoCloseable {
+public final class Inspector {
   /** The ensembles that a request concerns, and the verdict on it. */
   public record Findings(List<Health> ensembles, Judgement verdict) {}
 
   private final Ensembles ensembles;
   private final Observer observer;
   private final Consumer<Look> keep;
-  private final Route route;
 
-  Inspector(Ensembles ensembles, Observer observer, Route route, Consumer<Look> keep) {
+  Inspector(Ensembles ensembles, Observer observer, Consumer<Look> keep) {
     this.ensembles = ensembles;
     this.observer = observer;
-    this.route = route;
     this.keep = keep;
   }
 
@@ -39,20 +37,9 @@ public final class Inspector implements AutoCloseable {
    */
   public static Inspector readOnly(
       Api api, Stored stored, Optional<Target> target, Duration probeTime, boolean forward) {
-    return readOnlyEach(api, stored, target, probeTime, forward).get();
-  }
-
-  /** Returns a source of such inspectors, which work out each definition once between them. */
-  public static Supplier<Inspector> readOnlyEach(
-      Api api, Stored stored, Optional<Target> target, Duration probeTime, boolean forward) {
     Profiles profiles = new Profiles(api, stored, target);
-    return () -> readOnly(api, profiles, probeTime, forward);
-  }
-
-  private static Inspector readOnly(
-      Api api, Profiles profiles, Duration probeTime, boolean forward) {
     Ensembles ensembles = new Ensembles(api, profiles);
-    Route route = forward ? new Tunnels(api) : Route.DIRECT;
+    Supplier<Route> route = () -> forward ? new Tunnels(api) : Route.DIRECT;
     Leases leases = new Leases(api);
     Observer observer =
         new Observer(
@@ -60,7 +47,7 @@ public final class Inspector implements AutoCloseable {
             profiles,
             ensemble -> Api.ifAllowed(() -> leases.read(ensemble)).orElse(Leases.Held.NONE),
             Meters.NONE);
-    return new Inspector(ensembles, observer, route, look -> {});
+    return new Inspector(ensembles, observer, look -> {});
   }
 
   /** Returns how each running Component of a Cluster is. */
@@ -94,17 +81,27 @@ public final class Inspector implements AutoCloseable {
     return ensembles.profiles().of(definition).engine();
   }
 
+  /** Whether a ComponentDefinition shows that its members depend on each other. */
+  public boolean isReplicated(String definition) {
+    return ensembles.profiles().of(definition).isReplicated();
+  }
+
   /** Whether an OpsRequest carries an override, with which the guards let it start. */
-  public static boolean isOverridden(JsonNode request) {
-    return Case.Waiver.grantedOn(request).exists();
+  public boolean isOverridden(JsonNode cluster, JsonNode request) {
+    return OverrideAnnotation.on(request).isPresent()
+        && ensembles.of(cluster).stream()
+            .filter(each -> RequestPlans.entriesFor(request, each).findAny().isPresent())
+            .allMatch(each -> observer.mayGrant(each, request));
   }
 
   /** Judges an OpsRequest or a Rollout, as the guards would now. An override does not count. */
   public Findings judge(JsonNode cluster, JsonNode request)
       throws IOException, InterruptedException {
-    List<Ensemble> running = running(ensembles.of(cluster));
+    List<Ensemble> all = ensembles.of(cluster);
+    List<Ensemble> running = running(all);
     List<Ensemble> concerned =
-        running.stream()
+        all.stream()
+            .filter(each -> !each.isDeleting())
             .filter(each -> RequestPlans.entriesFor(request, each).findAny().isPresent())
             .toList();
     if (RequestPlans.hasPlans(request) && concerned.isEmpty()) {
@@ -121,10 +118,5 @@ public final class Inspector implements AutoCloseable {
 
   private static List<Ensemble> running(List<Ensemble> all) {
     return all.stream().filter(ensemble -> !ensemble.isEnding()).toList();
-  }
-
-  @Override
-  public void close() throws IOException {
-    route.close();
   }
 }

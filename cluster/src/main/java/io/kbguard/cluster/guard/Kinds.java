@@ -2,7 +2,11 @@ package io.kbguard.cluster.guard;
 
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.kbguard.cluster.Api;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -21,6 +25,7 @@ public final class Kinds {
       Api.type("apps.kubeblocks.io", "v1alpha1", "Rollout", true);
   static final ResourceDefinitionContext LEASES =
       Api.type("coordination.k8s.io", "v1", "Lease", true);
+  static final ResourceDefinitionContext DEPLOYMENTS = Api.type("apps", "v1", "Deployment", true);
   static final ResourceDefinitionContext STATEFUL_SETS =
       Api.type("apps", "v1", "StatefulSet", true);
   static final ResourceDefinitionContext PRAVEGA =
@@ -28,9 +33,21 @@ public final class Kinds {
 
   public static final String CLUSTER_LABEL = "app.kubernetes.io/instance";
   static final String COMPONENT_LABEL = "apps.kubeblocks.io/component-name";
+  static final String REPLICAS_STATUS = "apps.kubeblocks.io/replicas-status";
   static final String SHARDING_LABEL = "apps.kubeblocks.io/sharding-name";
 
   private Kinds() {}
+
+  /** Returns the kind of a namespaced object. */
+  static ResourceDefinitionContext typeOf(JsonNode object) {
+    String version = object.path("apiVersion").asString("");
+    int slash = version.indexOf('/');
+    return Api.type(
+        version.substring(0, Math.max(0, slash)),
+        version.substring(slash + 1),
+        object.path("kind").asString(""),
+        true);
+  }
 
   public static String label(JsonNode object, String key) {
     return object.at("/metadata/labels").path(key).asString("");
@@ -51,7 +68,15 @@ public final class Kinds {
 
   /** Returns an InstanceSet's list of what KubeBlocks has done for each pod, or a missing node. */
   public static JsonNode replicaRecords(JsonNode workload) {
-    return jsonAnnotation(workload, "apps.kubeblocks.io/replicas-status").path("status");
+    return jsonAnnotation(workload, REPLICAS_STATUS).path("status");
+  }
+
+  /** Whether a Component or an InstanceSet gives its pods volumes or roles. */
+  public static boolean hasState(JsonNode object) {
+    JsonNode spec = object.path("spec");
+    return !spec.path("roles").isEmpty()
+        || Stream.concat(Stream.of(spec), spec.path("instances").valueStream())
+            .anyMatch(each -> !each.path("volumeClaimTemplates").isEmpty());
   }
 
   /** Returns a copy of a mapping, or an empty one in place of anything else. */
@@ -59,6 +84,15 @@ public final class Kinds {
     return mapping instanceof ObjectNode object
         ? object.deepCopy()
         : JsonNodeFactory.instance.objectNode();
+  }
+
+  /** Reads a time, unless it is absent or damaged. */
+  public static Optional<Instant> time(JsonNode text) {
+    try {
+      return text.stringValueOpt().map(Instant::parse);
+    } catch (DateTimeParseException e) {
+      return Optional.empty();
+    }
   }
 
   public static List<String> strings(JsonNode list) {

@@ -1,8 +1,10 @@
 package io.kbguard.cluster.guard;
 
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.kbguard.cluster.Api;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
@@ -10,6 +12,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Keeps each ensemble's {@link Ledger} in a Lease, which two servers cannot both write at once. */
 final class Leases {
   private static final String LEDGER = "kbguard.io/ledger";
+  private static final int TRIES = 8;
 
   /** A ledger, and the Lease that it was read from, if there is one. */
   record Held(Optional<JsonNode> lease, Ledger ledger) {
@@ -67,6 +70,17 @@ final class Leases {
     return held.lease().isPresent()
         ? api.replace(Kinds.LEASES, lease)
         : api.create(Kinds.LEASES, lease);
+  }
+
+  /** Changes the stored ledger, whatever other servers write meanwhile. */
+  void update(Ensemble ensemble, UnaryOperator<Ledger> change) {
+    for (int tries = 0; tries < TRIES; tries++) {
+      Held held = read(ensemble);
+      if (write(ensemble, held, change.apply(held.ledger()))) {
+        return;
+      }
+    }
+    throw new KubernetesClientException("other requests keep changing its Lease");
   }
 
   private static String nameOf(Ensemble ensemble) {

@@ -1,17 +1,28 @@
 package io.kbguard.cluster.guard;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.kbguard.cluster.Api;
+import io.kbguard.ensemble.safety.Member;
 import io.kbguard.ensemble.safety.Snapshot;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.UnaryOperator;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -20,123 +31,198 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param answered whether the engine has ever answered
  * @param leaderlessSince when it was first seen without a leader, if it has had none since
+ * @param leaderlessAt when it was last seen so
+ * @param served the pods whose members have been seen serving
  * @param cleared the pods that may go down, by name
  * @param waived the pods that an overridden Cluster update may replace, by name
+ * @param granted when the author of each stored override was seen to hold the verb, by its digest
  */
+@JsonIgnoreProperties(ignoreUnknown = true)
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
 record Ledger(
-    boolean answered, long leaderlessSince, Map<String, Entry> cleared, Map<String, Entry> waived) {
-  static final Ledger EMPTY = new Ledger(false, 0, Map.of(), Map.of());
+    boolean answered,
+    long leaderlessSince,
+    long leaderlessAt,
+    Set<String> served,
+    Map<String, Clearance> cleared,
+    Map<String, Waiver> waived,
+    Map<String, Long> granted) {
+  static final Ledger EMPTY = new Ledger(false, 0, 0, Set.of(), Map.of(), Map.of(), Map.of());
   static final Duration CLEARANCE = Duration.ofSeconds(60);
-  private static final Duration WAIVER = Duration.ofHours(1);
-  private static final int VERSION = 1;
 
-  /** What a pod was, when something was granted for it. */
-  record Entry(String pod, long at) {
-    boolean holds(String now, Duration term, Instant time) {
-      return pod.equals(now) && time.getEpochSecond() < at + term.toSeconds();
+  /** After a longer time without a look, a leader may have come and gone. */
+  private static final Duration LONGEST_GAP = Duration.ofSeconds(10);
+
+  private static final Duration WAIVER = Duration.ofHours(1);
+  private static final int MOST_GRANTS = 64;
+  private static final int VERSION = 1;
+  private static final JsonMapper JSON =
+      JsonMapper.builder()
+          .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+          .changeDefaultNullHandling(nulls -> JsonSetter.Value.forValueNulls(Nulls.AS_EMPTY))
+          .build();
+
+  /**
+   * The leave for one pod to go down.
+   *
+   * @param pod its UID and restart count
+   * @param inPlace whether only its container restarts. Otherwise a restart does not use this up
+   * @param wasDown whether its member was down already
+   */
+  @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+  record Clearance(String pod, long at, boolean inPlace, boolean wasDown) {
+    boolean isUnused(Ensemble ensemble, String name, Instant now) {
+      return (inPlace
+              ? pod.equals(runOf(ensemble, name))
+              : pod.startsWith(Api.uidOf(ensemble.pod(name)) + "/"))
+          && now.getEpochSecond() < at + CLEARANCE.toSeconds();
     }
   }
 
-  static Ledger read(JsonNode json) {
-    return new Ledger(
-        json.path("answered").asBoolean(false),
-        json.path("leaderlessSince").asLong(0),
-        entries(json.path("cleared")),
-        entries(json.path("waived")));
+  /**
+   * The leave for a roll to replace one pod.
+   *
+   * @param pod its UID and a hash of its images
+   * @param update the overridden update, which must have been stored
+   */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record Waiver(String pod, long at, @JsonSetter(nulls = Nulls.SET) @Nullable Revision update) {
+    boolean isUnused(Ensemble ensemble, String name, Instant now) {
+      return pod.equals(versionOf(ensemble, name))
+          && now.getEpochSecond() < at + WAIVER.toSeconds();
+    }
   }
 
-  private static Map<String, Entry> entries(JsonNode json) {
-    return json.propertyStream()
-        .collect(
-            Collectors.toMap(
-                Map.Entry::getKey,
-                each ->
-                    new Entry(
-                        each.getValue().path("pod").asString(""),
-                        each.getValue().path("at").asLong(0))));
+  /** Reads a ledger. One that is damaged is taken for none, as a deleted Lease is. */
+  static Ledger read(JsonNode json) {
+    int version = json.path("version").asInt(VERSION);
+    if (version > VERSION) {
+      throw new KubernetesClientException(
+          "its Lease has a ledger of version %d, from a newer kbguard. Upgrade, or delete that Lease"
+              .formatted(version));
+    }
+    try {
+      return json.isObject() ? JSON.treeToValue(json, Ledger.class) : EMPTY;
+    } catch (JacksonException e) {
+      return EMPTY;
+    }
   }
 
   String text() {
-    ObjectNode json =
-        JsonNodeFactory.instance
-            .objectNode()
-            .put("version", VERSION)
-            .put("answered", answered)
-            .put("leaderlessSince", leaderlessSince);
-    cleared.forEach(
-        (name, entry) ->
-            json.withObjectProperty("cleared")
-                .putObject(name)
-                .put("pod", entry.pod())
-                .put("at", entry.at()));
-    waived.forEach(
-        (name, entry) ->
-            json.withObjectProperty("waived")
-                .putObject(name)
-                .put("pod", entry.pod())
-                .put("at", entry.at()));
-    return json.toString();
+    return JSON.createObjectNode()
+        .put("version", VERSION)
+        .setAll(JSON.<ObjectNode>valueToTree(this))
+        .toString();
   }
 
   /** Returns the pods that are cleared to go, and have not gone yet. The probe sees the others. */
   Set<String> going(Ensemble ensemble, Instant now) {
-    return cleared.entrySet().stream()
-        .filter(each -> each.getValue().holds(runOf(ensemble, each.getKey()), CLEARANCE, now))
-        .map(Map.Entry::getKey)
-        .collect(Collectors.toSet());
+    return Set.copyOf(
+        Maps.filterEntries(cleared, each -> each.getValue().isUnused(ensemble, each.getKey(), now))
+            .keySet());
   }
 
-  boolean waives(Ensemble ensemble, String pod, Instant now) {
-    Entry entry = waived.get(pod);
-    return entry != null && entry.holds(versionOf(ensemble, pod), WAIVER, now);
+  /** Returns the working members that were let go, and have not been seen serving since. */
+  Set<String> awaited() {
+    return Set.copyOf(Maps.filterValues(cleared, each -> !each.wasDown()).keySet());
   }
 
-  Duration leaderless(Instant now) {
-    return Duration.ofSeconds(leaderlessSince == 0 ? 0 : now.getEpochSecond() - leaderlessSince);
+  boolean waives(Ensemble ensemble, String pod, JsonNode cluster, Instant now) {
+    Waiver waiver = waived.get(pod);
+    return waiver != null
+        && waiver.isUnused(ensemble, pod, now)
+        && (waiver.update() == null || waiver.update().isStoredIn(cluster));
   }
 
-  /** Returns the ledger with what a probe has shown. */
-  Ledger hearing(Snapshot snapshot, Instant now) {
-    long since = leaderlessSince == 0 ? now.getEpochSecond() : leaderlessSince;
-    return withHistory(
-        answered || snapshot.answered(), snapshot.answered() && !snapshot.isLed() ? since : 0);
+  Duration leaderless() {
+    return Duration.ofSeconds(leaderlessAt - leaderlessSince);
   }
 
-  /** Returns the ledger without the entries that have ended. */
+  /** Returns the ledger with what a probe has shown between two moments. */
+  Ledger hearing(Snapshot snapshot, Instant start, Instant end) {
+    if (!snapshot.answered() || snapshot.isLed()) {
+      return withHistory(answered || snapshot.answered(), 0, 0);
+    }
+    boolean sameOutage =
+        leaderlessSince > 0 && start.getEpochSecond() <= leaderlessAt + LONGEST_GAP.toSeconds();
+    long now = end.getEpochSecond();
+    return withHistory(true, sameOutage ? leaderlessSince : now, now);
+  }
+
+  /** Returns the ledger with the members that serve, and without the entries that have ended. */
   Ledger settled(Ensemble ensemble, Snapshot snapshot, Instant now) {
-    Set<String> kept = new HashSet<>(going(ensemble, now));
-    snapshot.members().stream()
-        .filter(member -> !member.serves() && ensemble.wanted().contains(member.name()))
-        .forEach(member -> kept.add(member.name()));
-    Map<String, Entry> stillCleared = new TreeMap<>(cleared);
-    stillCleared.keySet().retainAll(kept);
-    Map<String, Entry> stillWaived = new TreeMap<>(waived);
-    stillWaived.keySet().removeIf(pod -> !waives(ensemble, pod, now));
-    return new Ledger(answered, leaderlessSince, stillCleared, stillWaived);
-  }
-
-  Ledger withHistory(boolean hasAnswered, long since) {
-    return new Ledger(hasAnswered, since, cleared, waived);
-  }
-
-  Ledger clearing(Ensemble ensemble, Set<String> pods, Instant now) {
-    return new Ledger(
-        answered, leaderlessSince, plus(cleared, pods, pod -> runOf(ensemble, pod), now), waived);
-  }
-
-  Ledger waiving(Ensemble ensemble, Set<String> pods, Instant now) {
+    Set<String> serving =
+        snapshot.members().stream()
+            .filter(Member::serves)
+            .map(Member::name)
+            .collect(Collectors.toSet());
+    Set<String> wanted = Set.copyOf(ensemble.wanted());
+    Set<String> kept = Sets.union(going(ensemble, now), Sets.difference(wanted, serving));
     return new Ledger(
         answered,
         leaderlessSince,
-        cleared,
-        plus(waived, pods, pod -> versionOf(ensemble, pod), now));
+        leaderlessAt,
+        new TreeSet<>(Sets.intersection(Sets.union(served, serving), wanted)),
+        new TreeMap<>(Maps.filterKeys(cleared, kept::contains)),
+        new TreeMap<>(
+            Maps.filterEntries(
+                waived, each -> each.getValue().isUnused(ensemble, each.getKey(), now))),
+        granted);
   }
 
-  private static Map<String, Entry> plus(
-      Map<String, Entry> entries, Set<String> pods, UnaryOperator<String> identity, Instant now) {
-    Map<String, Entry> all = new TreeMap<>(entries);
-    pods.forEach(pod -> all.put(pod, new Entry(identity.apply(pod), now.getEpochSecond())));
-    return all;
+  Ledger withHistory(boolean hasAnswered, long since, long at) {
+    return new Ledger(hasAnswered, since, at, served, cleared, waived, granted);
+  }
+
+  boolean clearsNoMoreThan(Ledger earlier) {
+    return earlier.cleared.entrySet().containsAll(cleared.entrySet());
+  }
+
+  Ledger withOverridesOf(Ledger other) {
+    return new Ledger(
+        answered, leaderlessSince, leaderlessAt, served, cleared, other.waived, other.granted);
+  }
+
+  Ledger withCleared(Map<String, Clearance> entries) {
+    return new Ledger(
+        answered, leaderlessSince, leaderlessAt, served, new TreeMap<>(entries), waived, granted);
+  }
+
+  Ledger withWaived(Map<String, Waiver> entries) {
+    return new Ledger(
+        answered, leaderlessSince, leaderlessAt, served, cleared, new TreeMap<>(entries), granted);
+  }
+
+  /** Clears pods to go. One that is awaited stays so, whatever else takes it down meanwhile. */
+  Ledger clearing(
+      Ensemble ensemble, Set<String> pods, Set<String> up, boolean inPlace, Instant now) {
+    Map<String, Clearance> all = new HashMap<>(cleared);
+    for (String pod : pods) {
+      boolean wasDown = !up.contains(pod) && !awaited().contains(pod);
+      all.put(pod, new Clearance(runOf(ensemble, pod), now.getEpochSecond(), inPlace, wasDown));
+    }
+    return withCleared(all);
+  }
+
+  Ledger waiving(Ensemble ensemble, Set<String> pods, Revision update, Instant now) {
+    Map<String, Waiver> all = new HashMap<>(waived);
+    pods.forEach(
+        pod -> all.put(pod, new Waiver(versionOf(ensemble, pod), now.getEpochSecond(), update)));
+    return withWaived(all);
+  }
+
+  /** Adds a grant, and keeps only the latest: a Cluster's queue holds 20 requests at most. */
+  Ledger granting(String digest, Instant now) {
+    Map<String, Long> latest = new TreeMap<>(Map.of(digest, now.getEpochSecond()));
+    granted.entrySet().stream()
+        .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+        .limit(MOST_GRANTS - 1)
+        .forEach(each -> latest.putIfAbsent(each.getKey(), each.getValue()));
+    return new Ledger(answered, leaderlessSince, leaderlessAt, served, cleared, waived, latest);
+  }
+
+  boolean grants(JsonNode overridden) {
+    return granted.containsKey(OverrideAnnotation.digest(overridden));
   }
 
   private static String runOf(Ensemble ensemble, String pod) {

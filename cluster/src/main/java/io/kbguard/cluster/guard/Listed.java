@@ -2,7 +2,6 @@ package io.kbguard.cluster.guard;
 
 import com.google.common.base.Suppliers;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.kbguard.cluster.Api;
 import io.kbguard.cluster.ApiFailure;
 import io.kbguard.cluster.validate.InstalledVersion;
@@ -29,9 +28,6 @@ import tools.jackson.databind.JsonNode;
  * may not read CRDs or Deployments, it goes by the shipped schemas, as lint does.
  */
 public class Listed implements Stored {
-  private static final ResourceDefinitionContext DEPLOYMENTS =
-      Api.type("apps", "v1", "Deployment", true);
-
   private final Api api;
   private final List<Resource> definitions = new ArrayList<>();
   private final Map<Kind, Optional<JsonNode>> crds = new ConcurrentHashMap<>();
@@ -82,7 +78,7 @@ public class Listed implements Stored {
   /** The CRD is a megabyte long, so it is read only if the manager's Deployment tells nothing. */
   private Optional<Target> readTarget() {
     Map<String, String> manager = Map.of("app.kubernetes.io/name", "kubeblocks");
-    return Api.ifAllowed(() -> api.listEverywhere(DEPLOYMENTS, manager))
+    return Api.ifAllowed(() -> api.listEverywhere(Kinds.DEPLOYMENTS, manager))
         .flatMap(deployments -> InstalledVersion.of(deployments, Optional.empty()))
         .or(() -> InstalledVersion.of(List.of(), crd(Kind.COMPONENT_DEFINITION)));
   }

@@ -1,39 +1,32 @@
 package io.kbguard.cluster.guard;
 
-import java.time.Duration;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import java.time.Instant;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** What this process has seen of each ensemble, since a dry run or a command writes no Lease. */
 final class Memory {
-  private static final int MOST = 10_000;
+  private record Seen(Ledger ledger, Instant at) {}
 
-  /** After this long without a look, a leader may have come and gone. */
-  private static final Duration FRESH = Duration.ofMinutes(2);
-
-  private record Seen(boolean answered, long leaderlessSince, Instant at) {}
-
-  private final Map<String, Seen> byUid = new ConcurrentHashMap<>();
+  private final Cache<String, Seen> byUid = CacheBuilder.newBuilder().maximumSize(10_000).build();
 
   /** Returns a stored ledger, with what is known here besides. */
-  Ledger recall(String uid, Ledger stored, Instant now) {
-    Seen seen = byUid.get(uid);
+  Ledger recall(String uid, Ledger stored) {
+    Seen seen = byUid.getIfPresent(uid);
     if (seen == null) {
       return stored;
     }
-    boolean newer =
-        now.isBefore(seen.at().plus(FRESH))
-            && stored.leaderlessSince() < seen.at().getEpochSecond();
+    Ledger latest = seen.at().getEpochSecond() >= stored.leaderlessAt() ? seen.ledger() : stored;
     return stored.withHistory(
-        stored.answered() || seen.answered(),
-        newer ? seen.leaderlessSince() : stored.leaderlessSince());
+        stored.answered() || seen.ledger().answered(),
+        latest.leaderlessSince(),
+        latest.leaderlessAt());
   }
 
   void keep(String uid, Ledger ledger, Instant now) {
-    if (byUid.size() >= MOST) {
-      byUid.values().removeIf(seen -> now.isAfter(seen.at().plus(FRESH)));
-    }
-    byUid.put(uid, new Seen(ledger.answered(), ledger.leaderlessSince(), now));
+    Ledger history =
+        Ledger.EMPTY.withHistory(
+            ledger.answered(), ledger.leaderlessSince(), ledger.leaderlessAt());
+    byUid.put(uid, new Seen(history, now));
   }
 }

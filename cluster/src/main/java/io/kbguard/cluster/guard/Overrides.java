@@ -1,53 +1,59 @@
 package io.kbguard.cluster.guard;
 
-import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReview;
-import io.fabric8.kubernetes.client.KubernetesClient;
+import com.google.common.collect.Maps;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import io.kbguard.cluster.AccessReviews;
 import io.kbguard.cluster.Api;
+import io.kbguard.cluster.ApiFailure;
 import io.kbguard.cluster.Events;
 import io.kbguard.cluster.Request;
 import io.kbguard.ensemble.safety.Judgement;
 import io.kbguard.ensemble.safety.Reason;
-import tools.jackson.databind.node.JsonNodeFactory;
-import tools.jackson.databind.node.ObjectNode;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
 
-/** Checks who may override a guard, and leaves the record of it. */
+/** Checks who may override a guard, and leaves the record of it once the change is stored. */
 final class Overrides {
+  private static final Logger LOG = LoggerFactory.getLogger(Overrides.class);
   private static final String VERB = "override";
+
+  /** The API server gives up on a request after a minute. */
+  private static final Duration LONGEST_ADMISSION = Duration.ofSeconds(60);
+
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(20);
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);
 
   private final Api api;
   private final Events events;
+  private final Leases leases;
+  private final Executor background;
 
-  Overrides(Api api, Events events) {
+  Overrides(Api api, Events events, Leases leases, Executor background) {
     this.api = api;
     this.events = events;
+    this.leases = leases;
+    this.background = background;
   }
 
   /** Returns a denial, unless the user has the verb on the guarded object. */
   Judgement authorise(Request request, Case.Guarded guarded) {
     ResourceDefinitionContext type = guarded.type();
-    ObjectNode review = JsonNodeFactory.instance.objectNode();
-    ObjectNode spec =
-        review
-            .putObject("spec")
-            .setAll(Kinds.copyOf(request.json().path("userInfo")).without("username"));
-    spec.put("user", request.user())
-        .putObject("resourceAttributes")
-        .put("verb", VERB)
-        .put("group", type.getGroup())
-        .put("resource", type.getPlural())
-        .put("namespace", request.namespace())
-        .put("name", guarded.name());
-    KubernetesClient client = api.client();
     boolean allowed =
-        client
-            .authorization()
-            .v1()
-            .subjectAccessReview()
-            .create(
-                client.getKubernetesSerialization().convertValue(review, SubjectAccessReview.class))
-            .getStatus()
-            .getAllowed();
+        AccessReviews.allows(
+            api,
+            request,
+            AccessReviews.action(VERB, type)
+                .withNamespace(request.namespace())
+                .withName(guarded.name())
+                .build());
     return allowed
         ? Judgement.SAFE
         : Judgement.deny(
@@ -55,24 +61,98 @@ final class Overrides {
             "%s may not override a guard: that needs the RBAC verb `%s` on %s.%s %s"
                 .formatted(request.user(), VERB, type.getPlural(), type.getGroup(), guarded.name()),
             "Remove the annotation "
-                + Case.Waiver.ANNOTATION
+                + OverrideAnnotation.KEY
                 + ", or ask someone who has that verb");
   }
 
-  void record(Request request, Case overridden, Judgement judgement) {
-    events.warn(
-        overridden.subject(),
-        "GuardOverridden",
-        request.uid(),
+  /**
+   * Notes that an override's author holds the verb. Without this note it counts for nothing later.
+   */
+  void grant(Case overridden) {
+    String digest = OverrideAnnotation.digest(overridden.subject());
+    overridden
+        .grantees()
+        .forEach(each -> leases.update(each, ledger -> ledger.granting(digest, Instant.now())));
+  }
+
+  /**
+   * Waits in the background for the change to be stored, and then leaves the Event. If it never is,
+   * the waiver of its roll is taken back.
+   */
+  void recordOnceStored(Request request, Case overridden, Case.Waiver waiver, Judgement judgement) {
+    String message =
         "%s (%s). Reason given: %s"
             .formatted(
-                overridden.waiver().granted()
+                waiver.granted()
                     ? "It starts under its override"
                     : request.user() + " overrode kbguard",
                 judgement
                     .denial()
                     .map(Judgement.Denial::finding)
                     .orElse("nothing stood against it at that moment"),
-                overridden.waiver().reason()));
+                waiver.reason());
+    background.execute(
+        () -> {
+          try {
+            if (awaitStored(request, overridden.subject())) {
+              events.warn(overridden.subject(), "GuardOverridden", request.uid(), message);
+            } else {
+              withdraw(overridden);
+            }
+          } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+          } catch (KubernetesClientException e) {
+            LOG.warn(
+                "Could not take back the waiver of {}: {}",
+                request.describe(),
+                ApiFailure.describe(e));
+          }
+        });
+  }
+
+  private boolean awaitStored(Request request, JsonNode subject) throws InterruptedException {
+    Instant deadline = Instant.now().plus(LONGEST_ADMISSION);
+    for (Duration pause = FIRST_PAUSE;
+        Instant.now().isBefore(deadline);
+        pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE))) {
+      Thread.sleep(pause.toMillis());
+      try {
+        if (isStored(
+            request,
+            subject,
+            api.get(Kinds.typeOf(subject), request.namespace(), Api.nameOf(subject)))) {
+          return true;
+        }
+      } catch (KubernetesClientException e) {
+        LOG.debug("Could not yet tell whether {} was stored", request.describe());
+      }
+    }
+    return false;
+  }
+
+  private static boolean isStored(Request request, JsonNode subject, Optional<JsonNode> found) {
+    Optional<JsonNode> same = found.filter(each -> Api.uidOf(each).equals(Api.uidOf(subject)));
+    return switch (request.subResource()) {
+      case "eviction" -> same.map(Api::isDeleting).orElse(true);
+      case "status" -> same.filter(each -> !RequestCases.waits(each)).isPresent();
+      case "scale" ->
+          same.filter(
+                  each ->
+                      each.at("/spec/replicas").asInt(0)
+                          == request.object().at("/spec/replicas").asInt(0))
+              .isPresent();
+      default -> same.filter(Revision.of(subject)::isStoredIn).isPresent();
+    };
+  }
+
+  private void withdraw(Case overridden) {
+    Revision proposed = Revision.of(overridden.subject());
+    for (Ensemble ensemble : Change.ensemblesOf(overridden.changes())) {
+      leases.update(
+          ensemble,
+          ledger ->
+              ledger.withWaived(
+                  Maps.filterValues(ledger.waived(), each -> !proposed.equals(each.update()))));
+    }
   }
 }

@@ -30,7 +30,19 @@ public final class Pods {
     return isRunning(pod) && address.matches("[0-9.]+|[0-9a-fA-F.]*:[0-9a-fA-F:.]+") ? address : "";
   }
 
-  static String role(JsonNode pod) {
+  /** Whether the pod exists, and has got as far as its containers. */
+  static boolean hasRun(JsonNode pod) {
+    return !pod.at("/status/phase").asString("Pending").equals("Pending") || !role(pod).isEmpty();
+  }
+
+  static boolean hasState(JsonNode pod) {
+    return !role(pod).isEmpty()
+        || pod.at("/spec/volumes")
+            .valueStream()
+            .anyMatch(each -> each.has("persistentVolumeClaim"));
+  }
+
+  public static String role(JsonNode pod) {
     return Kinds.label(pod, "kubeblocks.io/role").toLowerCase(Locale.ROOT);
   }
 

@@ -2,13 +2,10 @@ package io.kbguard.cluster.guard;
 
 import io.kbguard.cluster.Api;
 import io.kbguard.cluster.Request;
-import io.kbguard.cluster.workload.Workload;
-import io.kbguard.ensemble.EngineType;
 import io.kbguard.ensemble.safety.Judgement;
 import io.kbguard.ensemble.safety.Plan;
 import io.kbguard.ensemble.safety.Reason;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
@@ -16,48 +13,35 @@ import tools.jackson.databind.node.JsonNodeFactory;
 /** Reads a change of replicas in a ZookeeperCluster of the Pravega operator. */
 final class PravegaCases {
   private static final int DEFAULT_REPLICAS = 3;
-  private static final Profile PROFILE =
-      new Profile(EngineType.ZOOKEEPER, "zookeeper", Optional.empty());
 
-  private final Api api;
+  private final PravegaEnsembles ensembles;
   private final Prober prober;
 
   PravegaCases(Api api, Prober prober) {
-    this.api = api;
+    ensembles = new PravegaEnsembles(api);
     this.prober = prober;
+  }
+
+  static boolean resizes(Request review) {
+    return review.oldObject().isObject()
+        && replicas(review.object()) != replicas(review.oldObject())
+        && !Api.isDeleting(review.object());
   }
 
   Optional<Case> read(Request review) throws InterruptedException {
     int replicas = replicas(review.object());
-    if (!review.oldObject().isObject()
-        || replicas == replicas(review.oldObject())
-        || Api.isDeleting(review.object())) {
-      return Optional.empty();
-    }
-    String name = review.name();
-    Optional<JsonNode> owner =
-        review.subResource().isEmpty()
-            ? Optional.of(review.object())
-            : api.get(Kinds.PRAVEGA, review.namespace(), name);
-    Optional<JsonNode> workload = api.get(Kinds.STATEFUL_SETS, review.namespace(), name);
     // A return to the StatefulSet's own size backs out of a change that is stuck.
-    if (owner.isEmpty()
-        || workload.isEmpty()
-        || replicas == workload.get().at("/spec/replicas").asInt(1)) {
+    Optional<Ensemble> found =
+        (resizes(review)
+                ? ensembles.named(review.namespace(), review.name())
+                : Optional.<Ensemble>empty())
+            .filter(ensemble -> ensemble.wanted().size() != replicas);
+    if (found.isEmpty()) {
       return Optional.empty();
     }
-    List<String> running =
-        new Workload(workload.get()).podNames(sized(workload.get().at("/spec/replicas").asInt(1)));
-    List<String> next = new Workload(workload.get()).podNames(sized(replicas));
-    Ensemble ensemble =
-        new Ensemble(
-            owner.get(),
-            workload.get(),
-            running,
-            Ensembles.byName(
-                api.list(
-                    Api.PODS, review.namespace(), Map.of("app", name, "kind", "ZookeeperMember"))),
-            PROFILE);
+    Ensemble ensemble = found.get();
+    List<String> running = ensemble.wanted();
+    List<String> next = ensemble.podsUnder(sized(replicas));
     Plan plan =
         next.size() > running.size()
             ? Plan.of("scale-out", Plan.Kind.ROUTINE)
@@ -65,13 +49,12 @@ final class PravegaCases {
             : Plan.of("scale-in", Plan.Kind.ROUTINE)
                 .removing(running.subList(next.size(), running.size()));
     return Optional.of(
-        new Case(
-            owner.get(),
-            new Case.Guarded(Kinds.PRAVEGA, name),
-            Case.Moment.APPLIED,
+        Case.applied(
+            review,
+            review.subResource().isEmpty() ? review.object() : ensemble.owner(),
+            Case.Guarded.of(ensemble),
             List.of(new Change(ensemble, plan)),
-            Ruling.about(ensemble, sizeZnode(ensemble, plan)),
-            () -> Case.Waiver.setBy(review)));
+            Ruling.about(ensemble, sizeZnode(ensemble, plan))));
   }
 
   /**

@@ -1,28 +1,24 @@
 package io.kbguard.cluster.guard;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.kbguard.cluster.Api;
 import io.kbguard.cluster.Patches;
 import io.kbguard.ensemble.EngineType;
-import io.kbguard.ensemble.Tls;
 import io.kbguard.ensemble.etcd.EtcdClient;
+import io.kbguard.ensemble.probe.Silence;
 import io.kbguard.ensemble.safety.Endpoint;
+import io.kbguard.ensemble.safety.Member;
+import io.kbguard.ensemble.safety.Plan;
+import io.kbguard.ensemble.safety.Safety;
 import io.kbguard.ensemble.safety.Snapshot;
 import io.kbguard.ensemble.zookeeper.ZooKeeperHealth;
-import io.kbguard.rules.tree.Node;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Base64;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -33,13 +29,15 @@ final class Prober {
 
   private final Api api;
   private final Ensembles ensembles;
-  private final Route route;
+  private final Credentials credentials;
+  private final Supplier<Route> routes;
   private final Duration time;
 
-  Prober(Api api, Ensembles ensembles, Route route, Duration time) {
+  Prober(Api api, Ensembles ensembles, Supplier<Route> routes, Duration time) {
     this.api = api;
     this.ensembles = ensembles;
-    this.route = route;
+    credentials = new Credentials(api);
+    this.routes = routes;
     this.time = time;
   }
 
@@ -48,58 +46,143 @@ final class Prober {
    *
    * @throws IOException if no question can be put; its message says why
    */
-  Snapshot ask(Ensemble ensemble, Set<String> newcomers) throws IOException, InterruptedException {
-    if (ensemble.profile().engine() == EngineType.OTHER) {
+  Snapshot ask(Ensemble ensemble, Set<String> newcomers, List<Plan> plans)
+      throws IOException, InterruptedException {
+    EngineType engine = ensemble.profile().engine();
+    if (engine == EngineType.OTHER) {
       throw new IOException("kbguard has no probe for this engine");
     }
-    Snapshot snapshot = ask(ensemble, newcomers, route, login(ensemble));
-    // Outside the cluster, a pod's address may be some other machine's, so it gets no password.
-    return snapshot.answered() || !route.isBroken()
-        ? snapshot
-        : ask(ensemble, newcomers, Route.DIRECT, Optional.empty());
+    boolean decommissions = ensemble.profile().action("memberLeave").isPresent();
+    boolean destructive =
+        plans.stream()
+            .anyMatch(
+                plan -> !plan.wipe().isEmpty() || (!decommissions && !plan.leave().isEmpty()));
+    Snapshot snapshot = ask(ensemble, newcomers, destructive);
+    if (engine == EngineType.DATA_NODE && !destructive && Safety.discardsData(snapshot, plans)) {
+      return ask(ensemble, newcomers, true);
+    }
+    return engine == EngineType.NAME_NODE ? withFailover(ensemble, snapshot) : snapshot;
+  }
+
+  private Snapshot ask(Ensemble ensemble, Set<String> newcomers, boolean destructive)
+      throws IOException, InterruptedException {
+    try (Route route = routes.get()) {
+      Snapshot snapshot = ask(ensemble, newcomers, destructive, route, credentials.login(ensemble));
+      if (snapshot.answered() || !route.isBroken()) {
+        return snapshot;
+      }
+      // Outside the cluster, a pod's address may be some other machine's, so it gets no password.
+      Snapshot direct = ask(ensemble, newcomers, destructive, Route.DIRECT, Optional.empty());
+      return direct.answered() ? direct : snapshot;
+    } catch (Credentials.UnavailableException e) {
+      Silence silence = Silence.notAsked(String.valueOf(e.getMessage()));
+      return new Snapshot.Quorum(
+          ensemble.names().stream()
+              .map(name -> silence.member(name, "", Member.Vote.UNKNOWN))
+              .toList(),
+          Snapshot.Quorum.Status.NO_LEADER,
+          "");
+    }
   }
 
   private Snapshot ask(
-      Ensemble ensemble, Set<String> newcomers, Route way, Optional<EtcdClient.Login> login)
+      Ensemble ensemble,
+      Set<String> newcomers,
+      boolean destructive,
+      Route route,
+      Optional<EtcdClient.Login> login)
       throws IOException, InterruptedException {
     EngineType engine = ensemble.profile().engine();
     Ensemble dialled = ensemble;
     List<Endpoint> nameNodes = List.of();
     if (engine.needsNameNodes()) {
       Ensemble sibling = nameNodesOf(ensemble);
-      nameNodes = endpoints(sibling, Set.of(), way);
+      nameNodes = endpoints(sibling, Set.of(), route);
       dialled = engine == EngineType.DATA_NODE ? sibling : ensemble;
     }
     // DataNodes are not dialled: their addresses only name the NameNode's entries.
     List<Endpoint> members =
-        endpoints(ensemble, newcomers, engine == EngineType.DATA_NODE ? Route.DIRECT : way);
-    Instant deadline = Instant.now().plus(time);
-    Optional<Tls> tls = tls(dialled);
-    Snapshot snapshot = engine.probe(tls, login, nameNodes).ask(members, time);
-    Duration left = Duration.between(Instant.now(), deadline);
-    if (snapshot.answered() || tls.isEmpty() || left.isNegative()) {
-      return snapshot;
+        endpoints(ensemble, newcomers, engine == EngineType.DATA_NODE ? Route.DIRECT : route);
+    Snapshot snapshot =
+        engine.probe(credentials.tls(dialled), login, nameNodes, destructive).ask(members, time);
+    Optional<String> unasked =
+        nameNodes.stream().flatMap(each -> route.failure(each.name()).stream()).findFirst();
+    if (unasked.isPresent() && snapshot.answered() && !snapshot.isLed()) {
+      throw new IOException("kbguard could not ask a NameNode: " + unasked.get());
     }
-    // TLS may cover the peer port alone. A password is not sent in the clear on a guess.
-    Snapshot plain = engine.probe(Optional.empty(), Optional.empty(), nameNodes).ask(members, left);
-    return plain.answered() ? plain : snapshot;
+    return snapshot.map(
+        member ->
+            route
+                .failure(member.name())
+                .filter(cause -> !member.state().answered())
+                .map(
+                    cause ->
+                        Silence.notAsked(cause).member(member.name(), member.id(), member.vote()))
+                .orElse(member));
+  }
+
+  /** A standby NameNode takes over through an election in ZooKeeper, and not at all without one. */
+  private Snapshot withFailover(Ensemble nameNodes, Snapshot snapshot) throws InterruptedException {
+    Set<String> clusters = new TreeSet<>(Set.of(nameNodes.cluster()));
+    nameNodes
+        .owner()
+        .at("/spec/serviceRefs")
+        .valueStream()
+        .filter(
+            ref ->
+                ref.path("namespace")
+                    .asString("")
+                    .matches("|" + Pattern.quote(nameNodes.namespace())))
+        .forEach(
+            ref ->
+                clusters.add(
+                    ref.at("/clusterServiceSelector/cluster")
+                        .asString(ref.path("cluster").asString(""))));
+    for (String cluster : clusters) {
+      for (Ensemble other : ensemblesOf(nameNodes.namespace(), cluster)) {
+        if (other.profile().engine() == EngineType.ZOOKEEPER
+            && !isLed(other, cluster.equals(nameNodes.cluster()))) {
+          String detail =
+              "it cannot take over while the ZooKeeper " + other.name() + " has no quorum";
+          return snapshot.map(
+              member ->
+                  member.serves() && !member.leads()
+                      ? member.with(Member.State.NOT_SERVING, detail)
+                      : member);
+        }
+      }
+    }
+    return snapshot;
+  }
+
+  /** Another Cluster's pods are never dialled, so its ZooKeeper is judged from their readiness. */
+  private boolean isLed(Ensemble zooKeeper, boolean mayDial) throws InterruptedException {
+    try {
+      Optional<Snapshot> answer =
+          mayDial ? Optional.of(ask(zooKeeper, Set.of(), false)) : Optional.empty();
+      return !zooKeeper.isStopped()
+          && answer
+              .filter(Snapshot::answered)
+              .orElseGet(() -> Presumption.of(zooKeeper, Set.of()))
+              .isLed();
+    } catch (IOException e) {
+      return Presumption.of(zooKeeper, Set.of()).isLed();
+    }
   }
 
   /** Whether a ZooKeeper ensemble has a znode, if any member can tell. */
   Optional<Boolean> hasZnode(Ensemble ensemble, String path) throws InterruptedException {
     return new ZooKeeperHealth(Optional.empty())
-        .exists(endpoints(ensemble, Set.of(), route), path, time.dividedBy(2));
+        .exists(endpoints(ensemble, Set.of(), Route.DIRECT), path, time.dividedBy(2));
+  }
+
+  private List<Ensemble> ensemblesOf(String namespace, String cluster) {
+    return api.get(Kinds.CLUSTERS, namespace, cluster).map(ensembles::of).orElse(List.of());
   }
 
   private Ensemble nameNodesOf(Ensemble ensemble) throws IOException {
     List<Ensemble> found =
-        api
-            .get(
-                Kinds.CLUSTERS,
-                ensemble.namespace(),
-                Kinds.label(ensemble.owner(), Kinds.CLUSTER_LABEL))
-            .stream()
-            .flatMap(cluster -> ensembles.of(cluster).stream())
+        ensemblesOf(ensemble.namespace(), ensemble.cluster()).stream()
             .filter(each -> each.profile().engine() == EngineType.NAME_NODE)
             .toList();
     if (found.size() != 1) {
@@ -131,67 +214,5 @@ final class Prober {
         .map(port -> port.path("containerPort").asInt(0))
         .findFirst()
         .orElse(profile.engine().defaultPort());
-  }
-
-  private Optional<Tls> tls(Ensemble ensemble) throws IOException {
-    Node declared = ensemble.profile().spec().get("tls");
-    Set<Boolean> mounted =
-        ensemble.pods().values().stream()
-            .map(
-                pod ->
-                    Patches.named(pod.at("/spec/volumes"), declared.get("volumeName").text())
-                        .isPresent())
-            .collect(Collectors.toSet());
-    if (mounted.size() > 1) {
-      throw new IOException("its pods are part of the way through a change of TLS");
-    }
-    if (!mounted.contains(true)
-        && !ensemble.owner().at("/spec/tlsConfig/enable").asBoolean(false)) {
-      return Optional.empty();
-    }
-    String name = ensemble.name() + "-tls-certs";
-    Map<String, String> files = secret(ensemble, name);
-    List<String> pem = new ArrayList<>();
-    for (String field : List.of("caFile", "certFile", "keyFile")) {
-      String content = files.get(declared.get(field).text());
-      if (content == null) {
-        throw new IOException("the Secret " + name + " lacks the definition's tls." + field);
-      }
-      pem.add(content);
-    }
-    return Optional.of(Tls.fromPem(pem.get(0), pem.get(1), pem.get(2)));
-  }
-
-  private Optional<EtcdClient.Login> login(Ensemble ensemble) throws IOException {
-    Optional<Node> account =
-        ensemble
-            .profile()
-            .spec()
-            .each("systemAccounts")
-            .max(Comparator.comparing(each -> each.get("initAccount").isTrue()));
-    if (ensemble.profile().engine() != EngineType.ETCD || account.isEmpty()) {
-      return Optional.empty();
-    }
-    Map<String, String> secret =
-        secret(
-            ensemble,
-            ensemble.name() + "-account-" + account.get().get("name").text().replace('_', '-'));
-    return Optional.ofNullable(secret.get("password"))
-        .map(password -> new EtcdClient.Login(secret.getOrDefault("username", ""), password));
-  }
-
-  private Map<String, String> secret(Ensemble ensemble, String name) throws IOException {
-    try {
-      return api.get(Api.SECRETS, ensemble.namespace(), name).stream()
-          .flatMap(secret -> secret.path("data").propertyStream())
-          .collect(
-              Collectors.toMap(
-                  Map.Entry::getKey,
-                  each ->
-                      new String(Base64.getDecoder().decode(each.getValue().asString("")), UTF_8)));
-    } catch (KubernetesClientException e) {
-      throw new IOException(
-          "the Secret " + name + " cannot be read (status " + e.getCode() + ")", e);
-    }
   }
 }

@@ -29,6 +29,26 @@ record Profile(EngineType engine, String container, Optional<Definition> definit
     return definition.flatMap(each -> each.action(name));
   }
 
+  /** Whether its members depend on each other, or may: an unknown definition shows nothing. */
+  boolean isReplicated() {
+    return engine != EngineType.OTHER
+        || definition.isEmpty()
+        || !spec().get("roles").items().isEmpty()
+        || action("memberJoin").isPresent()
+        || action("memberLeave").isPresent();
+  }
+
+  /** Whether a role is the one that takes the writes. */
+  boolean leads(String role) {
+    return role.matches("leader|primary|master")
+        || spec()
+            .each("roles")
+            .anyMatch(
+                each ->
+                    each.get("isExclusive").isTrue()
+                        && each.get("name").text().equalsIgnoreCase(role));
+  }
+
   Set<String> roles(boolean voting) {
     return spec()
         .each("roles")

@@ -1,5 +1,6 @@
 package io.kbguard.cluster.guard;
 
+import com.google.common.primitives.Ints;
 import io.kbguard.cluster.Api;
 import io.kbguard.cluster.validate.Stored;
 import io.kbguard.ensemble.EngineType;
@@ -15,6 +16,8 @@ import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.Sight;
 import io.kbguard.rules.model.Target;
+import io.kbguard.rules.shell.OrdinalBranches;
+import io.kbguard.rules.shell.Trace;
 import io.kbguard.rules.tree.JsonTrees;
 import io.kbguard.rules.waiver.AnnotatedWaiver;
 import java.time.Duration;
@@ -22,15 +25,21 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads ComponentDefinitions as the static rules do, and keeps what it finds for a while. */
 final class Profiles {
   // A definition's scripts can change without any object that is watched.
   private static final Duration KEPT = Duration.ofMinutes(5);
+
+  private static final Pattern ROLE = Pattern.compile("\\b(participant|observer)\\b");
 
   private record Known(List<Resource> addon, Instant at, Profile profile) {}
 
@@ -81,6 +90,32 @@ final class Profiles {
                 finding.rule().equals("join-deadlock")
                     && finding.severity() == Severity.ERROR
                     && AnnotatedWaiver.of(finding).isEmpty());
+  }
+
+  /** Returns those of some pods that a ZooKeeper definition's memberJoin adds as observers. */
+  Set<String> observers(Profile profile, Set<String> pods) {
+    if (profile.engine() != EngineType.ZOOKEEPER
+        || pods.isEmpty()
+        || profile.definition().isEmpty()) {
+      return Set.of();
+    }
+    Definition fresh =
+        definition(
+            beside(profile.definition().get().resource(), stored.definitions()),
+            this::configMapIfAllowed);
+    return fresh.action("memberJoin").map(action -> Trace.ofAction(fresh, action)).stream()
+        .flatMap(
+            trace ->
+                pods.stream()
+                    .filter(
+                        pod ->
+                            OrdinalBranches.lastWords(trace, fresh.addon(), ordinal(pod), ROLE)
+                                .equals(Set.of("observer"))))
+        .collect(Collectors.toSet());
+  }
+
+  private static int ordinal(String pod) {
+    return Objects.requireNonNullElse(Ints.tryParse(pod.substring(pod.lastIndexOf('-') + 1)), 0);
   }
 
   /** A user may read a Cluster and not the addon's namespace. Images still tell most engines. */

@@ -34,49 +34,64 @@ final class RequestCases {
     this.ensembles = ensembles;
   }
 
-  Optional<Case> read(Request review) {
+  /** Returns the moment at which a write to a request must be judged, if it must. */
+  static Optional<Case.Moment> momentOf(Request review) {
     JsonNode request = review.object();
     JsonNode old = review.oldObject();
-    if (review.subResource().equals("status")) {
-      boolean starts =
-          WAITING.contains(phase(old))
-              && UNDER_WAY.contains(phase(request))
-              && !isCalledOff(request);
-      return starts
-          ? Optional.of(judged(request, Case.Moment.STARTED, Case.Waiver.grantedOn(request)))
-          : Optional.empty();
-    }
     if (isCalledOff(request) || OVER.contains(phase(old))) {
       return Optional.empty();
     }
-    if (!old.isObject() || !effect(old).equals(effect(request))) {
-      return Optional.of(judged(request, Case.Moment.STORED, Case.Waiver.askedOn(request)));
+    if (review.subResource().equals("status")) {
+      return Optional.of(Case.Moment.STARTED)
+          .filter(starts -> waits(old) && UNDER_WAY.contains(phase(request)));
     }
     // An override that is added later needs the verb as much as one that came with the request.
-    return Optional.of(Case.Waiver.setBy(review))
-        .filter(Case.Waiver::exists)
-        .map(waiver -> judged(request, Case.Moment.STORED, waiver));
+    return Optional.of(Case.Moment.STORED)
+        .filter(
+            stores ->
+                !old.isObject()
+                    || !effect(old).equals(effect(request))
+                    || OverrideAnnotation.setBy(review).isPresent());
   }
 
-  private Case judged(JsonNode request, Case.Moment moment, Case.Waiver waiver) {
-    String namespace = Api.namespaceOf(request);
+  static boolean waits(JsonNode request) {
+    return WAITING.contains(phase(request));
+  }
+
+  Optional<Case> read(Request review) {
+    return momentOf(review).map(moment -> judged(review.object(), moment));
+  }
+
+  private Case judged(JsonNode request, Case.Moment moment) {
     String name = request.at("/spec/clusterName").asString("");
-    List<Change> changes =
+    Optional<JsonNode> cluster =
         RequestPlans.hasPlans(request)
-            ? api.get(Kinds.CLUSTERS, namespace, name)
-                .map(cluster -> RequestPlans.of(request, cluster, ensembles.of(cluster)))
-                .orElse(List.of())
-            : List.of();
-    Ruling findings =
-        new Ruling(new Judgement(Optional.empty(), RequestPlans.warnings(request)), Set.of());
-    return new Case(request, Case.Guarded.cluster(name), moment, changes, findings, () -> waiver);
+            ? api.get(Kinds.CLUSTERS, Api.namespaceOf(request), name)
+            : Optional.empty();
+    List<Ensemble> concerned =
+        cluster.stream()
+            .flatMap(each -> ensembles.of(each).stream())
+            .filter(each -> RequestPlans.entriesFor(request, each).findAny().isPresent())
+            .toList();
+    boolean starts = moment == Case.Moment.STARTED;
+    return new Case(
+        request,
+        Case.Guarded.cluster(name),
+        moment,
+        cluster.map(each -> RequestPlans.of(request, each, concerned)).orElse(List.of()),
+        new Ruling(new Judgement(Optional.empty(), RequestPlans.warnings(request)), Set.of()),
+        ledgers ->
+            starts
+                ? Case.Waiver.storedOn(request, ledgers, true)
+                : OverrideAnnotation.on(request).map(Case.Waiver::asked),
+        starts ? List.of() : concerned);
   }
 
   private static boolean isCalledOff(JsonNode request) {
     return request.at("/spec/cancel").asBoolean(false) || Api.isDeleting(request);
   }
 
-  private static JsonNode effect(JsonNode request) {
+  static JsonNode effect(JsonNode request) {
     return Specs.plain(Kinds.copyOf(request.path("spec")).without(SCHEDULING));
   }
 

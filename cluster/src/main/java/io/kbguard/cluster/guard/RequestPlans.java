@@ -7,8 +7,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Works out what an OpsRequest or a Rollout does to a Cluster's ensembles. */
 final class RequestPlans {
@@ -43,14 +45,25 @@ final class RequestPlans {
   }
 
   static List<Change> of(JsonNode request, JsonNode cluster, List<Ensemble> ensembles) {
+    return of(request, ensembles, ensemble -> Specs.of(cluster, ensemble));
+  }
+
+  /** {@code specs} gives the part of the Cluster that describes an ensemble. */
+  static List<Change> of(
+      JsonNode request, List<Ensemble> ensembles, Function<Ensemble, Optional<ObjectNode>> specs) {
     return Change.of(
         ensembles,
         ensemble ->
-            Specs.of(cluster, ensemble).stream()
+            specs.apply(ensemble).stream()
                 .flatMap(
                     spec ->
                         entriesFor(request, ensemble)
-                            .map(entry -> plan(request, entry, ensemble, spec))));
+                            .map(
+                                entry ->
+                                    plan(request, entry, ensemble, spec)
+                                        .upgrading(
+                                            entry.path("serviceVersion").stringValueOpt().stream()
+                                                .toList()))));
   }
 
   static Stream<JsonNode> entriesFor(JsonNode request, Ensemble ensemble) {
@@ -134,7 +147,9 @@ final class RequestPlans {
             .filter(ensemble.wanted()::contains)
             .distinct()
             .toList();
-    Plan plan = Plan.of("rebuild", Plan.Kind.REBUILD);
+    Plan plan =
+        Plan.of("rebuild", Plan.Kind.REBUILD)
+            .restorable(!entry.path("backupName").asString("").isEmpty());
     return entry.path("inPlace").asBoolean(false)
         ? plan.wiping(pods)
         : plan.removing(pods).adding(nextPods(ensemble, spec, pods.size()));

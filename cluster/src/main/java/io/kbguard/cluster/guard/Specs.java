@@ -1,5 +1,6 @@
 package io.kbguard.cluster.guard;
 
+import com.google.common.collect.Sets;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.kbguard.cluster.Patches;
 import io.kbguard.ensemble.safety.Plan;
@@ -71,9 +72,6 @@ final class Specs {
 
   /** Returns all that an update does to an ensemble. What it only restates does not count. */
   static Plan plan(Ensemble ensemble, JsonNode before, JsonNode after) {
-    if (before.path("stop").asBoolean(false) || after.path("stop").asBoolean(false)) {
-      return Plan.of("stop", Plan.Kind.ROUTINE);
-    }
     List<String> old = ensemble.podsUnder(before);
     List<String> next = ensemble.podsUnder(after);
     List<String> leave = without(ensemble.wanted(), next);
@@ -82,16 +80,30 @@ final class Specs {
     leave = Collections.disjoint(leave, old) ? List.of() : leave;
     join = old.containsAll(join) ? List.of() : join;
 
-    List<String> changed = changedPods(ensemble, before, after);
-    boolean restarts = restarts(before, after, RESTART::equals);
+    // A stop or a start rolls nothing, but a scale that comes with it is still carried out.
+    boolean runs = !before.path("stop").asBoolean(false) && !after.path("stop").asBoolean(false);
+    List<String> changed = runs ? changedPods(ensemble, before, after) : List.of();
+    boolean restarts = runs && restarts(before, after, RESTART::equals);
     List<String> down = without(restarts ? ensemble.wanted() : changed, leave);
     Plan plan =
         Plan.of(
                 action(!changed.isEmpty(), restarts, !leave.isEmpty(), !join.isEmpty()),
                 changed.isEmpty() ? Plan.Kind.ROUTINE : Plan.Kind.CHANGE)
             .removing(leave)
-            .adding(join);
+            .adding(join)
+            .restorable(
+                after
+                    .at("/persistentVolumeClaimRetentionPolicy/whenScaled")
+                    .asString("")
+                    .equals("Retain"))
+            .upgrading(Sets.difference(versions(after), versions(before)));
     return ensemble.rolling(plan, down, after);
+  }
+
+  private static Set<String> versions(JsonNode spec) {
+    return Stream.concat(Stream.of(spec), spec.path("instances").valueStream())
+        .flatMap(each -> each.path("serviceVersion").stringValueOpt().stream())
+        .collect(Collectors.toSet());
   }
 
   private static String action(boolean changes, boolean restarts, boolean shrinks, boolean grows) {
@@ -105,11 +117,31 @@ final class Specs {
   }
 
   private static List<String> changedPods(Ensemble ensemble, JsonNode before, JsonNode after) {
-    if (differs(before, after)
-        || upgrades(ensemble, before, after)
-        || reconfigures(ensemble, before, after)) {
+    if (differs(before, after) || reconfigures(ensemble, before, after)) {
       return ensemble.wanted();
     }
+    Stream<String> upgraded =
+        upgrades(ensemble, before, after)
+            ? without(ensemble.wanted(), pinned(ensemble, before, after)).stream()
+            : Stream.of();
+    return Stream.concat(upgraded, inChangedTemplates(ensemble, before, after)).distinct().toList();
+  }
+
+  /** Returns the pods whose template names its own version, as after a Rollout. */
+  private static List<String> pinned(Ensemble ensemble, JsonNode before, JsonNode after) {
+    return after
+        .path("instances")
+        .valueStream()
+        .filter(
+            template ->
+                same(before, after, "serviceVersion") || template.hasNonNull("serviceVersion"))
+        .filter(template -> same(before, after, "componentDef") || template.hasNonNull("compDef"))
+        .flatMap(template -> ensemble.podsOf(template.path("name").asString("")).stream())
+        .toList();
+  }
+
+  private static Stream<String> inChangedTemplates(
+      Ensemble ensemble, JsonNode before, JsonNode after) {
     return after
         .path("instances")
         .valueStream()
@@ -122,8 +154,7 @@ final class Specs {
                                 || !same(old, template, "compDef")
                                 || !same(old, template, "serviceVersion"))
                     .isPresent())
-        .flatMap(template -> ensemble.podsOf(template.path("name").asString("")).stream())
-        .toList();
+        .flatMap(template -> ensemble.podsOf(template.path("name").asString("")).stream());
   }
 
   private static boolean differs(JsonNode before, JsonNode after) {

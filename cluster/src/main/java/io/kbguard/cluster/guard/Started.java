@@ -2,6 +2,7 @@ package io.kbguard.cluster.guard;
 
 import io.kbguard.cluster.Api;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -23,7 +24,7 @@ public final class Started {
   }
 
   /** Returns the override of a started OpsRequest or Rollout that concerns the ensemble. */
-  Case.Waiver waiver(JsonNode cluster, Ensemble ensemble) {
+  Optional<Case.Waiver> waiver(JsonNode cluster, Ensemble ensemble, List<Ledger> ledgers) {
     String namespace = ensemble.namespace();
     return Stream.concat(
             names(cluster).stream()
@@ -36,9 +37,7 @@ public final class Started {
                 .stream()
                 .filter(rollout -> !rollout.at("/status/state").asString("").equals("Succeed")))
         .filter(request -> RequestPlans.entriesFor(request, ensemble).findAny().isPresent())
-        .map(Case.Waiver::grantedOn)
-        .filter(Case.Waiver::exists)
-        .findFirst()
-        .orElse(Case.Waiver.NONE);
+        .flatMap(request -> Case.Waiver.storedOn(request, ledgers, true).stream())
+        .findFirst();
   }
 }

@@ -1,12 +1,16 @@
 package io.kbguard.cluster.guard;
 
+import com.google.common.base.Throwables;
 import io.fabric8.kubernetes.client.LocalPortForward;
+import io.fabric8.kubernetes.client.http.WebSocketHandshakeException;
 import io.kbguard.cluster.Api;
 import io.kbguard.ensemble.safety.Endpoint;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Reaches pods through the API server, as {@code kubectl port-forward} does. */
@@ -27,19 +31,43 @@ final class Tunnels implements Route {
     InetAddress loopback = InetAddress.getLoopbackAddress();
     LocalPortForward tunnel =
         open.computeIfAbsent(
-            Api.uidOf(pod) + ":" + port,
+            Api.nameOf(pod),
             key ->
                 api.client()
                     .pods()
                     .inNamespace(Api.namespaceOf(pod))
                     .withName(Api.nameOf(pod))
                     .portForward(port, loopback, 0));
-    return new Endpoint(Api.nameOf(pod), loopback.getHostAddress(), tunnel.getLocalPort());
+    return new Endpoint(
+        Api.nameOf(pod), loopback.getHostAddress(), tunnel.getLocalPort(), Pods.address(pod));
+  }
+
+  @Override
+  public Optional<String> failure(String pod) {
+    return Stream.ofNullable(open.get(pod))
+        .flatMap(tunnel -> tunnel.getServerThrowables().stream())
+        .map(Tunnels::describe)
+        // The kubelet reports a port on which nothing listens as its own error.
+        .filter(cause -> !cause.matches("(?s).*remote socket.*connection refused.*"))
+        .findFirst()
+        .map(cause -> "the port forward failed (" + cause + ")");
+  }
+
+  private static String describe(Throwable failure) {
+    return Throwables.getCausalChain(failure).stream()
+        .flatMap(
+            cause ->
+                cause instanceof WebSocketHandshakeException refusal
+                    ? Stream.of("HTTP status " + refusal.getResponse().code())
+                    : Stream.ofNullable(cause.getMessage()))
+        .reduce(
+            failure.getClass().getSimpleName(),
+            (outer, inner) -> outer.startsWith("HTTP status") ? outer : inner);
   }
 
   @Override
   public boolean isBroken() {
-    return open.values().stream().allMatch(LocalPortForward::errorOccurred) && !open.isEmpty();
+    return open.keySet().stream().allMatch(pod -> failure(pod).isPresent()) && !open.isEmpty();
   }
 
   @Override

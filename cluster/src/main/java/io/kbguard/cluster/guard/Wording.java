@@ -22,6 +22,12 @@ final class Wording {
             .formatted(denial.finding(), denial.advice(), otherwise, denial.reason().id()));
   }
 
+  static String retry(String cause) {
+    return Printable.line(
+        "kbguard %s. Without a verdict no member may go: retry. [%s]"
+            .formatted(cause, Reason.NOT_CHECKED.id()));
+  }
+
   private static String wayPast(Case refused, boolean byManager) {
     if (byManager && refused.moment() == Case.Moment.POD) {
       return "override by deleting the pod yourself";
@@ -29,8 +35,8 @@ final class Wording {
     boolean applied = refused.moment() == Case.Moment.APPLIED;
     return "override with the annotation %s: \"<%sreason>\" on the %s"
         .formatted(
-            Case.Waiver.ANNOTATION,
-            applied && Case.Waiver.askedOn(refused.subject()).exists() ? "a new " : "",
+            OverrideAnnotation.KEY,
+            OverrideAnnotation.on(refused.subject()).isPresent() ? "a new " : "",
             applied && byManager
                 ? "request that this is for"
                 : refused.subject().path("kind").asString(""));

@@ -14,7 +14,7 @@ import tools.jackson.databind.JsonNode;
 public record Workload(JsonNode json) {
   static final String CLUSTER_LABEL = "app.kubernetes.io/instance";
   static final String COMPONENT_LABEL = "apps.kubeblocks.io/component-name";
-  static final String OWNER_LABEL = "workloads.kubeblocks.io/instance";
+  public static final String OWNER_LABEL = "workloads.kubeblocks.io/instance";
 
   /** Returns the name of the InstanceSet that a pod belongs to, if it belongs to one. */
   public static Optional<String> ownerOf(JsonNode pod) {

@@ -80,6 +80,20 @@ class MembersTest {
   }
 
   @Test
+  void anEnsembleThatHasServedHasNoGraceForALostQuorum() {
+    scene.status = Status.NO_LEADER;
+    scene.member(0, Vote.VOTER, State.NOT_SERVING).down(1).unready(1, 1).down(2).unready(2, 1);
+    assertThat(scene.verdicts()).containsExactly("error no-quorum");
+  }
+
+  @Test
+  void aStrayIsNotToBeWipedOnTheWordOfAMinority() {
+    scene.member(2, Vote.UNLISTED, State.STRAY);
+    assertThat(scene.text()).contains("empty volume");
+    assertThat(scene.down(1).unready(1, 60).text()).doesNotContain("empty volume");
+  }
+
+  @Test
   void aSplitOrAStrayIsNeverExcusedByYouth() {
     scene.member(2, Vote.UNLISTED, State.STRAY).pod(2, 0);
     assertThat(scene.verdicts()).containsExactly("error stray");

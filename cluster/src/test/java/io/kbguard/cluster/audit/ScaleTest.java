@@ -86,7 +86,8 @@ class ScaleTest {
   void withoutMemberJoinTheRunningRequestTellsWhichPodsAreNew() {
     Scene other =
         new Scene(EngineType.OTHER).joiner(3, 6, "provisioned: true").pod(3, 6, UNSCHEDULABLE);
-    assertThat(other.verdicts()).isEmpty();
+    other.presumed = Optional.of("no probe");
+    assertThat(other.verdicts()).containsExactly("warning degraded");
     other.requests.add(
         Scene.json(
             "{metadata: {creationTimestamp: '%s'}, spec: {type: HorizontalScaling}}"
@@ -133,7 +134,13 @@ class ScaleTest {
     hdfs.blocks =
         Optional.of(
             new Snapshot.Blocks(
-                replication, false, 0, 1, Map.of("db-2", 50L), Map.of("db-0", free, "db-1", free)));
+                replication,
+                false,
+                0,
+                1,
+                Map.of("db-2", 50L),
+                Map.of("db-0", free, "db-1", free),
+                Optional.empty()));
     assertThat(hdfs.verdicts()).containsExactly(verdict);
   }
 }

@@ -191,6 +191,7 @@ final class Scene {
                 wanted,
                 pods,
                 health,
+                true,
                 keepsNonVoters,
                 () -> deadlocks,
                 leaveStalls)),

@@ -61,7 +61,7 @@ final class Given {
         json(
             """
             metadata: {name: c-db, labels: {app.kubernetes.io/instance: c, %s}}
-            spec: {compDef: db-1.0, serviceVersion: 3.9.2}
+            spec: {compDef: db-1.0, serviceVersion: 3.9.2, volumeClaimTemplates: [{name: data}]}
             """
                 .formatted(labels));
     JsonNode workload = json("{metadata: {name: c-db}, spec: " + spec + "}");

@@ -1,6 +1,7 @@
 package io.kbguard.cluster.guard;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kbguard.ensemble.safety.Member;
 import io.kbguard.ensemble.safety.Snapshot;
@@ -22,8 +23,8 @@ class LedgerTest {
 
   private static Ledger after(int seconds, Ensemble ensemble) {
     return Ledger.EMPTY
-        .clearing(withPod(true, 0), FIRST, NOON)
-        .settled(ensemble, Presumption.of(ensemble), NOON.plusSeconds(seconds));
+        .clearing(withPod(true, 0), FIRST, FIRST, true, NOON)
+        .settled(ensemble, Presumption.of(ensemble, Set.of()), NOON.plusSeconds(seconds));
   }
 
   @Test
@@ -48,29 +49,48 @@ class LedgerTest {
 
     Ledger ledger = Ledger.read(JsonMapper.shared().readTree(stored));
 
-    assertThat(ledger)
-        .isEqualTo(
-            new Ledger(
-                true,
-                7,
-                Map.of("a", new Ledger.Entry("u/0", 8)),
-                Map.of("b", new Ledger.Entry("v/1f", 9))));
-    assertThat(ledger.text()).isEqualTo(stored);
+    assertThat(ledger.answered()).isTrue();
+    assertThat(ledger.cleared())
+        .isEqualTo(Map.of("a", new Ledger.Clearance("u/0", 8, false, false)));
+    assertThat(ledger.waived()).isEqualTo(Map.of("b", new Ledger.Waiver("v/1f", 9, null)));
+    assertThat(Ledger.read(JsonMapper.shared().readTree(ledger.text()))).isEqualTo(ledger);
+  }
+
+  @Test
+  void newerFormatIsRefused() {
+    assertThatThrownBy(() -> Ledger.read(JsonMapper.shared().readTree("{\"version\": 2}")))
+        .hasMessageContaining("version 2");
+  }
+
+  @Test
+  void restartOfItsContainerDoesNotUseUpAPodsEviction() {
+    Ledger evicted = Ledger.EMPTY.clearing(withPod(false, 0), FIRST, Set.of(), false, NOON);
+    assertThat(evicted.going(withPod(true, 1), NOON)).isEqualTo(FIRST);
+    assertThat(evicted.awaited()).isEmpty();
+  }
+
+  private static Ledger leaderless(Ledger ledger, int... seconds) {
+    Member waiting = Member.unheard("m", "", Member.Vote.UNKNOWN, Member.State.NOT_SERVING, "");
+    Snapshot snapshot = new Snapshot.Quorum(List.of(waiting), Snapshot.Quorum.Status.NO_LEADER, "");
+    for (int each : seconds) {
+      ledger = ledger.hearing(snapshot, NOON.plusSeconds(each), NOON.plusSeconds(each));
+    }
+    return ledger;
+  }
+
+  @Test
+  void timeWithoutLeaderCountsOnlyWhileSomebodyLooks() {
+    assertThat(leaderless(Ledger.EMPTY, 0, 10, 20, 30, 40).leaderless()).hasSeconds(40);
+    assertThat(leaderless(Ledger.EMPTY, 0, 40).leaderless()).isZero();
   }
 
   @Test
   void timeWithoutLeaderStartsAnewAfterOneWasSeen() {
-    Member waiting = Member.unheard("m", "", Member.Vote.UNKNOWN, Member.State.NOT_SERVING, "");
-    Snapshot leaderless =
-        new Snapshot.Quorum(List.of(waiting), Snapshot.Quorum.Status.NO_LEADER, "");
-    Ledger stored = Ledger.EMPTY.hearing(leaderless, NOON);
+    Ledger stored = leaderless(Ledger.EMPTY, 0, 10);
     Memory memory = new Memory();
-    Instant later = NOON.plusSeconds(40);
+    assertThat(leaderless(memory.recall("u", stored), 15).leaderless()).hasSeconds(15);
 
-    assertThat(memory.recall("u", stored, later).hearing(leaderless, later).leaderless(later))
-        .hasSeconds(40);
-    memory.keep("u", stored.withHistory(true, 0), NOON.plusSeconds(20));
-    assertThat(memory.recall("u", stored, later).hearing(leaderless, later).leaderless(later))
-        .isZero();
+    memory.keep("u", stored.withHistory(true, 0, 0), NOON.plusSeconds(12));
+    assertThat(leaderless(memory.recall("u", stored), 15).leaderless()).isZero();
   }
 }

@@ -3,6 +3,7 @@ package io.kbguard.cluster.guard;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kbguard.ensemble.safety.Member;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -23,7 +24,7 @@ class PresumptionTest {
             "",
             Given.definition("{roles: [" + roles + "]}"),
             all);
-    return Presumption.of(ensemble).members().stream()
+    return Presumption.of(ensemble, Set.of()).members().stream()
         .filter(member -> member.vote() == Member.Vote.VOTER)
         .count();
   }

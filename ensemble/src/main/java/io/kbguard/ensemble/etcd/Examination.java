@@ -44,7 +44,7 @@ final class Examination {
     endpoints.forEach(endpoint -> inquiry.start(endpoint, () -> follow(endpoint)));
     inquiry.await(() -> isSettled() || inquiry.hasUsed(WAIT_FOR_CLIENT_PORT));
     endpoints.stream()
-        .filter(this::isUnheard)
+        .filter(endpoint -> isUnheard(endpoint) && !endpoint.isForwarded())
         .forEach(endpoint -> inquiry.start(() -> tryPeerPort(endpoint)));
     inquiry.await(this::isSettled);
     return picture().snapshot();
@@ -107,7 +107,8 @@ final class Examination {
       return true;
     } catch (IOException e) {
       if (e instanceof Connection.SlowException || Connection.wasDeclined(e)) {
-        return false;
+        // Under the alarm CORRUPT a read is refused, but only after the quorum has confirmed it.
+        return String.valueOf(e.getMessage()).contains("corrupt cluster");
       }
       throw e;
     }

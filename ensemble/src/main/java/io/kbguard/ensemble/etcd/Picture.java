@@ -33,13 +33,15 @@ final class Picture {
     this.answers = answers;
     this.peerPorts = peerPorts;
     this.silences = silences;
-    // The Component's own cluster is the one in which most members serve clients.
+    // The Component's own cluster is the one in which most members serve clients. Of two that are
+    // level, it is the one with the longer list: a stray of one commits, while the others may not.
     this.home =
         endpoints.stream()
             .map(this::clusterOf)
             .filter(id -> id != 0)
             .max(
                 Comparator.<Long>comparingLong(id -> answersOf(id).count())
+                    .thenComparingInt(this::listed)
                     .thenComparing(this::commits)
                     .thenComparingLong(
                         id -> endpoints.stream().filter(each -> clusterOf(each) == id).count()))
@@ -59,6 +61,14 @@ final class Picture {
 
   private Stream<Answer> answersOf(long cluster) {
     return answers.values().stream().filter(answer -> answer.mayBelongTo(cluster));
+  }
+
+  private int listed(long cluster) {
+    return answersOf(cluster)
+        .flatMap(answer -> answer.listing().stream())
+        .mapToInt(listing -> listing.entries().size())
+        .max()
+        .orElse(0);
   }
 
   private boolean commits(long cluster) {
@@ -152,7 +162,8 @@ final class Picture {
               .formatted(rival.get().name(), clusterOf(rival.get()), home));
     }
     if (commits(home)) {
-      return new Quorum(members, Quorum.Status.COMMITS, "");
+      return new Quorum(
+          members, Quorum.Status.COMMITS, "", Optional.of(Long.toHexString(home)), alarms());
     }
     return members.stream()
         .filter(Member::leads)
@@ -161,6 +172,18 @@ final class Picture {
         .findFirst()
         .orElse(
             new Quorum(members, Quorum.Status.NO_LEADER, "no member that answers is the leader"));
+  }
+
+  /** Under an alarm the members still vote and replicate, and only refuse clients' requests. */
+  private Optional<String> alarms() {
+    List<String> names =
+        answersOf(home)
+            .flatMap(answer -> answer.report().alarms().stream())
+            .distinct()
+            .sorted()
+            .toList();
+    return Optional.of("etcd has raised the alarm " + String.join(" and ", names))
+        .filter(text -> !names.isEmpty());
   }
 
   private Member member(Endpoint endpoint, Seating seating) {
@@ -183,8 +206,8 @@ final class Picture {
     boolean leads = leader().equals(Optional.of(report));
     State state = State.NOT_SERVING;
     String detail = "";
-    if (!report.alarm().isEmpty()) {
-      detail = "it has raised the alarm " + report.alarm();
+    if (report.corrupt()) {
+      detail = "the alarm CORRUPT says that its data is damaged";
     } else if (!report.hasLeader()) {
       detail = "it has no leader";
     } else if (hasCaughtUp(endpoint) || (leads && !commits(home))) {

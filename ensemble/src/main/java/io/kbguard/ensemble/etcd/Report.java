@@ -3,14 +3,18 @@ package io.kbguard.ensemble.etcd;
 import io.kbguard.ensemble.probe.Page;
 import io.kbguard.ensemble.probe.UnusableReply;
 import java.io.IOException;
+import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * What a member says of itself.
  *
  * @param clusterId 0 if unknown, as the term may be
- * @param alarm one that this member has raised, or empty
+ * @param alarms those that stand in the cluster, whoever has raised them
+ * @param corrupt whether an alarm says that this member's data differs from the others'
  */
 record Report(
     long clusterId,
@@ -21,10 +25,12 @@ record Report(
     long term,
     long committed,
     long applied,
-    String alarm) {
+    Set<String> alarms,
+    boolean corrupt) {
   private static final Pattern SERVER_ID =
       Pattern.compile("(?m)^etcd_server_id\\{server_id=\"(\\p{XDigit}{1,16})\"}");
-  private static final Pattern ALARM = Pattern.compile("memberID:(\\d+)\\s+alarm:([A-Z]{1,20})");
+  private static final Pattern ALARM =
+      Pattern.compile("(?:memberID:(\\d+)\\s+)?alarm:([A-Z]{1,20})");
 
   /** Reads a reply to Status. */
   static Report of(Proto status) throws IOException {
@@ -33,13 +39,8 @@ record Report(
     if (id == 0) {
       throw new UnusableReply("it does not answer as etcd does");
     }
-    String alarm =
-        status.strings(8).stream()
-            .map(ALARM::matcher)
-            .filter(match -> match.find() && match.group(1).equals(Long.toUnsignedString(id)))
-            .map(match -> match.group(2))
-            .findFirst()
-            .orElse("");
+    List<Matcher> alarms =
+        status.strings(8).stream().map(ALARM::matcher).filter(Matcher::find).toList();
     return new Report(
         header.number(1),
         id,
@@ -49,7 +50,12 @@ record Report(
         status.number(6),
         status.number(5),
         status.number(7),
-        alarm);
+        alarms.stream().map(alarm -> alarm.group(2)).collect(Collectors.toSet()),
+        alarms.stream()
+            .anyMatch(
+                alarm ->
+                    alarm.group(2).equals("CORRUPT")
+                        && Long.toUnsignedString(id).equals(alarm.group(1))));
   }
 
   /** Reads {@code /metrics}, which needs no login where Status does, as in 3.6. */
@@ -68,7 +74,8 @@ record Report(
         0,
         gauge(metrics, "proposals_committed_total"),
         gauge(metrics, "proposals_applied_total"),
-        "");
+        Set.of(),
+        false);
   }
 
   private static long gauge(String metrics, String name) {

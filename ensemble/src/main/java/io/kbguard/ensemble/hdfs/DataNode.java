@@ -52,6 +52,11 @@ record DataNode(String address, boolean live, JsonNode entry) {
         addresses.stream().map(each -> Integer.valueOf(each.group(2))).toList());
   }
 
+  /** Returns the {@code ip:port} by which a block's locations name it. */
+  String transferAddress() {
+    return text("xferaddr");
+  }
+
   boolean inService() {
     return text("adminState").equals(IN_SERVICE);
   }

@@ -14,6 +14,7 @@ import io.kbguard.ensemble.safety.Member.State;
 import io.kbguard.ensemble.safety.Member.Vote;
 import io.kbguard.ensemble.safety.Probe;
 import io.kbguard.ensemble.safety.Snapshot;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,9 +24,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 
 /**
@@ -44,8 +47,11 @@ public final class DataNodeHealth implements Probe {
 
   private final List<Endpoint> nameNodes;
   private final Optional<Tls> tls;
+  private final boolean locatesBlocks;
 
-  public DataNodeHealth(List<Endpoint> nameNodes, Optional<Tls> tls) {
+  /** {@code locatesBlocks} also asks where each block lies, which walks the whole namespace. */
+  public DataNodeHealth(List<Endpoint> nameNodes, Optional<Tls> tls, boolean locatesBlocks) {
+    this.locatesBlocks = locatesBlocks;
     this.nameNodes = List.copyOf(nameNodes);
     this.tls = tls;
   }
@@ -55,16 +61,34 @@ public final class DataNodeHealth implements Probe {
       throws InterruptedException {
     try (Inquiry inquiry = new Inquiry(time)) {
       NameNodes asked = new NameNodes(inquiry, nameNodes, tls, REPLICATION, HEARTBEAT);
+      AtomicReference<@Nullable BlockReport> report = new AtomicReference<>();
+      if (locatesBlocks) {
+        inquiry.start(() -> locateBlocks(inquiry, asked, report));
+      }
       inquiry.awaitAll();
       List<Member> answers = asked.members();
       try {
         Optional<NameNode> active = asked.active();
         return active.isPresent()
-            ? seenBy(active.get(), endpoints, answers)
+            ? seenBy(active.get(), endpoints, answers, Optional.ofNullable(report.get()))
             : unreported(endpoints, answers);
       } catch (UnusableReply | JacksonException | NumberFormatException unreadable) {
         return unreported(endpoints, answers);
       }
+    }
+  }
+
+  private void locateBlocks(
+      Inquiry inquiry, NameNodes asked, AtomicReference<@Nullable BlockReport> report)
+      throws InterruptedException {
+    inquiry.await(() -> asked.activeEndpoint().isPresent() || asked.allHeard());
+    Optional<Endpoint> active = asked.activeEndpoint();
+    try {
+      if (active.isPresent()) {
+        report.set(BlockReport.read(new Web(inquiry, active.get(), tls)));
+      }
+    } catch (IOException | RuntimeException e) {
+      // The snapshot says that the blocks' places are unknown.
     }
   }
 
@@ -81,7 +105,11 @@ public final class DataNodeHealth implements Probe {
   }
 
   private static Snapshot.DataNodes seenBy(
-      NameNode active, List<Endpoint> endpoints, List<Member> nameNodes) throws UnusableReply {
+      NameNode active,
+      List<Endpoint> endpoints,
+      List<Member> nameNodes,
+      Optional<BlockReport> report)
+      throws UnusableReply {
     Map<Seat, DataNode> nodes = new LinkedHashMap<>();
     DataNode.listedBy(active).forEach(node -> nodes.putIfAbsent(node.seat(), node));
     Seating seating = new Seating(endpoints, List.copyOf(nodes.keySet()), Map.of());
@@ -109,6 +137,9 @@ public final class DataNodeHealth implements Probe {
               named.put(node.address(), node);
               members.add(node.member(node.address(), longestSilence));
             });
+    named.values().removeIf(node -> !node.live());
+    Map<String, String> namesByAddress = new HashMap<>();
+    named.forEach((name, node) -> namesByAddress.put(node.transferAddress(), name));
     Snapshot.Blocks blocks =
         new Snapshot.Blocks(
             Integer.parseInt(active.settings().getOrDefault(REPLICATION, "3")),
@@ -116,7 +147,8 @@ public final class DataNodeHealth implements Probe {
             active.missingBlocks(),
             active.lowRedundancy(),
             bytes(named, "used"),
-            bytes(named, "remaining"));
+            bytes(named, "remaining"),
+            report.map(each -> each.placements(namesByAddress)));
     return new Snapshot.DataNodes(List.copyOf(members), nameNodes, Optional.of(blocks));
   }
 

@@ -45,6 +45,12 @@ final class NameNodes {
     return active.size() == 1 ? Optional.of(active.get(0)) : Optional.empty();
   }
 
+  Optional<Endpoint> activeEndpoint() {
+    return active()
+        .flatMap(
+            node -> endpoints.stream().filter(each -> node.equals(answers.get(each))).findFirst());
+  }
+
   boolean allHeard() {
     return endpoints.stream()
         .allMatch(each -> answers.containsKey(each) || inquiry.failure(each).isPresent());

@@ -1,5 +1,7 @@
 package io.kbguard.ensemble.hdfs;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.kbguard.ensemble.Tls;
 import io.kbguard.ensemble.probe.Inquiry;
 import io.kbguard.ensemble.probe.Json;
@@ -7,6 +9,7 @@ import io.kbguard.ensemble.probe.Page;
 import io.kbguard.ensemble.probe.UnusableReply;
 import io.kbguard.ensemble.safety.Endpoint;
 import java.io.IOException;
+import java.net.URLEncoder;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
@@ -32,6 +35,25 @@ record Web(Inquiry inquiry, Endpoint endpoint, Optional<Tls> tls) {
     return page.status() == 404
         ? Optional.empty()
         : page.json().path("property").path("value").stringValueOpt().map(String::strip);
+  }
+
+  /** Returns what {@code hdfs fsck} prints of every block. It changes nothing. */
+  String fsck() throws IOException {
+    // Only the user that the NameNode runs as may list every folder.
+    String user =
+        get("/jmx?get=java.lang:type=Runtime::SystemProperties", LONGEST_SETTING)
+            .json()
+            .at("/beans/0/SystemProperties")
+            .valueStream()
+            .filter(property -> property.path("key").asString("").equals("user.name"))
+            .map(property -> property.path("value").asString(""))
+            .findFirst()
+            .orElseThrow(() -> new UnusableReply("it does not tell its user"));
+    return get(
+            "/fsck?path=/&files=1&blocks=1&locations=1&openforwrite=1&includeSnapshots=1&user.name="
+                + URLEncoder.encode(user, UTF_8),
+            Inquiry.LONGEST_REPLY)
+        .text();
   }
 
   /** Parses an attribute that holds JSON inside a string. */

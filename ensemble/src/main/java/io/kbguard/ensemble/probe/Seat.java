@@ -32,9 +32,9 @@ public record Seat(String id, String name, Vote vote, List<String> hosts, List<I
         .anyMatch(
             host ->
                 endpoint.isListedAs(host)
-                    || (isLocal(host) && isLocal(endpoint.host()))
-                    || host.startsWith(endpoint.host() + ".")
-                    || endpoint.host().startsWith(host + "."));
+                    || (isLocal(host) && isLocal(endpoint.ownHost()))
+                    || host.startsWith(endpoint.ownHost() + ".")
+                    || endpoint.ownHost().startsWith(host + "."));
   }
 
   private static boolean isLocal(String host) {

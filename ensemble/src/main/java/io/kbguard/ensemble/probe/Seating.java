@@ -43,8 +43,8 @@ public final class Seating {
   }
 
   private static boolean hasOwnHost(Endpoint endpoint, List<Endpoint> all) {
-    return endpoint.host().isEmpty()
-        || all.stream().filter(each -> each.host().equals(endpoint.host())).count() == 1;
+    return endpoint.ownHost().isEmpty()
+        || all.stream().filter(each -> each.ownHost().equals(endpoint.ownHost())).count() == 1;
   }
 
   private void assign(List<Endpoint> endpoints, BiPredicate<Seat, Endpoint> fits) {

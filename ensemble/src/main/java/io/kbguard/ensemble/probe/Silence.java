@@ -30,6 +30,23 @@ public record Silence(State state, String detail) {
   public static final Silence ONLY_LISTED =
       new Silence(State.DOWN, "it is in the member list, but no pod or given address matches it");
 
+  private static final String NOT_ASKED = "kbguard could not ask it: ";
+
+  /** The question never reached the member, so nothing is known against it. */
+  public static Silence notAsked(String cause) {
+    return silent(NOT_ASKED + cause);
+  }
+
+  /** Whether a member's state is unknown for a cause that lies with the asker. */
+  public static boolean isNotAsked(Member member) {
+    return member.state() == State.SILENT && member.detail().startsWith(NOT_ASKED);
+  }
+
+  /** Returns why a member was not asked. */
+  public static String causeOf(Member notAsked) {
+    return notAsked.detail().substring(NOT_ASKED.length());
+  }
+
   static Silence of(Throwable failure) {
     List<Throwable> causes =
         Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(20).toList();

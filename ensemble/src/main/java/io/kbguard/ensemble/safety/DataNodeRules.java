@@ -1,7 +1,10 @@
 package io.kbguard.ensemble.safety;
 
+import com.google.common.collect.Sets;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -19,11 +22,13 @@ final class DataNodeRules {
   }
 
   /** Returns how many more nodes may fail before a block has no copy within reach. */
-  static int bears(Snapshot.DataNodes nodes) {
+  static int bears(Snapshot.DataNodes nodes, Situation situation) {
+    int going = (int) situation.named(situation.going()).stream().filter(Member::serves).count();
     return nodes
         .blocks()
         .filter(blocks -> blocks.missing() == 0)
         .map(blocks -> copies(nodes, blocks) - 1 - out(nodes, blocks).size())
+        .map(spare -> spare < 0 ? spare : Math.max(0, spare - going))
         .orElse(-1);
   }
 
@@ -81,11 +86,56 @@ final class DataNodeRules {
             })
         .and(
             () ->
+                decommissions && serving.size() == lost.size()
+                    ? Judgement.SAFE
+                    : keepEveryBlock(blocks, lost))
+        .and(
+            () ->
                 blocks.lowRedundancy() == 0
                     ? Judgement.SAFE
                     : Judgement.warn(
                         "too few copies are left of "
                             + Phrases.count(blocks.lowRedundancy(), "block")));
+  }
+
+  /**
+   * No count shows whether a node holds the only copy of a block: a file may ask for one copy, and
+   * the NameNode still counts the copies of a node that was wiped minutes ago.
+   */
+  private Judgement keepEveryBlock(Snapshot.Blocks blocks, List<Member> lost) {
+    // The copies of a node that is declared dead no longer count, and no block is missing.
+    if (lost.stream().allMatch(member -> !blocks.used().containsKey(member.name()))) {
+      return Judgement.SAFE;
+    }
+    String advice =
+        lost.stream().anyMatch(Member::serves)
+            ? "Decommission the node first, as a rebuild without inPlace does"
+            : "Bring the node back, or wait until the NameNode has declared it dead";
+    if (blocks.placements().isEmpty()) {
+      return Judgement.deny(
+          Reason.LAST_COPY,
+          plan.action()
+              + " may destroy the last copy of a block: the NameNode's /fsck did not tell in time"
+              + " where the blocks lie",
+          advice);
+    }
+    Set<String> keepers =
+        nodes.members().stream()
+            .filter(member -> situation.isSound(member) && !plan.destroys(member))
+            .map(Member::name)
+            .collect(Collectors.toSet());
+    long endangered =
+        blocks.placements().get().stream()
+            .filter(each -> Sets.intersection(each.holders(), keepers).size() < each.needed())
+            .mapToLong(Snapshot.Placement::blocks)
+            .sum();
+    return endangered == 0
+        ? Judgement.SAFE
+        : Judgement.deny(
+            Reason.LAST_COPY,
+            "%s would leave %s with no copy on a working DataNode"
+                .formatted(plan.action(), Phrases.count(endangered, "block")),
+            advice + "; `hdfs fsck / -files -blocks -locations` shows the files");
   }
 
   /** The NameNode counts a stopped node's blocks as present for ten minutes. */

@@ -40,6 +40,14 @@ public record Judgement(Optional<Denial> denial, List<String> warnings) {
         Stream.concat(warnings.stream(), other.warnings.stream()).distinct().toList());
   }
 
+  /** Adds a phrase to the denial, or else gives it as a warning. */
+  Judgement noting(String phrase) {
+    return denial
+        .map(each -> new Denial(each.reason(), each.finding() + "; " + phrase, each.advice()))
+        .map(each -> new Judgement(Optional.of(each), warnings))
+        .orElseGet(() -> and(() -> warn(phrase)));
+  }
+
   /** Turns a denial into a warning. */
   Judgement relaxed() {
     return denial.map(each -> warn(each.finding())).orElse(this);

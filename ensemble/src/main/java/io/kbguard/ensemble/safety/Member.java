@@ -59,6 +59,10 @@ public record Member(
     return new Member(name, id, "", false, vote, state, OptionalLong.empty(), detail);
   }
 
+  public Member with(State newState, String why) {
+    return new Member(name, id, role, leads, vote, newState, lag, why);
+  }
+
   public boolean serves() {
     return state == State.SERVING;
   }

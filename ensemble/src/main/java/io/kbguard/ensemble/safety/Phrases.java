@@ -43,6 +43,15 @@ final class Phrases {
             .formatted(plan.action(), some(situation.unready().stream().sorted().toList(), ", ")));
   }
 
+  static Judgement fixedMembers(Plan plan) {
+    return Judgement.deny(
+        Reason.FIXED_MEMBERS,
+        plan.action()
+            + " cannot change the members: they are fixed in the NameNodes'"
+            + " dfs.namenode.shared.edits.dir",
+        "Change that setting first, with the NameNodes stopped");
+  }
+
   static Judgement electing(Plan plan, String state) {
     return Judgement.deny(
         Reason.ELECTING,

@@ -14,6 +14,8 @@ import java.util.stream.Stream;
  * @param atOnce how many of those may be down at a time
  * @param leave those that are taken out for good
  * @param wipe those that lose their data, while they stay in the member list
+ * @param restorable whether the data outlives them: in a backup that is named, or in kept volumes
+ * @param versions the service versions that members move to
  */
 public record Plan(
     String action,
@@ -23,7 +25,9 @@ public record Plan(
     Set<String> leave,
     Set<String> join,
     Set<String> wipe,
-    Optional<String> candidate) {
+    Optional<String> candidate,
+    boolean restorable,
+    Set<String> versions) {
 
   /** What a request is for, which decides whether it can be a repair. */
   public enum Kind {
@@ -43,27 +47,75 @@ public record Plan(
 
   /** Returns a plan that does nothing yet. */
   public static Plan of(String action, Kind kind) {
-    return new Plan(action, kind, Set.of(), 1, Set.of(), Set.of(), Set.of(), Optional.empty());
+    return new Plan(
+        action, kind, Set.of(), 1, Set.of(), Set.of(), Set.of(), Optional.empty(), false, Set.of());
   }
 
   public Plan stopping(Collection<String> names, int together) {
-    return new Plan(action, kind, Set.copyOf(names), together, leave, join, wipe, candidate);
+    return new Plan(
+        action,
+        kind,
+        Set.copyOf(names),
+        together,
+        leave,
+        join,
+        wipe,
+        candidate,
+        restorable,
+        versions);
   }
 
   public Plan removing(Collection<String> names) {
-    return new Plan(action, kind, down, atOnce, Set.copyOf(names), join, wipe, candidate);
+    return new Plan(
+        action, kind, down, atOnce, Set.copyOf(names), join, wipe, candidate, restorable, versions);
   }
 
   public Plan adding(Collection<String> names) {
-    return new Plan(action, kind, down, atOnce, leave, Set.copyOf(names), wipe, candidate);
+    return new Plan(
+        action,
+        kind,
+        down,
+        atOnce,
+        leave,
+        Set.copyOf(names),
+        wipe,
+        candidate,
+        restorable,
+        versions);
   }
 
   public Plan wiping(Collection<String> names) {
-    return new Plan(action, kind, down, atOnce, leave, join, Set.copyOf(names), candidate);
+    return new Plan(
+        action,
+        kind,
+        down,
+        atOnce,
+        leave,
+        join,
+        Set.copyOf(names),
+        candidate,
+        restorable,
+        versions);
   }
 
   public Plan promoting(String name) {
-    return new Plan(action, kind, down, atOnce, leave, join, wipe, Optional.of(name));
+    return new Plan(
+        action, kind, down, atOnce, leave, join, wipe, Optional.of(name), restorable, versions);
+  }
+
+  public Plan restorable(boolean isRestorable) {
+    return new Plan(
+        action, kind, down, atOnce, leave, join, wipe, candidate, isRestorable, versions);
+  }
+
+  public Plan upgrading(Collection<String> targets) {
+    return new Plan(
+        action, kind, down, atOnce, leave, join, wipe, candidate, restorable, Set.copyOf(targets));
+  }
+
+  /** Returns the part that changes who is a member. */
+  public Plan scalingOnly() {
+    return of(action, Kind.ROUTINE).removing(leave).adding(join).restorable(restorable);
   }
 
   public boolean isEmpty() {

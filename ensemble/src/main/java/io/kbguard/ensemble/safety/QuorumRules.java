@@ -1,8 +1,12 @@
 package io.kbguard.ensemble.safety;
 
+import com.google.common.collect.Sets;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * What members that need a quorum can survive. A plan is safe if enough voters of the engine's own
@@ -25,7 +29,7 @@ final class QuorumRules {
     if (plan.kind() == Plan.Kind.SWITCHOVER) {
       return requireQuorum().and(this::switchover);
     }
-    return split().and(this::removal).and(this::growth).and(this::restart);
+    return split().and(this::minorityList).and(this::removal).and(this::growth).and(this::restart);
   }
 
   /** In a split, no list says who counts: a member that seems a stranger may hold the data. */
@@ -42,6 +46,34 @@ final class QuorumRules {
             .anyMatch(
                 member -> plan.destroys(member) || (stops && plan.down().contains(member.name())));
     return touches ? requireQuorum() : Judgement.SAFE;
+  }
+
+  /**
+   * A stray that is the only one to answer lists itself alone. Its word must not cost the others
+   * their volumes. Where no memberLeave shrinks the list, a person has done so on purpose.
+   */
+  private Judgement minorityList() {
+    Map<Boolean, List<Member>> unlisted =
+        situation.snapshot().members().stream()
+            .filter(member -> !situation.unjoined().contains(member.name()))
+            .collect(Collectors.partitioningBy(member -> member.vote() == Member.Vote.UNLISTED));
+    List<Member> outside = unlisted.getOrDefault(true, List.of());
+    int inside = unlisted.getOrDefault(false, List.of()).size();
+    List<Member> lost =
+        outside.stream()
+            .filter(
+                member ->
+                    plan.wipe().contains(member.name())
+                        || (situation.traits().leaves() && plan.destroys(member)))
+            .toList();
+    if (lost.isEmpty() || outside.size() <= inside) {
+      return Judgement.SAFE;
+    }
+    return Judgement.deny(
+        Reason.MINORITY_LIST,
+        "%s would destroy the data of %s on the word of a member list that holds only %d of the %d pods that have joined"
+            .formatted(plan.action(), Phrases.names(lost), inside, inside + outside.size()),
+        "Start the unlisted members, and find out which side holds the data");
   }
 
   private Judgement switchover() {
@@ -81,9 +113,9 @@ final class QuorumRules {
     int leaving =
         (int) lost.stream().filter(member -> plan.leave().contains(member.name())).count();
     if (leaving > 0 && situation.traits().growth() == Traits.Growth.FIXED) {
-      return fixed();
+      return Phrases.fixedMembers(plan);
     }
-    int joined = plan.kind() == Plan.Kind.REBUILD ? newcomers() : 0;
+    int joined = plan.kind() == Plan.Kind.REBUILD ? newVoters() : 0;
     if (leaving == count.size() + joined) {
       return Judgement.deny(
           Reason.LAST_MEMBER,
@@ -132,19 +164,25 @@ final class QuorumRules {
         : Judgement.SAFE;
   }
 
-  /** Returns how many of those that join are not in the list already. */
-  private int newcomers() {
-    return plan.join().size()
-        - count.count(
-            member -> member.vote() == Member.Vote.VOTER && plan.join().contains(member.name()));
+  /** Returns those that join, and are not in the list already. */
+  private Set<String> newcomers() {
+    Set<String> names = new HashSet<>(plan.join());
+    count
+        .where(member -> member.vote() == Member.Vote.VOTER)
+        .forEach(member -> names.remove(member.name()));
+    return names;
+  }
+
+  private int newVoters() {
+    return Sets.difference(newcomers(), situation.traits().observers()).size();
   }
 
   private Judgement growth() {
-    if (newcomers() == 0 || !count.byMajority()) {
+    if (newcomers().isEmpty() || !count.byMajority()) {
       return Judgement.SAFE;
     }
     if (situation.traits().growth() == Traits.Growth.FIXED) {
-      return fixed();
+      return Phrases.fixedMembers(plan);
     }
     // A list that was never shrunk may still hold them, and be waiting for just these members.
     if (!situation.traits().leaves()
@@ -166,6 +204,7 @@ final class QuorumRules {
     int listed = count.size() + 1 - (situation.traits().leaves() ? leaving : 0);
     int left = count.count(member -> situation.isSound(member) && !plan.destroys(member));
     if (situation.traits().growth() == Traits.Growth.CATCHES_UP_FIRST
+        || newVoters() == 0
         || left >= count.neededOf(listed)) {
       return Judgement.SAFE;
     }
@@ -192,7 +231,7 @@ final class QuorumRules {
     return situation.isDead(member)
         || switch (member.state()) {
           case STRAY -> true;
-          case NOT_SERVING -> count.commits();
+          case NOT_SERVING -> count.commits() && sound >= count.needed();
           case SILENT -> !count.commits();
           default -> false;
         };
@@ -286,15 +325,6 @@ final class QuorumRules {
             Reason.STRAY,
             plan.action() + " is unsafe while " + Phrases.ailments(strays),
             "Rebuild or remove " + Phrases.names(strays) + " first");
-  }
-
-  private Judgement fixed() {
-    return Judgement.deny(
-        Reason.FIXED_MEMBERS,
-        plan.action()
-            + " cannot change the members: they are fixed in the NameNodes'"
-            + " dfs.namenode.shared.edits.dir",
-        "Change that setting first, with the NameNodes stopped");
   }
 
   private boolean isUp(Member member) {

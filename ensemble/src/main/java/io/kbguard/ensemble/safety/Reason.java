@@ -22,7 +22,12 @@ public enum Reason {
   REPLICATION,
   NO_ROOM,
   SIZE_ZNODE,
-  OVERRIDE_FORBIDDEN;
+  OVERRIDE_FORBIDDEN,
+  LAST_COPY,
+  LAST_WORKING_MEMBER,
+  MINORITY_LIST,
+  UNSAFE_UPGRADE,
+  NOT_CHECKED;
 
   /** Returns the name by which users know it. It never changes. */
   public String id() {

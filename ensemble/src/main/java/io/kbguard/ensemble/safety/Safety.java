@@ -1,64 +1,59 @@
 package io.kbguard.ensemble.safety;
 
-import java.util.EnumSet;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
 /** Judges a plan. Every method is a pure function. */
 public final class Safety {
-  private static final Set<Reason> CERTAIN =
-      EnumSet.of(
-          Reason.QUORUM,
-          Reason.NO_QUORUM,
-          Reason.BUSY,
-          Reason.NO_MEMBER_LEAVE,
-          Reason.LAST_MEMBER,
-          Reason.FIXED_MEMBERS);
-
   private Safety() {}
 
   /** Judges by what the engine has said, or by its silence. */
   public static Judgement judge(Situation situation, Plan plan) {
-    return knownDefect(situation, plan)
-        .and(() -> isUnheard(situation) ? silence(situation, plan) : arithmetic(situation, plan));
+    Judgement verdict =
+        knownDefect(situation, plan)
+            .and(
+                () ->
+                    isUnheard(situation) ? silence(situation, plan) : arithmetic(situation, plan));
+    return situation.snapshot().alarm().map(verdict::noting).orElse(verdict);
   }
 
   /**
-   * Judges by a snapshot that was made up from roles and readiness. It refuses only what is sure to
-   * cost the quorum, and warns of the rest.
+   * Judges by a snapshot that was made up from roles and readiness. It lets members go one at a
+   * time, refuses a loss that is certain, and warns of the rest.
    */
   public static Judgement presume(Situation situation, Plan plan) {
+    Situation others = situation.apartFrom(plan);
     return knownDefect(situation, plan)
-        .and(
-            () -> {
-              Plan losses = plan.kind() == Plan.Kind.REBUILD ? plan : plan.adding(Set.of());
-              Judgement verdict = arithmetic(situation, losses);
-              boolean certain =
-                  plan.kind() != Plan.Kind.SWITCHOVER
-                      && !mendsPair(situation, plan)
-                      && verdict
-                          .denial()
-                          .filter(each -> CERTAIN.contains(each.reason()))
-                          .isPresent();
-              return certain ? verdict : verdict.relaxed();
-            });
+        .and(() -> new ReadinessRules(headcount(others), others, plan).judge());
   }
 
-  /** Two members with voting roles are often a primary and its standby, which can be replaced. */
-  private static boolean mendsPair(Situation situation, Plan plan) {
-    return headcount(situation).size() <= 2
-        && plan.down().isEmpty()
-        && situation.named(plan.released()).stream().noneMatch(Member::serves);
+  /** Whether a member is to leave that does not serve, and so cannot hand over its data. */
+  public static boolean discardsData(Snapshot snapshot, List<Plan> plans) {
+    return snapshot.members().stream()
+        .anyMatch(
+            member -> !member.serves() && plans.stream().anyMatch(plan -> plan.destroys(member)));
   }
 
-  /** Returns how many more members may fail. Below zero, the ensemble does not work now. */
+  /** Whether a plan passes whatever the engine would say, and so needs no answer from it. */
+  public static boolean isRepair(Set<String> unready, Set<String> unjoined, Plan plan) {
+    return plan.kind() != Plan.Kind.SWITCHOVER
+        && plan.join().isEmpty()
+        && unjoined.containsAll(plan.leave())
+        && unjoined.containsAll(plan.wipe())
+        && (unready.containsAll(plan.down())
+            || (plan.kind() == Plan.Kind.CHANGE && !unready.isEmpty()));
+  }
+
+  /**
+   * Returns how many more members may fail, beside those that are going down. Below zero, the
+   * ensemble does not work now.
+   */
   public static int bears(Situation situation) {
     if (situation.snapshot() instanceof Snapshot.DataNodes nodes) {
-      return DataNodeRules.bears(nodes);
+      return DataNodeRules.bears(nodes, situation);
     }
     Headcount count = headcount(situation);
-    return count.commits() ? Math.max(0, count.count(Member::serves) - count.needed()) : -1;
+    return count.commits() ? Math.max(0, count.count(situation::isSound) - count.needed()) : -1;
   }
 
   private static Headcount headcount(Situation situation) {
@@ -68,10 +63,7 @@ public final class Safety {
   }
 
   private static Judgement arithmetic(Situation given, Plan plan) {
-    // A plan that asks again for its own members is judged as it was the first time.
-    Set<String> others = new HashSet<>(given.going());
-    others.removeAll(plan.released());
-    Situation situation = given.withGoing(others);
+    Situation situation = given.apartFrom(plan);
     if (situation.snapshot() instanceof Snapshot.DataNodes nodes) {
       return new DataNodeRules(nodes, situation, plan).judge();
     }

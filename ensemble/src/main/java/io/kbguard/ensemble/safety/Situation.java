@@ -1,5 +1,6 @@
 package io.kbguard.ensemble.safety;
 
+import com.google.common.collect.Sets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -24,13 +25,13 @@ public record Situation(
   static final Duration ELECTION = Duration.ofSeconds(30);
 
   /** Whether a member's process is known not to run, as opposed to not being heard. */
-  boolean isDead(Member member) {
+  public boolean isDead(Member member) {
     return member.state() == Member.State.DOWN
         || (member.state() == Member.State.SILENT && unready.contains(member.name()));
   }
 
   /** Whether a member serves, and will go on doing so. */
-  boolean isSound(Member member) {
+  public boolean isSound(Member member) {
     return member.serves() && !going.contains(member.name());
   }
 
@@ -54,5 +55,10 @@ public record Situation(
 
   public Situation withGoing(Set<String> others) {
     return new Situation(snapshot, traits, unready, others, unjoined, leaderless);
+  }
+
+  /** A plan that asks again for its own members is judged as it was the first time. */
+  Situation apartFrom(Plan plan) {
+    return withGoing(Set.copyOf(Sets.difference(going, plan.released())));
   }
 }

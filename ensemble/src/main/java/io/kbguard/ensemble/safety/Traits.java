@@ -1,11 +1,19 @@
 package io.kbguard.ensemble.safety;
 
+import java.util.Set;
+
 /**
  * How an ensemble changes its members.
  *
  * @param leaves whether a member that is scaled in is also taken off the list, or decommissioned
+ * @param observers those of the members to come that will join without a vote
  */
-public record Traits(Growth growth, boolean leaves) {
+public record Traits(Growth growth, boolean leaves, Set<String> observers) {
+  /** Makes the traits of an ensemble in which every new member votes. */
+  public Traits(Growth growth, boolean leaves) {
+    this(growth, leaves, Set.of());
+  }
+
   /** How a new member enters. */
   public enum Growth {
     /** It catches up before it votes, as under the join step. */

@@ -213,6 +213,26 @@ class QuorumRulesTest {
   }
 
   @Test
+  void memberThatDoesNotServeMayStillBeWhatKeepsTheQuorum() {
+    assertThat(verdict(quorum("LFW"), evict("m2"))).isEqualTo("allow");
+    assertThat(verdict(quorum("LWD"), evict("m1"))).isEqualTo("quorum");
+  }
+
+  @Test
+  void listOfAMinorityCostsNobodyAVolume() {
+    assertThat(verdict(quorum("UUL"), wipe("m0"))).isEqualTo("minority-list");
+    assertThat(verdict(quorum("UUL"), remove("m0", "m1"))).isEqualTo("minority-list");
+    assertThat(verdict(unjoined(quorum("LUU"), "m1", "m2"), remove("m1", "m2"))).isEqualTo("allow");
+    Situation byHand = with(quorum("LUU"), Growth.VOTES_FIRST, false);
+    assertThat(verdict(byHand, remove("m1", "m2"))).isEqualTo("allow");
+  }
+
+  @Test
+  void memberThatIsGoingDownBearsNothing() {
+    assertThat(Safety.bears(quorum("LFF").withGoing(Set.of("m1")))).isZero();
+  }
+
+  @Test
   void oneNameNodeMustStay() {
     Function<String, Situation> nameNodes =
         letters -> Scenes.of(new Snapshot.NameNodes(Scenes.members(letters)));
@@ -233,7 +253,7 @@ class QuorumRulesTest {
             outcome(
                 Safety.presume(
                     quorum("LFD"), Plan.of("switchover", Plan.Kind.SWITCHOVER).promoting("m2"))))
-        .isEqualTo("warn");
+        .isEqualTo("candidate");
     assertThat(outcome(Safety.presume(quorum("FD"), wipe("m1")))).isEqualTo("warn");
     assertThat(outcome(Safety.presume(quorum("FDD"), wipe("m1")))).isEqualTo("no-quorum");
     assertThat(outcome(Safety.presume(quorum("OOO"), restart(3)))).isEqualTo("allow");

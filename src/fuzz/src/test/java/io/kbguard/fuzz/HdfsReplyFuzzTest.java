@@ -114,7 +114,9 @@ class HdfsReplyFuzzTest {
     for (EngineType engine :
         List.of(EngineType.NAME_NODE, EngineType.DATA_NODE, EngineType.JOURNAL_NODE)) {
       Verdicts.follow(
-          engine.probe(Optional.empty(), Optional.empty(), own).ask(own, Duration.ofSeconds(10)),
+          engine
+              .probe(Optional.empty(), Optional.empty(), own, true)
+              .ask(own, Duration.ofSeconds(10)),
           own);
     }
   }

@@ -10,11 +10,13 @@ import io.kbguard.it.harness.Scratch;
 import io.kbguard.it.harness.Tools;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterAll;
@@ -27,7 +29,6 @@ import tools.jackson.databind.json.JsonMapper;
 /** What is the same for every engine: requests over time, overrides, the Lease, and the command. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class AdmissionCases {
-  private static final String LEASES = "coordination.k8s.io/v1";
 
   private final ApiServer api;
   private final Etcds voters = new Etcds(0, 1, 2);
@@ -76,7 +77,7 @@ abstract class AdmissionCases {
     int dead = voters.loseOne();
 
     start.isDenied("quorum", db.pod(dead));
-    awaitEvent("HeldBack", "Cancel", "force");
+    db.namespace.awaitEvent("HeldBack", "Cancel", "force");
     voters.heal();
     start.isAllowed();
   }
@@ -90,22 +91,14 @@ abstract class AdmissionCases {
     assertThat(db.namespace.events("GuardOverridden")).isEmpty();
     db.restart().call().as("operator").isDenied("quorum");
     restart.as("operator").isAllowed("overridden");
-    awaitEvent("GuardOverridden", "operator", "the disk is being swapped");
+    db.namespace.awaitEvent("GuardOverridden", "operator", "the disk is being swapped");
 
     int healthy = QuorumCases.next(dead);
     String annotation = "metadata: {annotations: {kbguard.io/override: the node is failing}}";
     db.namespace.call("PATCH", "v1", "pods/" + db.pod(healthy), annotation).run();
     db.evict(healthy).as("developer").isDenied("override-forbidden");
     db.evict(healthy).as("operator").real().isAllowed("overridden");
-    awaitEvent("GuardOverridden", "the node is failing");
-  }
-
-  private void awaitEvent(String reason, String... phrases) {
-    Call.patiently()
-        .untilAsserted(
-            () ->
-                assertThat(db.namespace.events(reason))
-                    .anySatisfy(text -> assertThat(text).contains(phrases)));
+    db.namespace.awaitEvent("GuardOverridden", "the node is failing");
   }
 
   @Test
@@ -116,12 +109,12 @@ abstract class AdmissionCases {
     db.replace(healthy).isDenied("quorum");
     db.restart().overriding("a rehearsal").isAllowed("overridden");
 
-    assertThat(db.namespace.list(LEASES, "leases")).isEmpty();
+    assertThat(db.namespace.list(Namespace.LEASES, "leases")).isEmpty();
     assertThat(db.namespace.list("v1", "events")).isEmpty();
 
     db.replace(healthy).real().isDenied("quorum");
-    awaitEvent("HeldBack", "[quorum]");
-    assertThat(db.namespace.list(LEASES, "leases")).hasSize(1);
+    db.namespace.awaitEvent("HeldBack", "[quorum]");
+    assertThat(db.namespace.list(Namespace.LEASES, "leases")).hasSize(1);
   }
 
   @Test
@@ -188,6 +181,100 @@ abstract class AdmissionCases {
   }
 
   @Test
+  void rollIsGuardedWhereverKubeBlocksIsInstalled() {
+    String account = "system:serviceaccount:%s:platform".formatted(db.namespace.name());
+    String robot = "system:serviceaccount:%s:robot".formatted(db.namespace.name());
+    api.kubectl(
+            "create",
+            "clusterrolebinding",
+            db.namespace.name(),
+            "--clusterrole=writer",
+            "--user",
+            account,
+            "--user",
+            robot)
+        .orFail();
+    db.namespace
+        .create(
+            "apps/v1",
+            "Deployment",
+            """
+            metadata: {name: manager, labels: {app.kubernetes.io/name: kubeblocks}}
+            spec:
+              selector: {matchLabels: {app: manager}}
+              template:
+                metadata: {labels: {app: manager}}
+                spec: {serviceAccountName: platform, containers: [{name: manager, image: manager}]}
+            """)
+        .run();
+    int healthy = QuorumCases.next(voters.loseOne());
+
+    db.replace(healthy).as(robot).isAllowed();
+    db.replace(healthy).as(account).isDenied("quorum");
+    db.changeImage(healthy).as(account).isDenied("quorum");
+  }
+
+  @Test
+  void podsThatInstancesOwnAreGuardedLikeAnyOther() {
+    db.useInstances(3);
+    db.evict(0).isAllowed();
+    int dead = voters.loseOne();
+
+    db.evict(QuorumCases.next(dead)).isDenied("quorum", db.pod(dead));
+    db.replace(QuorumCases.next(dead)).isDenied("quorum", db.pod(dead));
+  }
+
+  @Test
+  void requestThatIsRefusedForItsSecondComponentKeepsNothingOfTheFirst() {
+    Component other = new Component(db.namespace, "other", Definition.unprobed(), Subnet.next(), 3);
+    String lease = "kbguard-demo-other";
+    try (Refusal refusal =
+        Refusal.of(
+            db.namespace,
+            "coordination.k8s.io",
+            "leases",
+            "object.metadata.name == '" + lease + "'")) {
+      refusal.await(
+          db.namespace.create(Namespace.LEASES, "Lease", "metadata: {name: " + lease + "}"));
+      db.patchCluster(
+              "[{op: replace, path: /spec/componentSpecs/0/replicas, value: 2}, {op: replace, path:"
+                  + " /spec/componentSpecs/1/replicas, value: 2}]")
+          .real()
+          .isDenied("not-checked");
+    }
+
+    assertThat(db.ledger().path("cleared")).isEmpty();
+    assertThat(other.ledger().path("cleared")).isEmpty();
+    db.evict(0).isAllowed();
+  }
+
+  @Test
+  void ledgerOfTheFirstReleaseIsHonouredAndANewerOneIsRefused() {
+    db.evict(0).isAllowed();
+    db.changeImage(0).real().isAllowed();
+    String first =
+        "{\"version\":%d,\"answered\":true,\"leaderlessSince\":0,\"cleared\":{\"demo-db-1\":{\"pod\":\"%s/0\",\"at\":%d}}}";
+    String uid = db.patchPod(1, "{}").run().at("/metadata/uid").asString();
+    IntConsumer store =
+        version ->
+            db.namespace
+                .call(
+                    "PATCH",
+                    Namespace.LEASES,
+                    "leases/kbguard-demo-db",
+                    "metadata: {annotations: {kbguard.io/ledger: '%s'}}"
+                        .formatted(first.formatted(version, uid, Instant.now().getEpochSecond())))
+                .run();
+
+    store.accept(1);
+    db.evict(2).isDenied("busy", db.pod(1));
+
+    store.accept(2);
+    assertThat(db.evict(1).real().isDenied("not-checked", "version 2").status()).isEqualTo(429);
+    assertThat(db.ledger().path("version").asInt()).isEqualTo(2);
+  }
+
+  @Test
   void checkShowsAClustersMembersAndJudgesARequest() {
     int dead = voters.loseOne();
     Path request =
@@ -204,7 +291,7 @@ abstract class AdmissionCases {
                   .containsPattern(db.pod(dead) + " +- +voter +- +down")
                   .contains("no more failures", "[quorum]");
             });
-    assertThat(db.namespace.list(LEASES, "leases")).isEmpty();
+    assertThat(db.namespace.list(Namespace.LEASES, "leases")).isEmpty();
 
     voters.heal();
     JsonNode json =

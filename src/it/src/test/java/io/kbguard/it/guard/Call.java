@@ -29,6 +29,8 @@ import tools.jackson.databind.json.JsonMapper;
 record Call(ApiServer api, String method, String path, String body, String user, boolean dry) {
   static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("kbguard.patience", 180));
   static final String MANAGER = "system:serviceaccount:kb-system:kubeblocks";
+  static final String STATEFUL_SET_CONTROLLER =
+      "system:serviceaccount:kube-system:statefulset-controller";
 
   /** What the API server answered. */
   record Reply(int status, JsonNode json, String warnings) {

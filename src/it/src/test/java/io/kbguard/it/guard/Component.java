@@ -1,9 +1,14 @@
 package io.kbguard.it.guard;
 
+import io.kbguard.it.harness.Program;
+import io.kbguard.it.harness.Result;
+import io.kbguard.it.harness.Tools;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -14,7 +19,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class Component {
   static final String APPS = "apps.kubeblocks.io/v1";
   static final String OPERATIONS = "operations.kubeblocks.io/v1alpha1";
-  private static final String WORKLOADS = "workloads.kubeblocks.io/v1";
+  static final String WORKLOADS = "workloads.kubeblocks.io/v1";
 
   final Namespace namespace;
   private final String name;
@@ -22,7 +27,8 @@ final class Component {
   private final Subnet subnet;
   private final int index;
   private final String labels;
-  private final String owner;
+  private final String workloadOwner;
+  private boolean hasInstances;
 
   Component(Namespace namespace, String name, Definition definition, Subnet subnet, int replicas) {
     this(namespace, name, definition, definition.store(namespace.api()), subnet, replicas);
@@ -64,7 +70,7 @@ final class Component {
         """
             .formatted(replicas, definition.roles(), labels, definition.container());
     JsonNode workload = namespace.create(WORKLOADS, "InstanceSet", metadata + spec).run();
-    owner =
+    workloadOwner =
         "{apiVersion: %s, kind: InstanceSet, name: demo-%s, uid: %s, controller: true}"
             .formatted(WORKLOADS, name, workload.at("/metadata/uid").asString());
     recordJoins(replicas, replicas);
@@ -88,12 +94,11 @@ final class Component {
   void recordJoins(int replicas, int joined) {
     ObjectNode record = JsonNodeFactory.instance.objectNode().put("replicas", replicas);
     for (int ordinal = 0; ordinal < replicas; ordinal++) {
-      record
-          .withArray("status")
-          .addObject()
-          .put("name", pod(ordinal))
-          .put("provisioned", true)
-          .put("memberJoined", ordinal < joined);
+      ObjectNode entry =
+          record.withArray("status").addObject().put("name", pod(ordinal)).put("provisioned", true);
+      if (!definition.traits().contains(Definition.Trait.NO_MEMBER_JOIN)) {
+        entry.put("memberJoined", ordinal < joined);
+      }
     }
     String patch = "metadata: {annotations: {apps.kubeblocks.io/replicas-status: '%s'}}";
     namespace.call("PATCH", WORKLOADS, "instancesets/demo-" + name, patch.formatted(record)).run();
@@ -108,16 +113,121 @@ final class Component {
   }
 
   void runPodAt(int ordinal, String address) {
-    String role =
-        definition.roles().equals("[]")
-            ? ""
-            : ", kubeblocks.io/role: " + (ordinal == 0 ? "leader" : "follower");
+    String role = definition.role(ordinal);
     namespace.runPod(
         pod(ordinal),
-        "labels: {%s%s}, ownerReferences: [%s]".formatted(labels, role, owner),
+        metadata(ordinal, role.isEmpty() ? "" : ", kubeblocks.io/role: " + role),
         definition.container(),
         address);
     countPods();
+  }
+
+  /** Creates a pod that no node has taken. */
+  void createPendingPod(int ordinal) {
+    String fields = "metadata: {name: %s, %s}\nspec: {containers: [%s]}";
+    namespace
+        .create(
+            "v1",
+            "Pod",
+            fields.formatted(pod(ordinal), metadata(ordinal, ""), definition.container()))
+        .run();
+    countPods();
+  }
+
+  private String metadata(int ordinal, String moreLabels) {
+    String owner =
+        hasInstances
+            ? "{apiVersion: %s, kind: Instance, name: %s, uid: %s, controller: true}"
+                .formatted(WORKLOADS, pod(ordinal), UUID.randomUUID())
+            : workloadOwner;
+    return "labels: {%s%s}, ownerReferences: [%s]".formatted(labels, moreLabels, owner);
+  }
+
+  /** Makes the pods again, each owned by an Instance, as under {@code enableInstanceAPI}. */
+  void useInstances(int replicas) {
+    hasInstances = true;
+    for (int ordinal = 0; ordinal < replicas; ordinal++) {
+      deletePod(ordinal);
+      runPod(ordinal);
+    }
+  }
+
+  Call patchPod(int ordinal, String patch) {
+    return namespace.call(
+        "PATCH",
+        "v1",
+        "pods/" + pod(ordinal) + (patch.startsWith("status") ? "/status" : ""),
+        patch);
+  }
+
+  Call patchComponent(String patch) {
+    return namespace.call("PATCH", APPS, "components/demo-" + name, patch);
+  }
+
+  Call patchWorkload(String patch) {
+    return namespace.call(
+        "PATCH",
+        WORKLOADS,
+        "instancesets/demo-" + name + (patch.startsWith("status") ? "/status" : ""),
+        patch);
+  }
+
+  /** Stores fields of its spec in all three objects, as the manager does for a started request. */
+  void settle(Map<String, Object> fields) {
+    String queue = "metadata: {annotations: {kubeblocks.io/ops-request: %s}}";
+    patchCluster(queue.formatted("'[{\"name\": \"settle\"}]'")).run();
+    edit(fields).as(Call.MANAGER).run();
+    patchCluster(queue.formatted("null")).run();
+    String spec =
+        fields.entrySet().stream()
+            .map(field -> field.getKey() + ": " + field.getValue())
+            .collect(Collectors.joining(", ", "spec: {", "}"));
+    patchComponent(spec).as(Call.MANAGER).run();
+    patchWorkload(spec).as(Call.MANAGER).run();
+  }
+
+  /** Stores a Secret {@code demo-NAME-SUFFIX}, with this Component as its owner or with none. */
+  void storeSecret(String suffix, Map<String, String> data, boolean owned) {
+    String owner =
+        "{apiVersion: %s, kind: Component, name: demo-%s, uid: %s}"
+            .formatted(
+                APPS,
+                name,
+                namespace
+                    .call("GET", APPS, "components/demo-" + name, "")
+                    .run()
+                    .at("/metadata/uid")
+                    .asString());
+    String secret = "demo-" + name + "-" + suffix;
+    namespace.call("DELETE", "v1", "secrets/" + secret, "").real().send();
+    String fields = "metadata: {name: %s, ownerReferences: [%s]}\nstringData: %s";
+    namespace
+        .create(
+            "v1",
+            "Secret",
+            fields.formatted(
+                secret, owned ? owner : "", JsonMapper.shared().writeValueAsString(data)))
+        .run();
+  }
+
+  /** Returns the ledger in its Lease, or a missing node. */
+  JsonNode ledger() {
+    JsonNode lease =
+        namespace
+            .call("GET", Namespace.LEASES, "leases/kbguard-demo-" + name, "")
+            .real()
+            .send()
+            .json();
+    return JsonMapper.shared()
+        .readTree(lease.at("/metadata/annotations").path("kbguard.io/ledger").asString(""));
+  }
+
+  /** Runs a command of kbguard's on this namespace. */
+  Result run(String command, Object... arguments) {
+    return Program.of(Tools.KBGUARD, command, "-n", namespace.name())
+        .with(arguments)
+        .env("KUBECONFIG", namespace.api().kubeconfig())
+        .run();
   }
 
   /** Writes the InstanceSet's status, as its controller does when a pod comes or goes. */
@@ -137,8 +247,7 @@ final class Component {
 
   /** Changes the InstanceSet's spec, which its controller has not yet seen. */
   void wantPods(int replicas) {
-    String spec = "spec: {replicas: %d}".formatted(replicas);
-    namespace.call("PATCH", WORKLOADS, "instancesets/demo-" + name, spec).run();
+    patchWorkload("spec: {replicas: %d}".formatted(replicas)).as(Call.MANAGER).run();
   }
 
   void setReady(int ordinal, boolean ready) {
@@ -151,13 +260,7 @@ final class Component {
   }
 
   void enableTls() {
-    namespace
-        .call(
-            "PATCH",
-            APPS,
-            "components/demo-" + name,
-            "spec: {tlsConfig: {enable: true, issuer: {name: KubeBlocks}}}")
-        .run();
+    patchComponent("spec: {tlsConfig: {enable: true, issuer: {name: KubeBlocks}}}").run();
   }
 
   /** Returns an OpsRequest with one entry for this Component, in a list such as {@code restart}. */

@@ -3,6 +3,8 @@ package io.kbguard.it.guard;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kbguard.it.harness.ApiServer;
+import java.util.EnumSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -13,11 +15,22 @@ record Definition(String engine, String portName, int port, Set<Trait> traits) {
   enum Trait {
     JOIN_STEP,
     NO_MEMBER_LEAVE,
-    NO_ROLES
+    NO_MEMBER_JOIN,
+    NO_ROLES,
+    /** Its roles are those of a primary and its replicas, which do not vote. */
+    PRIMARY,
+    /** Its memberJoin adds the pods from ordinal 3 on as observers. */
+    OBSERVERS
   }
 
   static Definition of(Voters voters, Trait... traits) {
     return new Definition(voters.engine(), "client", Voters.CLIENT_PORT, Set.of(traits));
+  }
+
+  /** Returns one of an engine that has no probe, and no memberJoin. */
+  static Definition unprobed(Trait... traits) {
+    Set<Trait> all = EnumSet.of(Trait.NO_MEMBER_JOIN, traits);
+    return new Definition("ledger", "client", Voters.CLIENT_PORT, all);
   }
 
   static Definition ofHdfs(String daemon, Trait... traits) {
@@ -29,7 +42,33 @@ record Definition(String engine, String portName, int port, Set<Trait> traits) {
         .formatted(engine, portName, port);
   }
 
+  /** Returns the role of a pod, where pod 0 leads. */
+  String role(int ordinal) {
+    if (traits.contains(Trait.NO_ROLES)) {
+      return "";
+    }
+    return (traits.contains(Trait.PRIMARY)
+            ? List.of("primary", "secondary")
+            : List.of("leader", "follower"))
+        .get(Math.min(ordinal, 1));
+  }
+
+  private String memberJoin() {
+    String command =
+        traits.contains(Trait.OBSERVERS)
+            ? "sh, -c, 'n=${KB_JOIN_MEMBER_POD_NAME##*-}; as=participant; if [ $n -ge 3 ]; then"
+                + " as=observer; fi; join $as'"
+            : "join";
+    return traits.contains(Trait.NO_MEMBER_JOIN)
+        ? ""
+        : "memberJoin: {preCondition: Immediately, exec: {command: [%s], targetPodSelector: Any}}"
+            .formatted(command);
+  }
+
   String roles() {
+    if (traits.contains(Trait.PRIMARY)) {
+      return "[{name: primary}, {name: secondary}]";
+    }
     return traits.contains(Trait.NO_ROLES)
         ? "[]"
         : "[{name: leader, participatesInQuorum: true}, {name: follower, participatesInQuorum:"
@@ -55,7 +94,8 @@ record Definition(String engine, String portName, int port, Set<Trait> traits) {
           tls: {volumeName: tls, mountPath: /tls, caFile: ca.pem, certFile: cert.pem, keyFile: key.pem}
           systemAccounts: [{name: root, initAccount: true}]
           lifecycleActions:
-            memberJoin: {preCondition: Immediately, exec: {command: [join], targetPodSelector: Any}}
+            accountProvision: {exec: {command: [provision]}}
+            %s
             %s
         """
             .formatted(
@@ -64,6 +104,7 @@ record Definition(String engine, String portName, int port, Set<Trait> traits) {
                 container(),
                 step ? "{name: kbguard-join, image: kbguard}" : "",
                 roles(),
+                memberJoin(),
                 traits.contains(Trait.NO_MEMBER_LEAVE)
                     ? ""
                     : "memberLeave: {exec: {command: [leave]}}");

@@ -5,6 +5,7 @@ import io.kbguard.it.harness.Result;
 import io.kbguard.it.harness.Scratch;
 import io.kbguard.it.harness.Tools;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -16,8 +17,22 @@ final class Etcds extends Voters {
 
   private Optional<Path> certificates = Optional.empty();
 
+  private final List<String> flags = new ArrayList<>();
+  private String namePrefix = "";
+
   Etcds(Integer... founders) {
     super(founders);
+  }
+
+  /** Gives the members names from which nobody can tell their pods. */
+  Etcds namedUnlikeTheirPods() {
+    namePrefix = "member-of-";
+    return this;
+  }
+
+  Etcds with(String flag) {
+    flags.add(flag);
+    return this;
   }
 
   /**
@@ -84,12 +99,17 @@ final class Etcds extends Voters {
   private void start(int ordinal, List<Integer> members, String state) {
     String list =
         members.stream()
-            .map(each -> name(each) + "=" + peerUrl(each))
+            .map(each -> namePrefix + name(each) + "=" + peerUrl(each))
             .collect(Collectors.joining(","));
     String other = System.getProperty("kbguard.etcd", "");
     Program etcd =
         Node.program(other.isEmpty() ? Tools.find("etcd") : Path.of(other))
-            .with("--name", name(ordinal), "--data-dir=data", "--strict-reconfig-check=false")
+            .with(flags.toArray())
+            .with(
+                "--name",
+                namePrefix + name(ordinal),
+                "--data-dir=data",
+                "--strict-reconfig-check=false")
             .with("--listen-peer-urls", peerUrl(ordinal))
             .with("--initial-advertise-peer-urls", peerUrl(ordinal))
             .with("--listen-client-urls", url(ordinal), "--advertise-client-urls", url(ordinal))

@@ -34,7 +34,12 @@ class GuardIT {
     api = ApiServer.bare();
     api.installCrds(Crd.values());
     api.apply(USERS).orFail();
-    bind("writer", "--user=developer", "--user=operator", "--user=" + Call.MANAGER);
+    bind(
+        "writer",
+        "--user=developer",
+        "--user=operator",
+        "--user=" + Call.MANAGER,
+        "--user=" + Call.STATEFUL_SET_CONTROLLER);
     bind("overrider", "--user=operator");
     UpdateCases.storeParameters(api);
     server = startServer(api).guarding();
@@ -79,6 +84,34 @@ class GuardIT {
   class OnHdfs extends HdfsCases {
     OnHdfs() {
       super(GuardIT.api);
+    }
+  }
+
+  @Nested
+  class OnUnprobed extends UnprobedCases {
+    OnUnprobed() {
+      super(GuardIT.api);
+    }
+  }
+
+  @Nested
+  class OnOverrides extends OverrideCases {
+    OnOverrides() {
+      super(GuardIT.api, server);
+    }
+  }
+
+  @Nested
+  class OnReports extends ReportCases {
+    OnReports() {
+      super(GuardIT.api);
+    }
+  }
+
+  @Nested
+  class OnOutages extends OutageCases {
+    OnOutages() {
+      super(GuardIT.api, server);
     }
   }
 

@@ -72,7 +72,12 @@ final class Hdfs implements AutoCloseable {
   }
 
   void startDataNode(int ordinal) {
-    order("start " + host("data", ordinal) + " " + dataPorts.get(ordinal));
+    order("start " + host("data", ordinal) + " " + dataPorts.get(ordinal) + " data");
+  }
+
+  /** Starts a DataNode with an empty volume at another address, as a rebuild does. */
+  void startEmptyDataNode(int ordinal) {
+    order("start " + host("data", ordinal) + " " + Scratch.freePort() + " empty");
   }
 
   void stopDataNode(int ordinal) {

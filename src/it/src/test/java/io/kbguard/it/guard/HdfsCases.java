@@ -7,6 +7,8 @@ import io.kbguard.it.harness.ApiServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -119,6 +121,57 @@ abstract class HdfsCases {
     } finally {
       hdfs.order("delete /single");
     }
+  }
+
+  @Test
+  void dataNodeWithTheOnlyCopyOfABlockIsNotWiped() {
+    hdfs.order("write /single 1");
+    try {
+      String host = hdfs.order("locate /single");
+      int holder = Integer.parseInt(host.replaceFirst("done demo-data-(\\d).*", "$1"));
+
+      dataNodes.rebuild(holder, true).isDenied("last-copy", "1 block");
+      dataNodes.rebuild((holder + 1) % 4, true).isAllowed();
+      dataNodes.rebuild(holder, false).isAllowed();
+    } finally {
+      hdfs.order("delete /single");
+    }
+  }
+
+  @Test
+  void dataNodeIsNotWipedJustAfterTheOtherHolderWas() {
+    hdfs.order("write /pair 2");
+    List<Integer> holders =
+        Stream.of(hdfs.order("locate /pair").split(","))
+            .map(host -> Integer.valueOf(host.replaceFirst(".*demo-data-(\\d).*", "$1")))
+            .toList();
+    int wiped = holders.get(0);
+    hdfs.stopDataNode(wiped);
+    try {
+      hdfs.startEmptyDataNode(wiped);
+      Call.patiently()
+          .untilAsserted(
+              () ->
+                  assertThat(dataNodes.rebuild(holders.get(1), true).call().send().message())
+                      .endsWith("[last-copy]"));
+    } finally {
+      hdfs.stopDataNode(wiped);
+      hdfs.startDataNode(wiped);
+      hdfs.order("delete /pair");
+    }
+  }
+
+  @Test
+  void activeNameNodeStaysWhileItsZooKeeperHasNoQuorum() {
+    Definition definition = new Definition("zookeeper", "client", Voters.CLIENT_PORT, Set.of());
+    Component zooKeeper = new Component(nameNodes.namespace, "zk", definition, Subnet.next(), 3);
+    nameNodes.evict(0).isAllowed();
+
+    zooKeeper.setReady(1, false);
+    zooKeeper.setReady(2, false);
+
+    nameNodes.evict(0).isDenied("quorum", "ZooKeeper demo-zk");
+    nameNodes.evict(1).isAllowed();
   }
 
   @Test

@@ -95,7 +95,7 @@ public final class HdfsProcess {
   private String obey(String[] words) throws Exception {
     DistributedFileSystem files = (DistributedFileSystem) FileSystem.get(settings);
     switch (words[0]) {
-      case "start" -> dataNodes.put(words[1], startDataNode(words[1], words[2]));
+      case "start" -> dataNodes.put(words[1], startDataNode(words[1], words[2], words[3]));
       case "stop" -> dataNodes.remove(words[1]).shutdown();
       case "write" -> {
         try (OutputStream out = files.create(new Path(words[1]), Short.parseShort(words[2]))) {
@@ -105,6 +105,10 @@ public final class HdfsProcess {
       case "spoil" -> {
         LocatedBlock block = files.getClient().getLocatedBlocks(words[1], 0).get(0);
         files.getClient().reportBadBlocks(new LocatedBlock[] {block});
+      }
+      case "locate" -> {
+        return String.join(
+            ",", files.getFileBlockLocations(new Path(words[1]), 0, 1)[0].getHosts());
       }
       case "delete" -> files.delete(new Path(words[1]), false);
       case "mkdir" -> files.mkdirs(new Path(words[1]));
@@ -122,10 +126,10 @@ public final class HdfsProcess {
     return "";
   }
 
-  private DataNode startDataNode(String host, String port) throws IOException {
+  private DataNode startDataNode(String host, String port, String volume) throws IOException {
     Configuration own = new Configuration(settings);
     own.set("dfs.datanode.hostname", host);
-    own.set("dfs.datanode.data.dir", new File(host).getAbsolutePath());
+    own.set("dfs.datanode.data.dir", new File(host, volume).getAbsolutePath());
     own.set("dfs.datanode.address", "127.0.0.1:" + port);
     own.set("dfs.datanode.http.address", "127.0.0.1:0");
     own.set("dfs.datanode.ipc.address", "127.0.0.1:0");

@@ -1,5 +1,7 @@
 package io.kbguard.it.guard;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.kbguard.it.harness.ApiServer;
 import java.util.List;
 import java.util.Locale;
@@ -8,6 +10,8 @@ import tools.jackson.databind.JsonNode;
 
 /** A namespace of one test's own. */
 record Namespace(ApiServer api, String name) {
+  static final String LEASES = "coordination.k8s.io/v1";
+
   private static final AtomicInteger LAST = new AtomicInteger();
 
   static Namespace create(ApiServer api) {
@@ -46,6 +50,13 @@ record Namespace(ApiServer api, String name) {
         .filter(event -> event.path("reason").asString("").equals(reason))
         .map(event -> event.path("message").asString())
         .toList();
+  }
+
+  void awaitEvent(String reason, String... phrases) {
+    Call.patiently()
+        .untilAsserted(
+            () ->
+                assertThat(events(reason)).anySatisfy(text -> assertThat(text).contains(phrases)));
   }
 
   /** Creates a pod whose status says that it runs at an address, and is Ready. */

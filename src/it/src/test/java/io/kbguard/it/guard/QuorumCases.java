@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.MethodOrderer;
@@ -79,6 +80,33 @@ abstract class QuorumCases<V extends Voters> {
     Component unshrinking = deploy(Trait.NO_MEMBER_LEAVE);
     unshrinking.scaleIn(2).isDenied("no-member-leave", "1 of 3 voters, 2 needed");
     unshrinking.edit(Map.of("replicas", 1)).isDenied("no-member-leave");
+  }
+
+  @Test
+  void healthyVotersAreNotShrunkUnderCoverOfAStop() {
+    voters.heal();
+    Component db = deploy(Trait.NO_MEMBER_LEAVE);
+
+    db.edit(Map.of("replicas", 1, "stop", true)).isDenied("no-member-leave");
+    db.edit(Map.of("stop", true)).isAllowed();
+
+    db.settle(Map.of("stop", true));
+    IntStream.range(0, 3).forEach(db::deletePod);
+    db.edit(Map.of("replicas", 1)).isDenied("no-member-leave");
+    db.edit(Map.of("replicas", 1, "stop", false)).isDenied("no-member-leave");
+    db.edit(Map.of("stop", false, "serviceVersion", "2.0.0")).isAllowed();
+  }
+
+  @Test
+  void healthyVotersAreNotShrunkPastTheirCluster() {
+    voters.heal();
+    Component db = deploy(Trait.NO_MEMBER_LEAVE);
+    String one = "spec: {replicas: 1}";
+
+    db.patchComponent(one).isDenied("no-member-leave");
+    db.patchWorkload(one).isDenied("quorum", "InstanceSet");
+    db.patchWorkload("spec: {replicas: 2}").isAllowed();
+    db.patchWorkload(one).as(Call.MANAGER).isAllowed();
   }
 
   @Test

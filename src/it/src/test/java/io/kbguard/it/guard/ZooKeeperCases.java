@@ -8,6 +8,7 @@ import io.kbguard.it.harness.Result;
 import io.kbguard.it.harness.Tools;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -114,6 +115,60 @@ abstract class ZooKeeperCases extends QuorumCases<ZooKeepers> {
                 voters.create(0, "/zookeeper-operator")
                     && voters.create(0, "/zookeeper-operator/demo-db"));
     resize.apply(5).isAllowed();
+  }
+
+  @Test
+  void oneDownUnderThePravegaOperatorForbidsLosingAnother() {
+    int dead = voters.loseOne();
+    Namespace namespace = Namespace.create(api);
+    deployUnderPravega(namespace, "demo-db");
+    IntFunction<Call> evict =
+        ordinal ->
+            namespace.call(
+                "POST",
+                "v1",
+                "pods/" + Voters.name(ordinal) + "/eviction",
+                "{apiVersion: policy/v1, kind: Eviction, metadata: {name: %s}}"
+                    .formatted(Voters.name(ordinal)));
+
+    evict.apply(next(dead)).isDenied("quorum", Voters.name(dead));
+    evict.apply(dead).isAllowed();
+    namespace
+        .call("DELETE", "v1", "pods/" + Voters.name(next(dead)), "")
+        .as(Call.STATEFUL_SET_CONTROLLER)
+        .isDenied("quorum");
+  }
+
+  @Test
+  void oneDownDoesNotForbidAddingObserversButTheyReplaceNoVoter() {
+    int dead = voters.loseOne();
+    Component db = deploy(Definition.Trait.OBSERVERS);
+
+    db.scaleOut(2).isAllowed();
+    db.rebuild(next(dead), false).isDenied("quorum");
+  }
+
+  @Test
+  void outageThatHasEndedSaysNothingOfTheNextButOneThatLastsLetsARepairThrough() {
+    voters.heal();
+    Component db = deploy();
+    db.restart().isAllowed();
+    List<Integer> followers = voters.followers();
+    int last = voters.leader();
+    followers.forEach(each -> voters.node(each).kill());
+    Call.patiently().until(() -> !voters.leads(last));
+    Instant first = Instant.now();
+    db.replace(last).real().isDenied("electing");
+    voters.heal();
+    Call.patiently().until(() -> Instant.now().isAfter(first.plusSeconds(33)));
+
+    followers.forEach(each -> voters.node(each).kill());
+    Call.patiently().until(() -> !voters.leads(last) && !voters.takesWrite(last));
+    Instant second = Instant.now();
+    db.replace(last).real().isDenied("electing");
+
+    Call.patiently().until(() -> Instant.now().isAfter(second.plusSeconds(33)));
+    db.replace(last).isAllowed("possible repair");
   }
 
   private IntFunction<Call> deployUnderPravega(Namespace namespace, String name) {
