@@ -80,12 +80,8 @@ spec:
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
-          # What bin/kbguard sets for serve. The image's own flags must suit the join step too.
+          # glibc would keep up to eight arenas for each processor of the node, whatever the limit.
           env:
-            - name: JAVA_TOOL_OPTIONS
-              value: >-
-                -Xms46m -Xmn18m -XX:MetaspaceSize=96m -XX:MinHeapFreeRatio=15 -XX:MaxHeapFreeRatio=30
-                -XX:MarkSweepDeadRatio=0 -XX:+UseTransparentHugePages
             - {name: MALLOC_ARENA_MAX, value: "2"}
           ports:
             - {name: webhook, containerPort: {{ .Values.ports.webhook }}}

@@ -5,7 +5,7 @@ import io.kbguard.cluster.Settings;
 import io.kbguard.rules.Rule;
 import io.kbguard.webhook.Hosting;
 import io.kbguard.webhook.Listener;
-import io.kbguard.webhook.Server;
+import io.kbguard.webhook.WebhookServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,8 +67,6 @@ final class ServeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    // With one or two processors, the JDK would start a thread for each reply of the API server.
-    System.getProperties().putIfAbsent("java.util.concurrent.ForkJoinPool.common.parallelism", "2");
     List<Rule> extra = extraRules.rules();
     RuleModes modes = rules.modes(extra);
     Hosting hosting = hostingOptions.hosting();
@@ -79,7 +77,7 @@ final class ServeCommand implements Callable<Integer> {
     if (kubeconfig != null) {
       requireFile(spec, "--kubeconfig", kubeconfig);
     }
-    Server.run(
+    WebhookServer.run(
         new Listener(address, port, certificate, key),
         new Settings(
             Optional.ofNullable(kubeconfig),

@@ -11,7 +11,6 @@ import io.kbguard.cluster.inject.Manifests;
 import io.kbguard.cluster.inject.VersionImages;
 import io.kbguard.cluster.validate.AddonCache;
 import io.kbguard.cluster.validate.HelmReleases;
-import io.kbguard.cluster.validate.Rehearsal;
 import io.kbguard.cluster.validate.Validation;
 import io.kbguard.cluster.workload.Outlines;
 import io.kbguard.cluster.workload.PermitKeeper;
@@ -34,14 +33,8 @@ public final class Services implements AutoCloseable {
   private final Leadership leadership;
   private final Upkeep upkeep = new Upkeep();
   private final Admission validation;
-  private final Rehearsal rehearsal;
   private final Admission mutation;
   private final Guard guard;
-
-  /** Starts as the only replica, with no metrics. */
-  public Services(Settings settings, InjectionSettings injection) {
-    this(settings, injection, Meters.NONE, Optional.empty());
-  }
 
   /** Starts to fill the caches and to do the chores, without waiting for either. */
   public Services(
@@ -57,7 +50,6 @@ public final class Services implements AutoCloseable {
     UnaryOperator<List<Resource>> injected =
         objects -> manifests.inject(objects, (object, refusal) -> {});
     validation = new Validation(cache, new HelmReleases(api.client()), settings, injected);
-    rehearsal = new Rehearsal(cache, settings, injected);
 
     guard = new Guard(api, cache, settings, meters);
 
@@ -107,10 +99,6 @@ public final class Services implements AutoCloseable {
 
   public Admission validation() {
     return validation;
-  }
-
-  public Rehearsal rehearsal() {
-    return rehearsal;
   }
 
   public Admission mutation() {

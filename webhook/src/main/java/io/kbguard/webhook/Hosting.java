@@ -17,8 +17,4 @@ public record Hosting(
     Optional<Duration> caOverlap,
     Optional<Integer> metricsPort,
     Duration shutdownDelay,
-    boolean jsonLog) {
-  static final Hosting ALONE =
-      new Hosting(
-          Optional.empty(), false, Optional.empty(), Optional.empty(), Duration.ZERO, false);
-}
+    boolean jsonLog) {}

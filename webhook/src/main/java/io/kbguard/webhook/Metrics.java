@@ -3,6 +3,8 @@ package io.kbguard.webhook;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kbguard.cluster.Meters;
+import io.kbguard.cluster.Request;
+import io.kbguard.cluster.Verdict;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MultiGauge;
@@ -14,12 +16,12 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.springframework.util.StringUtils;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 import reactor.netty.DisposableServer;
@@ -47,9 +49,6 @@ final class Metrics implements Meters {
           .description("Further failures that a Component bears; below zero it has no quorum")
           .register(registry);
   private final Map<Tags, Reading> readings = new ConcurrentHashMap<>();
-  // By the values of their tags. The registry itself is slow to find a meter.
-  private final Map<List<String>, Counter> counters = new ConcurrentHashMap<>();
-  private final Map<String, Timer> timers = new ConcurrentHashMap<>();
   private final InstantSource clock;
   private volatile Instant nextSweep = Instant.MIN;
 
@@ -60,7 +59,7 @@ final class Metrics implements Meters {
 
   /** Prometheus cannot see the first rise of a counter that it has never seen at zero. */
   void expect(String webhook) {
-    decisions(webhook, Decision.UNCHECKED, "", "").increment(0);
+    decisions(webhook, Verdict.UNCHECKED, "", "").increment(0);
   }
 
   /** Takes the replica's own state, which is read at each scrape. */
@@ -77,47 +76,33 @@ final class Metrics implements Meters {
     Gauge.builder(name, value).description(description).register(registry);
   }
 
-  void count(Decision decision) {
-    String engine = String.join(",", decision.tag("engine"));
-    String reason = String.join(",", decision.tag("reason"));
-    String outcome = decision.outcome();
-    decisions(decision.webhook(), outcome, engine, reason).increment();
-    for (String rule : decision.tag("rule")) {
-      if (!rule.isEmpty()) {
-        ruleVerdicts(rule, outcome, engine).increment();
-      }
+  void count(String webhook, Request request, Verdict response, Duration took) {
+    Map<String, String> tags = response.tags();
+    String engine = tags.getOrDefault("engine", "");
+    decisions(webhook, response.outcome(), engine, tags.getOrDefault("reason", "")).increment();
+    for (String rule : StringUtils.commaDelimitedListToSet(tags.get("rule"))) {
+      Counter.builder("kbguard.rule.verdicts")
+          .description("Requests that a rule denied or warned of")
+          .tags("rule", rule, "verdict", response.outcome(), "engine", engine)
+          .register(registry)
+          .increment();
     }
-    timers.computeIfAbsent(decision.webhook(), this::timer).record(decision.took());
-    if (decision.verdict().tags().containsKey("override")
-        && decision.verdict().denial().isEmpty()
-        && !decision.isDryRun()) {
+    timer(webhook).record(took);
+    if (tags.containsKey("override") && response.denial().isEmpty() && !request.isDryRun()) {
       overrides.increment();
     }
   }
 
-  /** Counts a request that got an HTTP error in place of a verdict. */
-  void countRefusal(String webhook, String reason) {
-    decisions(webhook, Decision.UNCHECKED, "", reason).increment();
+  /** Counts a request that got an HTTP error in place of a response. */
+  void countHttpError(String webhook, String reason) {
+    decisions(webhook, Verdict.UNCHECKED, "", reason).increment();
   }
 
   private Counter decisions(String webhook, String verdict, String engine, String reason) {
-    return counters.computeIfAbsent(
-        List.of(webhook, verdict, engine, reason),
-        key ->
-            Counter.builder("kbguard.decisions")
-                .description("Admission requests answered")
-                .tags("webhook", webhook, "verdict", verdict, "engine", engine, "reason", reason)
-                .register(registry));
-  }
-
-  private Counter ruleVerdicts(String rule, String verdict, String engine) {
-    return counters.computeIfAbsent(
-        List.of(rule, verdict, engine),
-        key ->
-            Counter.builder("kbguard.rule.verdicts")
-                .description("Requests that a rule denied or warned of")
-                .tags("rule", rule, "verdict", verdict, "engine", engine)
-                .register(registry));
+    return Counter.builder("kbguard.decisions")
+        .description("Admission requests answered")
+        .tags("webhook", webhook, "verdict", verdict, "engine", engine, "reason", reason)
+        .register(registry);
   }
 
   private Timer timer(String webhook) {

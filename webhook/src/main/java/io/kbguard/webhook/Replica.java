@@ -1,21 +1,20 @@
 package io.kbguard.webhook;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.kbguard.cluster.Admission;
-import io.kbguard.cluster.Request;
 import io.kbguard.cluster.Services;
 import io.kbguard.cluster.Settings;
 import io.kbguard.cluster.WebhookPaths;
 import io.kbguard.cluster.certs.CertificateKeeper;
 import io.kbguard.cluster.inject.InjectionSettings;
-import java.net.InetSocketAddress;
+import io.kbguard.webhook.ReviewHandler.LastResort;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.Map;
+import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
 import org.springframework.boot.ssl.DefaultSslBundleRegistry;
+import org.springframework.http.server.reactive.HttpHandler;
 import reactor.netty.ChannelBindException;
 import reactor.netty.DisposableServer;
 
@@ -27,9 +26,8 @@ final class Replica implements AutoCloseable {
   private final ServedCertificate certificate;
   private final Optional<CertificateKeeper> keeper;
   private final Optional<WebhookPaths> paths;
-  private final Drain drain = new Drain();
-  private final WarmUp warmUp;
   private volatile boolean listening;
+  private volatile boolean stopping;
 
   Replica(
       String address,
@@ -45,7 +43,6 @@ final class Replica implements AutoCloseable {
             .filter(installation -> hosting.registeredPaths())
             .map(installation -> new WebhookPaths(services.api(), installation));
     paths.ifPresent(services::start);
-    warmUp = new WarmUp(services.rehearsal());
     certificate = new ServedCertificate(bundles);
     keeper =
         hosting
@@ -63,18 +60,10 @@ final class Replica implements AutoCloseable {
     listening = true;
   }
 
-  /** Waits until nothing else keeps the replica from being ready, or it is told to stop. */
-  void warmUp(InetSocketAddress listener, CountDownLatch stopping) throws InterruptedException {
-    while (whyUnfit().isPresent()) {
-      if (stopping.await(50, TimeUnit.MILLISECONDS)) {
-        return;
-      }
-    }
-    warmUp.run(listener, certificate.own());
-  }
-
-  Drain drain() {
-    return drain;
+  /** Goes on answering for a time, but is not ready, so that its Service learns that it leaves. */
+  void stopAfter(Duration delay) {
+    stopping = true;
+    Uninterruptibles.sleepUninterruptibly(delay);
   }
 
   private DisposableServer listen(String address, int port) {
@@ -86,44 +75,42 @@ final class Replica implements AutoCloseable {
   }
 
   private Optional<String> whyNotReady() {
-    return whyUnfit().or(warmUp::whyNotReady);
-  }
-
-  private Optional<String> whyUnfit() {
     return Optional.of("it is starting")
         .filter(why -> !listening)
-        .or(drain::whyNotReady)
+        .or(() -> Optional.of("it is shutting down").filter(why -> stopping))
         .or(() -> keeper.flatMap(CertificateKeeper::whyNotReady))
         .or(() -> paths.flatMap(WebhookPaths::whyNotReady))
         .or(() -> certificate.whyUnusable(Instant.now()))
         .or(services::whyNotReady);
   }
 
-  Routes routes() {
-    return new Routes(
-        Map.ofEntries(
-            endpoint("validate", services.validation(), 8, 256, false),
-            endpoint("mutate", services.mutation(), 16, 256, false),
-            // A guard mostly waits for an engine, and none may queue behind a frozen one.
-            endpoint("guard", services.guard(), 256, 0, true),
-            Map.entry(warmUp.path(), new Endpoint(warmUp.reviews(), new Lane("warm-up", 1, 1)))),
-        this::expectedAt,
+  HttpHandler routes() {
+    int bytes = ReviewScheduler.MAX_BYTES;
+    return Routes.of(
+        List.of(
+            handler("validate", services.validation(), 8, 256, bytes, LastResort.HTTP_ERROR),
+            handler("mutate", services.mutation(), 16, 256, bytes, LastResort.HTTP_ERROR),
+            // A guard mostly waits for an engine, and none may queue behind a frozen one. It has as
+            // much room again for the bodies that it sheds, so that it can still tell a repair.
+            handler("guard", services.guard(), 256, 0, 2 * bytes, LastResort.RESPONSE)),
         this::whyNotReady,
-        drain);
-  }
-
-  private Optional<Predicate<Request>> expectedAt(String path) {
-    return paths.isEmpty() || path.equals(warmUp.path())
-        ? Callers.ANYONE.expectedAt(path)
-        : paths.get().expectedAt(path);
+        () -> stopping);
   }
 
   /** A replica that is not ready still judges what reaches it, once its caches are filled. */
-  private Map.Entry<String, Endpoint> endpoint(
-      String name, Admission admission, int running, int waiting, boolean answersEveryReview) {
-    Reviews reviews = new Reviews(name, admission, services::whyNotReady, metrics);
-    return Map.entry(
-        "/" + name, new Endpoint(reviews, new Lane(name, running, waiting), answersEveryReview));
+  private ReviewHandler handler(
+      String name,
+      Admission admission,
+      int threads,
+      int waiting,
+      int bytes,
+      LastResort lastResort) {
+    return new ReviewHandler(
+        new Webhook(name, admission, services::whyNotReady),
+        new ReviewScheduler(name, threads, waiting, bytes),
+        lastResort,
+        paths.<Callers>map(registered -> registered::expectedAt).orElse(Callers.ANYONE),
+        metrics);
   }
 
   @Override

@@ -1,86 +1,72 @@
 package io.kbguard.webhook;
 
-import java.util.Map;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import org.springframework.core.codec.CharSequenceEncoder;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.http.server.reactive.HttpHandler;
 import org.springframework.web.reactive.function.server.HandlerStrategies;
-import org.springframework.web.reactive.function.server.RouterFunction;
+import org.springframework.web.reactive.function.server.RequestPredicate;
+import org.springframework.web.reactive.function.server.RequestPredicates;
 import org.springframework.web.reactive.function.server.RouterFunctions;
 import org.springframework.web.reactive.function.server.ServerResponse;
+import org.springframework.web.server.WebFilter;
 import reactor.core.publisher.Mono;
-import reactor.netty.NettyPipeline;
-import reactor.netty.http.server.HttpServer;
+import reactor.core.scheduler.Schedulers;
 
-/** The server's paths. The event loop only moves bytes; all else happens in a {@link Lane}. */
+/** The paths of the server's TLS port. */
 final class Routes {
-  private final Map<String, Endpoint> endpoints;
-  private final Supplier<Optional<String>> whyNotReady;
-  private final Callers callers;
-  private final Drain drain;
+  /** The chart ends each webhook's path with a token. See {@link Callers}. */
+  private static final String TOKEN = "/{token:[a-z0-9]{40}}";
 
-  Routes(Map<String, Endpoint> endpoints, Supplier<Optional<String>> whyNotReady, Drain drain) {
-    this(endpoints, Callers.ANYONE, whyNotReady, drain);
-  }
+  private Routes() {}
 
-  Routes(
-      Map<String, Endpoint> endpoints,
-      Callers callers,
+  static HttpHandler of(
+      List<ReviewHandler> webhooks,
       Supplier<Optional<String>> whyNotReady,
-      Drain drain) {
-    this.callers = callers;
-    this.endpoints = endpoints;
-    this.whyNotReady = whyNotReady;
-    this.drain = drain;
-  }
-
-  /** Has a listener's connections take reviews. They leave all else to {@link #handler}. */
-  HttpServer takeReviews(HttpServer server) {
-    return server
-        .doOnBound(bound -> drain.closes(bound.channel()))
-        .doOnChannelInit(
-            (observer, channel, address) ->
-                channel
-                    .pipeline()
-                    .addAfter(
-                        NettyPipeline.HttpCodec, null, new Connection(endpoints, callers, drain))
-                    .addAfter(NettyPipeline.HttpCodec, null, new CallerCheck(endpoints, callers)));
-  }
-
-  private RouterFunction<ServerResponse> others() {
-    Lane probes = new Lane("readyz", 1, 64);
-    return RouterFunctions.route()
-        .route(
-            request -> endpoints.containsKey(Call.routeOf(request.path())),
-            request -> text(HttpStatus.METHOD_NOT_ALLOWED, "POST an AdmissionReview"))
-        .GET("/livez", request -> text(HttpStatus.OK, "ok"))
-        .GET(
-            "/readyz",
-            request ->
-                Mono.fromFuture(probes.<Optional<String>>offer(whyNotReady::get))
-                    .map(why -> why.orElse(Optional.of("too many ask whether it is ready")))
-                    .flatMap(
-                        why ->
-                            text(
-                                why.isEmpty() ? HttpStatus.OK : HttpStatus.SERVICE_UNAVAILABLE,
-                                why.orElse("ok"))))
-        .build();
-  }
-
-  /** Only text needs encoding, so WebFlux's dispatcher and its other codecs are left out. */
-  HttpHandler handler() {
+      BooleanSupplier stopping) {
+    RouterFunctions.Builder routes =
+        RouterFunctions.route()
+            .GET("/livez", request -> text(HttpStatus.OK, "ok"))
+            .GET("/readyz", request -> readiness(whyNotReady));
+    for (ReviewHandler webhook : webhooks) {
+      RequestPredicate path =
+          RequestPredicates.path(webhook.path()).or(RequestPredicates.path(webhook.path() + TOKEN));
+      routes
+          .POST(path, webhook)
+          .route(path, request -> text(HttpStatus.METHOD_NOT_ALLOWED, "POST an AdmissionReview"));
+    }
     return RouterFunctions.toHttpHandler(
-        others(),
-        HandlerStrategies.builder()
-            .codecs(
-                codecs -> {
-                  codecs.registerDefaults(false);
-                  codecs.customCodecs().register(CharSequenceEncoder.textPlainOnly());
-                })
-            .build());
+        routes.build(), HandlerStrategies.builder().webFilter(closingWhile(stopping)).build());
+  }
+
+  private static Mono<ServerResponse> readiness(Supplier<Optional<String>> whyNotReady) {
+    return Mono.fromSupplier(whyNotReady)
+        .subscribeOn(Schedulers.boundedElastic())
+        .flatMap(
+            why ->
+                text(
+                    why.isEmpty() ? HttpStatus.OK : HttpStatus.SERVICE_UNAVAILABLE,
+                    why.orElse("ok")));
+  }
+
+  /** The API server holds its connections open, so a replica that stops asks it to dial again. */
+  private static WebFilter closingWhile(BooleanSupplier stopping) {
+    return (exchange, chain) -> {
+      exchange
+          .getResponse()
+          .beforeCommit(
+              () -> {
+                if (stopping.getAsBoolean()) {
+                  exchange.getResponse().getHeaders().set(HttpHeaders.CONNECTION, "close");
+                }
+                return Mono.empty();
+              });
+      return chain.filter(exchange);
+    };
   }
 
   private static Mono<ServerResponse> text(HttpStatus status, String message) {

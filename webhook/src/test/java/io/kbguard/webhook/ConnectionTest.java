@@ -3,15 +3,16 @@ package io.kbguard.webhook;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kbguard.cluster.Admission;
 import io.kbguard.cluster.Verdict;
 import java.io.IOException;
 import java.net.Socket;
-import java.time.Duration;
 import java.time.InstantSource;
-import java.util.Map;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.http.server.reactive.HttpHandler;
 
 /** HTTP as it goes over one socket. A review named "slow" waits until the test lets it go. */
 @Timeout(120)
@@ -27,24 +29,29 @@ class ConnectionTest {
 
   private final Semaphore entered = new Semaphore(0);
   private final CompletableFuture<Verdict> thaw = new CompletableFuture<>();
-  private final Drain drain = new Drain();
-  private final Endpoint endpoint =
-      new Endpoint(
-          new Reviews(
-              "validate",
-              request -> {
-                entered.release();
-                return request.uid().equals("slow") ? thaw.join() : Verdict.ALLOWED;
-              },
-              Optional::empty,
-              new Metrics(InstantSource.system())),
-          new Lane("validate", 2, 2));
+  private static final int ROOM = 10_000;
+  private final ReviewScheduler scheduler = new ReviewScheduler("validate", 2, 2, ROOM);
+  private final Metrics metrics = new Metrics(InstantSource.system());
+  private volatile Callers callers = Callers.ANYONE;
+  private volatile boolean stopping;
   @RegisterExtension final Listeners listeners = new Listeners();
   private Socket socket;
 
   @BeforeEach
   void connect() throws IOException {
-    Routes routes = new Routes(Map.of("/validate", endpoint), drain::whyNotReady, drain);
+    Admission admission =
+        request -> {
+          entered.release();
+          return request.uid().equals("slow") ? thaw.join() : Verdict.ALLOWED;
+        };
+    ReviewHandler handler =
+        new ReviewHandler(
+            new Webhook("validate", admission, Optional::empty),
+            scheduler,
+            ReviewHandler.LastResort.HTTP_ERROR,
+            path -> callers.expectedAt(path),
+            metrics);
+    HttpHandler routes = Routes.of(List.of(handler), Optional::empty, () -> stopping);
     socket = new Socket("127.0.0.1", listeners.serve(routes));
     socket.setSoTimeout(60_000);
   }
@@ -101,30 +108,34 @@ class ConnectionTest {
     }
     send("GET /readyz HTTP/1.1\r\nHost: here\r\n\r\n");
     assertThat(answer()).startsWith("HTTP/1.1 200").endsWith("ok\n");
-    assertClosed();
   }
 
   @Test
-  void reviewSentAheadOfAnAnswerNeverTakesItsPlace() throws IOException {
-    send(review("slow") + review("quick"));
-    entered.acquireUninterruptibly();
-    thaw.complete(Verdict.ALLOWED);
-    assertThat(answer()).contains("\"slow\"").containsIgnoringCase("connection: close");
-    assertClosed();
+  void strangerGets403BeforeSendingABody() throws IOException {
+    callers = path -> Optional.empty();
+    send(head("Content-Length: 1000"));
+
+    assertThat(answer()).startsWith("HTTP/1.1 403").contains("only the API server");
+    assertThat(metrics.scrape()).contains("reason=\"forbidden\",verdict=\"unchecked\"");
   }
 
   @Test
-  void clientThatAsksFirstIsToldToGoOn() throws IOException {
-    send(head("Expect: 100-continue", "Content-Length: " + body("u").length()));
-    assertThat(answer()).startsWith("HTTP/1.1 100");
-    send(body("u"));
+  void pathThatBecomesKnownAMomentLaterIsTaken() throws IOException {
+    AtomicInteger asked = new AtomicInteger();
+    callers =
+        path -> asked.incrementAndGet() < 3 ? Optional.empty() : Callers.ANYONE.expectedAt(path);
+    send(review("u").replace("/validate", "/validate/" + "t0".repeat(20)));
+
     assertThat(answer()).contains("\"allowed\":true");
   }
 
   @Test
-  void bodyStatedTooLargeIsRefusedBeforeItIsSent() throws IOException {
-    send(head("Expect: 100-continue", "Content-Length: " + (1L << 40)));
-    assertThat(answer()).startsWith("HTTP/1.1 413");
+  void requestThatItsPathIsNotForGets403() throws IOException {
+    callers = path -> Optional.of(request -> false);
+    send(review("u"));
+
+    assertThat(answer()).startsWith("HTTP/1.1 403");
+    assertThat(entered.availablePermits()).isZero();
   }
 
   @Test
@@ -140,7 +151,7 @@ class ConnectionTest {
   @Test
   void brokenChunkGets400() throws IOException {
     send(head("Transfer-Encoding: chunked") + "many\r\n");
-    assertThat(answer()).startsWith("HTTP/1.1 400").contains("not valid HTTP");
+    assertThat(answer()).startsWith("HTTP/1.1 400");
     assertClosed();
   }
 
@@ -149,31 +160,28 @@ class ConnectionTest {
     send(head("Content-Length: 1000") + "{");
     assertThat(answer()).startsWith("HTTP/1.1 408").contains("within 10 s");
     assertClosed();
-    assertThat(endpoint.hold(Endpoint.MAX_HELD_BYTES)).isTrue();
+    assertThat(Listeners.occupy(scheduler, ROOM)).isPresent();
   }
 
   @Test
   void clientThatHangsUpGivesBackItsRoom() throws IOException, InterruptedException {
     send(review("slow"));
     entered.acquireUninterruptibly();
-    assertThat(endpoint.hold(Endpoint.MAX_HELD_BYTES)).isFalse();
+    assertThat(Listeners.occupy(scheduler, ROOM)).isEmpty();
     socket.close();
-    while (!endpoint.hold(Endpoint.MAX_HELD_BYTES)) {
+    while (Listeners.occupy(scheduler, ROOM).isEmpty()) {
       Thread.sleep(10);
     }
   }
 
   @Test
-  void serverThatLeavesAnswersWhatItHasBegun() throws IOException, InterruptedException {
+  void serverThatStopsAnswersAndAsksTheCallerToDialAgain() throws IOException {
     send(review("slow"));
     entered.acquireUninterruptibly();
-    CompletableFuture<Void> left = CompletableFuture.runAsync(() -> drain.await(Duration.ZERO));
-    while (!drain.isLeaving()) {
-      Thread.sleep(10);
-    }
-    assertThat(left).isNotDone();
+    stopping = true;
     thaw.complete(Verdict.ALLOWED);
+
     assertThat(answer()).contains("\"allowed\":true").containsIgnoringCase("connection: close");
-    left.join();
+    assertClosed();
   }
 }

@@ -25,12 +25,10 @@ class MetricsTest {
 
   private void count(String request, Optional<String> denial, Map<String, String> tags) {
     metrics.count(
-        new Decision(
-            "guard",
-            new Request(JsonMapper.shared().readTree(request)),
-            new Verdict(denial, List.of(), List.of(), false, tags),
-            true,
-            Duration.ofMillis(300)));
+        "guard",
+        new Request(JsonMapper.shared().readTree(request)),
+        new Verdict(denial, List.of(), List.of(), false, tags),
+        Duration.ofMillis(300));
   }
 
   @Test

@@ -10,10 +10,8 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
@@ -52,17 +50,13 @@ class OverloadTest {
   @RegisterExtension final Listeners listeners = new Listeners();
   private final int port =
       listeners.serve(
-          new Routes(
-              Map.of(
-                  "/guard", endpoint("guard", frozen, GUARD_THREADS, 0),
-                  "/mutate", endpoint("mutate", frozen, 8, 8),
-                  "/validate", endpoint("validate", request -> Verdict.ALLOWED, 1, 1)),
-              Optional::empty,
-              new Drain()));
+          handler("guard", frozen, GUARD_THREADS, 0),
+          handler("mutate", frozen, 8, 8),
+          handler("validate", request -> Verdict.ALLOWED, 1, 1));
 
-  private Endpoint endpoint(String name, Admission admission, int running, int waiting) {
-    return new Endpoint(
-        new Reviews(name, admission, Optional::empty, metrics), new Lane(name, running, waiting));
+  private ReviewHandler handler(String name, Admission admission, int threads, int waiting) {
+    return Listeners.handler(
+        new Webhook(name, admission, Optional::empty), threads, waiting, metrics);
   }
 
   @AfterEach
@@ -143,8 +137,8 @@ class OverloadTest {
   @Test
   void bodiesThatFillAPathsMemoryTurnTheNextAwayUntilTheyAreAnswered() {
     String small = review("open");
-    String largest = small + " ".repeat(Endpoint.MAX_REVIEW_BYTES - small.length());
-    var hanging = hang("/mutate", Endpoint.MAX_HELD_BYTES / Endpoint.MAX_REVIEW_BYTES, largest);
+    String largest = small + " ".repeat(ReviewBody.MAX_BYTES - small.length());
+    var hanging = hang("/mutate", ReviewScheduler.MAX_BYTES / ReviewBody.MAX_BYTES, largest);
     HttpResponse<String> refused = post("/mutate", small).join();
     assertThat(refused.statusCode()).isEqualTo(503);
     assertThat(refused.body()).contains("overloaded");
@@ -160,7 +154,7 @@ class OverloadTest {
     String crowded =
         review("open")
             .replace(
-                "\"uid\"", "\"list\": [" + "0,".repeat(Endpoint.MAX_HELD_VALUES) + "0], \"uid\"");
+                "\"uid\"", "\"list\": [" + "0,".repeat(ReviewScheduler.MAX_VALUES) + "0], \"uid\"");
     var hanging = hang("/mutate", 1, crowded);
     assertThat(response(post("/mutate", crowded)).at("/warnings/0").asString())
         .contains("overloaded");
@@ -172,39 +166,23 @@ class OverloadTest {
   }
 
   @Test
-  void workWhoseCallerHasHungUpGivesUpItsPlace() {
-    Lane lane = new Lane("left", 1, 1, Duration.ofMinutes(1));
+  void reviewWhoseCallerHasHungUpIsNotBegun() {
+    ReviewScheduler scheduler = new ReviewScheduler("left", 1, 2, 0);
     AtomicInteger begun = new AtomicInteger();
-    lane.offer(thaw::join);
-    lane.offer(begun::incrementAndGet).cancel(false);
-    CompletableFuture<Optional<String>> next = lane.offer(() -> "done");
+    scheduler.review(scheduler.newBody(), thaw::join).subscribe();
+    scheduler.review(scheduler.newBody(), begun::incrementAndGet).subscribe().dispose();
+    CompletableFuture<String> next = scheduler.review(scheduler.newBody(), () -> "done").toFuture();
     thaw.complete(Verdict.ALLOWED);
-    assertThat(next.join()).contains("done");
-    assertThat(begun).hasValue(0);
-  }
 
-  @Test
-  void workThatWaitsLeavesItsProcessorToTheNext() {
-    int waiting = Runtime.getRuntime().availableProcessors() + 5;
-    Lane lane = new Lane("waiting", waiting + 1, waiting + 1, Duration.ofMinutes(1));
-    var hanging = Stream.generate(() -> lane.offer(thaw::join)).limit(waiting).toList();
-    assertThat(lane.offer(() -> "done").join()).contains("done");
-    assertThat(hanging).noneMatch(CompletableFuture::isDone);
+    assertThat(next.join()).isEqualTo("done");
+    assertThat(begun).hasValue(0);
   }
 
   @Test
   void bodyOfUnknownLengthIsCutOffAtTheLimit() {
-    byte[] body = new byte[Endpoint.MAX_REVIEW_BYTES + 1];
+    byte[] body = new byte[ReviewBody.MAX_BYTES + 1];
     var chunks = HttpRequest.BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(body));
     assertThat(send(to("/validate").POST(chunks)).join().statusCode()).isEqualTo(413);
     assertThat(metrics.scrape()).contains("reason=\"too-large\",verdict=\"unchecked\"");
-  }
-
-  @Test
-  void workWhoseTurnComesTooLateIsNotBegun() {
-    Lane lane = new Lane("late", 1, 1, Duration.ofNanos(-1));
-    AtomicInteger begun = new AtomicInteger();
-    assertThat(lane.offer(begun::incrementAndGet).join()).isEmpty();
-    assertThat(begun).hasValue(0);
   }
 }

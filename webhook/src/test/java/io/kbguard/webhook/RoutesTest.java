@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Base64;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -37,12 +36,16 @@ class RoutesTest {
   @RegisterExtension final Listeners listeners = new Listeners();
 
   private WebTestClient client(Admission admission, Supplier<Optional<String>> whyNotReady) {
-    Reviews reviews =
-        new Reviews("validate", admission, whyNotReady, new Metrics(InstantSource.system()));
-    var endpoints = Map.of("/validate", new Endpoint(reviews, new Lane("validate", 1, 1)));
+    ReviewHandler handler =
+        Listeners.handler(
+            new Webhook("validate", admission, whyNotReady),
+            1,
+            1,
+            new Metrics(InstantSource.system()));
     return WebTestClient.bindToServer()
         .baseUrl(
-            "http://127.0.0.1:" + listeners.serve(new Routes(endpoints, whyNotReady, new Drain())))
+            "http://127.0.0.1:"
+                + listeners.serve(Routes.of(List.of(handler), whyNotReady, () -> false)))
         .responseTimeout(Duration.ofMinutes(1))
         .build();
   }
@@ -177,7 +180,7 @@ class RoutesTest {
     WebTestClient client = client(request -> new Verdict(ready.get(), List.of()), ready);
     text(post(client, REVIEW), 200);
     text(client.get().uri("/readyz").exchange(), 200);
-    assertThat(threads).containsExactly("validate", "validate", "readyz");
+    assertThat(threads).hasSize(3).startsWith("validate-1", "validate-1").doesNotContain("loop");
   }
 
   @ParameterizedTest
@@ -214,7 +217,7 @@ class RoutesTest {
   @Test
   void reviewPassesAtTheNestingLimitAndGets400OneLevelDeeper() {
     WebTestClient client = client(ALLOWING, Optional::empty);
-    int room = Reviews.MAX_DEPTH - 3;
+    int room = AdmissionReviews.MAX_DEPTH - 3;
     String deepest = "[".repeat(room) + "]".repeat(room);
     text(post(client, withField(deepest)), 200);
     assertThat(text(post(client, withField("[" + deepest + "]")), 400)).contains("over 500 levels");
@@ -223,15 +226,18 @@ class RoutesTest {
   @Test
   void smallBodyOfTooManyValuesGets400() {
     WebTestClient client = client(ALLOWING, Optional::empty);
-    text(post(client, withField("[" + "0,".repeat(Reviews.MAX_TOKENS - 100) + "0]")), 200);
-    assertThat(text(post(client, withField("[" + "0,".repeat(Reviews.MAX_TOKENS) + "0]")), 400))
+    text(post(client, withField("[" + "0,".repeat(AdmissionReviews.MAX_TOKENS - 100) + "0]")), 200);
+    assertThat(
+            text(
+                post(client, withField("[" + "0,".repeat(AdmissionReviews.MAX_TOKENS) + "0]")),
+                400))
         .contains("too many tokens (over 500000)");
   }
 
   @Test
   void reviewPassesAtTheSizeLimitAndGets413OneByteOver() {
     WebTestClient client = client(ALLOWING, Optional::empty);
-    String full = REVIEW + " ".repeat(Endpoint.MAX_REVIEW_BYTES - REVIEW.length());
+    String full = REVIEW + " ".repeat(ReviewBody.MAX_BYTES - REVIEW.length());
     assertThat(text(post(client, full), 200)).contains("\"allowed\":true");
     assertThat(text(post(client, full + " "), 413)).contains("larger than 8 MiB");
   }

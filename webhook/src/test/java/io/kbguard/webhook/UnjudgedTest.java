@@ -32,14 +32,17 @@ class UnjudgedTest implements Admission {
   private final CompletableFuture<Verdict> verdict = new CompletableFuture<>();
   private final HttpClient client =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-  private final Endpoint guard =
-      new Endpoint(
-          new Reviews("guard", this, Optional::empty, metrics),
-          new Lane("guard", THREADS, 0),
-          true);
+  private final ReviewScheduler scheduler =
+      new ReviewScheduler("guard", THREADS, 0, 2 * ReviewScheduler.MAX_BYTES);
   @RegisterExtension final Listeners listeners = new Listeners();
   private final int port =
-      listeners.serve(new Routes(Map.of("/guard", guard), Optional::empty, new Drain()));
+      listeners.serve(
+          new ReviewHandler(
+              new Webhook("guard", this, Optional::empty),
+              scheduler,
+              ReviewHandler.LastResort.RESPONSE,
+              Callers.ANYONE,
+              metrics));
 
   @Override
   public Verdict review(Request request) {
@@ -108,7 +111,7 @@ class UnjudgedTest implements Admission {
   @Test
   void bodiesThatWaitForEnginesLeaveRoomToReadARepair() {
     String small = eviction("other", "");
-    hang(3, small + " ".repeat(Endpoint.MAX_REVIEW_BYTES - small.length()));
+    hang(3, small + " ".repeat(ReviewBody.MAX_BYTES - small.length()));
     assertOnlyTheMemberIsHeld("", "", "overloaded");
     assertThat(response("", eviction("member", "\"repair\": true,")).get("allowed").asBoolean())
         .isTrue();
@@ -116,7 +119,9 @@ class UnjudgedTest implements Admission {
 
   @Test
   void thereIsNoRoomEvenToReadTheBody() {
-    assertThat(guard.hold(2 * Endpoint.MAX_HELD_BYTES)).isTrue();
+    for (int each = 0; each < 2 * ReviewScheduler.MAX_BYTES / ReviewBody.MAX_BYTES; each++) {
+      assertThat(Listeners.occupy(scheduler, ReviewBody.MAX_BYTES)).isPresent();
+    }
     assertOnlyTheMemberIsHeld("", "", "overloaded");
   }
 
@@ -138,13 +143,17 @@ class UnjudgedTest implements Admission {
 
   @Test
   void theObjectIsTooLarge() {
-    String padding = "\"a\": \"" + "a".repeat(Endpoint.MAX_REVIEW_BYTES) + "\",";
+    String padding = "\"a\": \"" + "a".repeat(ReviewBody.MAX_BYTES) + "\",";
     assertOnlyTheMemberIsHeld("", padding, "larger than 8 MiB");
   }
 
   @Test
   void theObjectIsNestedTooDeeply() {
-    String nested = "\"a\": " + "[".repeat(Reviews.MAX_DEPTH) + "]".repeat(Reviews.MAX_DEPTH) + ",";
+    String nested =
+        "\"a\": "
+            + "[".repeat(AdmissionReviews.MAX_DEPTH)
+            + "]".repeat(AdmissionReviews.MAX_DEPTH)
+            + ",";
     assertOnlyTheMemberIsHeld("", nested, "nested too deeply");
   }
 

@@ -22,6 +22,7 @@ import io.kbguard.rules.schema.Schemas;
 import io.kbguard.rules.tree.Documents;
 import io.kbguard.rules.tree.JsonTrees;
 import io.kbguard.rules.tree.SyntaxException;
+import java.io.ByteArrayInputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,7 +30,6 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 /** From the bytes of a request, through injection and every rule, to the bytes of its answer. */
 class ReviewFuzzTest {
@@ -51,7 +51,8 @@ class ReviewFuzzTest {
           new Settings(
               Optional.empty(), Optional.empty(), new RuleModes(Map.of("all", Mode.ENFORCE))),
           UnaryOperator.identity());
-  private static final Reviews REVIEWS = Reviews.unrecorded(ReviewFuzzTest::judge);
+  private static final Webhook WEBHOOK =
+      new Webhook("validate", ReviewFuzzTest::judge, Optional::empty);
 
   static Stream<byte[]> seeds() {
     return SAMPLES.stream()
@@ -67,14 +68,15 @@ class ReviewFuzzTest {
   @MethodSource("seeds")
   @FuzzTest
   void anyBodyIsJudgedOrRefusedWithAReason(byte[] body) {
+    AdmissionReviews.readHead(new ByteArrayInputStream(body))
+        .ifPresent(head -> assertThat(head.uid()).isNotEmpty());
     try {
-      Request request = Reviews.parse(body, Call.of("/validate", Callers.ANYONE));
-      JsonNode response =
-          JsonMapper.shared().readTree(REVIEWS.answer(request).json()).path("response");
+      Request request = AdmissionReviews.read(new ByteArrayInputStream(body));
+      JsonNode response = AdmissionReviews.write(request, WEBHOOK.review(request)).path("response");
       assertThat(response.path("uid").asString()).isNotEmpty();
       assertThat(response.path("auditAnnotations").path("not-checked").asString("")).isEmpty();
       assertThat(response.path("allowed").asBoolean()).isNotEqualTo(response.has("status"));
-    } catch (Reviews.RefusedException refusal) {
+    } catch (NotReviewedException refusal) {
       assertThat(refusal).hasMessageStartingWith("not an AdmissionReview: ");
     }
   }

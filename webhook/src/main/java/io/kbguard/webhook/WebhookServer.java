@@ -3,21 +3,20 @@ package io.kbguard.webhook;
 import io.kbguard.cluster.Settings;
 import io.kbguard.cluster.inject.InjectionSettings;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import org.springframework.boot.Banner;
 import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.autoconfigure.AbstractDependsOnBeanFactoryPostProcessor;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.autoconfigure.context.LifecycleAutoConfiguration;
 import org.springframework.boot.autoconfigure.ssl.SslAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
-import org.springframework.boot.reactor.netty.NettyServerCustomizer;
 import org.springframework.boot.reactor.netty.autoconfigure.NettyReactiveWebServerAutoConfiguration;
 import org.springframework.boot.ssl.DefaultSslBundleRegistry;
+import org.springframework.boot.web.server.reactive.ReactiveWebServerFactory;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.event.ContextClosedEvent;
@@ -26,7 +25,7 @@ import org.springframework.core.NestedExceptionUtils;
 import org.springframework.http.server.reactive.HttpHandler;
 
 /** The admission webhook. */
-public final class Server {
+public final class WebhookServer {
   @SpringBootConfiguration(proxyBeanMethods = false)
   @ImportAutoConfiguration({
     SslAutoConfiguration.class,
@@ -35,27 +34,12 @@ public final class Server {
   })
   static class Application {}
 
-  /** By default Netty would take 14 MB for reviews of some KiB, and Spring load what is unused. */
-  private static final Map<String, String> LEAN =
-      Map.of(
-          "io.netty.allocator.type", "pooled",
-          "io.netty.allocator.maxOrder", "6",
-          "reactor.netty.ioWorkerCount", "2",
-          "spring.backgroundpreinitializer.ignore", "true");
-
-  private Server() {}
-
-  /** Serves as the only replica, until the process is told to stop. */
-  public static void run(Listener listener, Settings settings, InjectionSettings injection)
-      throws IOException, InterruptedException {
-    run(listener, settings, injection, Hosting.ALONE);
-  }
+  private WebhookServer() {}
 
   /** Serves until the process is told to stop. */
   public static void run(
       Listener listener, Settings settings, InjectionSettings injection, Hosting hosting)
       throws IOException, InterruptedException {
-    LEAN.forEach(System.getProperties()::putIfAbsent);
     CountDownLatch stopping = new CountDownLatch(1);
     try {
       ConfigurableApplicationContext context = start(listener, settings, injection, hosting);
@@ -63,12 +47,11 @@ public final class Server {
       context.addApplicationListener(
           (ApplicationListener<ContextClosedEvent>)
               event -> {
-                replica.drain().await(hosting.shutdownDelay());
+                // Spring then stops listening, and waits for the reviews under way.
+                replica.stopAfter(hosting.shutdownDelay());
                 stopping.countDown();
               });
       replica.listening();
-      int port = context.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
-      replica.warmUp(new InetSocketAddress(listener.address(), port), stopping);
     } catch (RuntimeException e) {
       throw new IOException(
           "cannot serve on "
@@ -99,12 +82,12 @@ public final class Server {
                           injection,
                           hosting,
                           context.getBean(DefaultSslBundleRegistry.class)));
-              context.registerBean(Routes.class, () -> context.getBean(Replica.class).routes());
               context.registerBean(
-                  HttpHandler.class, () -> context.getBean(Routes.class).handler());
-              // This also makes the replica, and so its certificate, before the listener.
-              context.registerBean(
-                  NettyServerCustomizer.class, () -> context.getBean(Routes.class)::takeReviews);
+                  HttpHandler.class, () -> context.getBean(Replica.class).routes());
+              // The listener needs the replica's first certificate.
+              context.addBeanFactoryPostProcessor(
+                  new AbstractDependsOnBeanFactoryPostProcessor(
+                      ReactiveWebServerFactory.class, Replica.class) {});
             })
         .run(arguments(listener, hosting));
   }
@@ -125,7 +108,7 @@ public final class Server {
       arguments.add("--spring.ssl.bundle.watch.file.quiet-period=1s");
     }
     if (hosting.jsonLog()) {
-      arguments.add("--logging.structured.format.console=" + JsonLog.class.getName());
+      arguments.add("--logging.structured.format.console=logstash");
     }
     return arguments.toArray(String[]::new);
   }

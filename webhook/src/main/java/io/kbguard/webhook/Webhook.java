@@ -1,0 +1,65 @@
+package io.kbguard.webhook;
+
+import io.kbguard.cluster.Admission;
+import io.kbguard.cluster.Request;
+import io.kbguard.cluster.Verdict;
+import io.kbguard.rules.Printable;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One of the three webhooks. It turns every request into a response, also when its admission fails.
+ * The API server would drop an HTTP error of a webhook that fails open without a word to the user.
+ *
+ * @param name its path without the slash, such as {@code validate}
+ * @param whyNotReady tells which cache is not filled yet
+ */
+record Webhook(String name, Admission admission, Supplier<Optional<String>> whyNotReady) {
+  private static final Logger LOG = LoggerFactory.getLogger(Webhook.class);
+  private static final int READINESS_TRIES = 20;
+  private static final Duration READINESS_PAUSE = Duration.ofMillis(100);
+
+  Verdict review(Request request) {
+    try {
+      return awaitReadiness()
+          .map(why -> notChecked(request, why))
+          .orElseGet(() -> admission.review(request));
+    } catch (RuntimeException | VirtualMachineError | LinkageError | AssertionError fault) {
+      LOG.error("Internal error on {}", request.describe(), fault);
+      return notChecked(
+          request,
+          "internal error (" + fault.getClass().getSimpleName() + "); see the server's log");
+    }
+  }
+
+  /** Answers without a review, and at once. A denial asks the client to try again. */
+  Verdict shed(Request request, NotReviewedException cause) {
+    return notChecked(request, cause.getMessage()).retryable(cause.reason());
+  }
+
+  /**
+   * A cache needs a moment to fill after its CRD has arrived, and the first objects follow fast.
+   */
+  private Optional<String> awaitReadiness() {
+    Optional<String> why = whyNotReady.get();
+    for (int tries = 0; why.isPresent() && tries < READINESS_TRIES; tries++) {
+      LockSupport.parkNanos(READINESS_PAUSE.toNanos());
+      why = whyNotReady.get();
+    }
+    return why;
+  }
+
+  private Verdict notChecked(Request request, String why) {
+    String cause = Printable.line(why);
+    Verdict response =
+        admission.failsClosed(request)
+            ? new Verdict(Optional.of("kbguard could not check this request: " + cause), List.of())
+            : admission.unjudged(request, cause);
+    return response.notChecked(why);
+  }
+}
