@@ -8,18 +8,23 @@ import java.util.stream.Stream;
  * Tells the hosts of one Component from those of any other.
  *
  * @param rendered the addon's own list, which may spell the hosts in another way
+ * @param saved the list on this member's volume
  */
-record ComponentNames(Pod pod, Members rendered) {
+record ComponentNames(Pod pod, Members rendered, Members saved) {
   /** A pod's name, its Service and its namespace. */
   private static final int UNIQUE_LABELS = 3;
 
   boolean owns(String host) {
+    if (rendered.servers().stream().anyMatch(server -> server.host().equals(host))) {
+      return true;
+    }
     String name = host.replaceFirst("\\.$", "");
     String full = pod.hostOf(Pod.nameIn(name));
-    return rendered.servers().stream().anyMatch(server -> server.host().equals(host))
-        || (isSibling(name)
-            && (full.equals(name)
-                || (full.startsWith(name + ".") && name.split("\\.", -1).length >= UNIQUE_LABELS)));
+    // A name without its namespace could be anybody's, unless this member's own lists use such.
+    boolean unique =
+        name.split("\\.", -1).length >= UNIQUE_LABELS
+            || listed().anyMatch(each -> domain(each).equals(domain(host)));
+    return isSibling(name) && (full.equals(name) || (full.startsWith(name + ".") && unique));
   }
 
   /** Whether a server's own entry, or for want of that any entry, names a pod of the Component. */
@@ -33,23 +38,28 @@ record ComponentNames(Pod pod, Members rendered) {
   }
 
   /** Returns the other pods, and those that a list names beyond them. */
-  List<String> others(Members list) {
-    Stream<String> listed =
-        Stream.concat(rendered.servers().stream(), list.servers().stream())
-            .map(Server::host)
-            .filter(this::isSibling)
-            .map(host -> pod.hostOf(Pod.nameIn(host)));
+  List<String> others() {
+    Stream<String> listed = listed().filter(this::isSibling).map(Pod::nameIn).map(pod::hostOf);
     return Stream.concat(pod.peers().stream(), listed)
         .filter(host -> !host.equals(pod.host()))
         .distinct()
         .toList();
   }
 
-  private boolean isSibling(String host) {
-    return stem(Pod.nameIn(host)).equals(stem(pod.name()));
+  private Stream<String> listed() {
+    return Stream.concat(rendered.servers().stream(), saved.servers().stream()).map(Server::host);
   }
 
-  private static String stem(String name) {
+  private boolean isSibling(String host) {
+    return pod.peers().stream().anyMatch(peer -> stem(peer).equals(stem(host)));
+  }
+
+  private static String domain(String host) {
+    return host.substring(Pod.nameIn(host).length());
+  }
+
+  private static String stem(String host) {
+    String name = Pod.nameIn(host);
     return name.substring(0, name.lastIndexOf('-') + 1);
   }
 }

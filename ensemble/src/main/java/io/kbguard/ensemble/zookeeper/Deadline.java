@@ -1,28 +1,25 @@
 package io.kbguard.ensemble.zookeeper;
 
 import io.kbguard.ensemble.join.Progress;
-import java.time.Duration;
 import java.time.Instant;
 
 /** Ends the looks at the other pods, so that a step in doubt holds up its pod only for a while. */
 final class Deadline {
-  private static final int MOST_LOOKS = 30;
-  private static final Duration LONGEST = Duration.ofSeconds(30);
-
   private final Progress progress;
-  private final Instant end = Instant.now().plus(LONGEST);
-  private int looks = 1;
+  private final Instant end = Instant.now().plus(ZooKeeperJoin.LONGEST_WAIT);
+  private int pauses;
 
   Deadline(Progress progress) {
     this.progress = progress;
   }
 
+  /** Each pause stands for a second, however long the caller makes it. */
   boolean hasPassed() {
-    return looks >= MOST_LOOKS || Instant.now().isAfter(end);
+    return pauses >= ZooKeeperJoin.LONGEST_WAIT.toSeconds() || Instant.now().isAfter(end);
   }
 
   void waitFor(String reason) throws InterruptedException {
-    looks++;
+    pauses++;
     progress.waiting(reason);
   }
 }

@@ -5,6 +5,7 @@ import io.kbguard.ensemble.join.Pod;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -48,6 +49,28 @@ final class Evidence {
     members = survey.answers().stream().filter(names::owns).toList();
     foreigners =
         survey.answers().stream().filter(each -> !each.isMute() && !names.owns(each)).toList();
+  }
+
+  /** Returns the hosts, among those of live servers, that need no vote of the majority's. */
+  static List<String> strays(List<Report> live, int pods) {
+    for (Report witness : live) {
+      Set<Long> ids =
+          live.stream()
+              .filter(each -> each.list().hasVotersOf(witness.list()))
+              .flatMap(each -> each.id().stream().boxed())
+              .collect(Collectors.toSet());
+      if (ids.size() > pods / 2) {
+        return live.stream()
+            .filter(each -> !each.list().hasVotersOf(witness.list()))
+            .filter(
+                each ->
+                    each.list().voters().stream().filter(voter -> !ids.contains(voter.id())).count()
+                        >= each.list().quorum())
+            .map(Report::host)
+            .toList();
+      }
+    }
+    return List.of();
   }
 
   /** Returns the servers of other clusters that answer at this Component's names. */
@@ -94,6 +117,14 @@ final class Evidence {
   /** Returns the pods whose list is neither this one nor one that came before it. */
   List<Report> disputing(Members list) {
     return members.stream().filter(report -> report.list().disputes(list)).toList();
+  }
+
+  /** Returns the newest list that names this id, among the pods that have data. */
+  Optional<Members> newestListWith(long id) {
+    return members.stream()
+        .filter(report -> report.hasData() && report.list().has(id))
+        .map(Report::list)
+        .max(Comparator.comparing(Members::version));
   }
 
   /** Returns the pods that serve in any live ensemble. */

@@ -68,7 +68,7 @@ record JoinTable(
 
   private Decision follow(Ensemble live) {
     Members list = live.list();
-    Optional<String> objection = live.objectionTo(data, saved, self.id());
+    Optional<String> objection = live.objectionTo(data, saved, self.id()).or(this::unprovenBackup);
     if (!data.exists() || objection.isPresent()) {
       return new Decision(
           Action.SYNC,
@@ -88,6 +88,13 @@ record JoinTable(
             + ": took the live one ("
             + list.ids()
             + ")");
+  }
+
+  /** A leader sends only what follows a backup's zxid, even if the backup is another cluster's. */
+  private Optional<String> unprovenBackup() {
+    return data.staged() && evidence.majority().isPresent()
+        ? Optional.of("it is a restored backup, which may be of another history")
+        : Optional.empty();
   }
 
   /** Gives a chosen pod that has no quorum the votes that it needs. */
@@ -137,8 +144,8 @@ record JoinTable(
         state
             + "; "
             + evidence
-            + ". It holds its files back and syncs from a leader, so that later pods can start. If"
-            + " no leader appears once all pods run, delete this pod. "
+            + ". It holds its files back, and syncs once there is a leader. The next run of this"
+            + " step puts them back if it has not. "
             + Pod.HOW_TO_CHOOSE);
   }
 

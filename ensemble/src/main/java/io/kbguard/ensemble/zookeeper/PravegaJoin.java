@@ -21,9 +21,14 @@ import java.util.stream.Stream;
  * data that a majority contradicts.
  */
 public final class PravegaJoin implements JoinStep {
+  private static final long FOUNDER = 1;
+  private static final String NEW = " has not started before: left it to the operator's script";
+
   private final String pod;
   private final Path conf;
   private final Path data;
+  private final Path configFile;
+  private final Path listFile;
   private final Progress progress;
   private final Disk disk;
 
@@ -31,6 +36,8 @@ public final class PravegaJoin implements JoinStep {
     this.pod = pod;
     this.conf = conf;
     this.data = data;
+    this.configFile = data.resolve("conf/zoo.cfg");
+    this.listFile = data.resolve("zoo.cfg.dynamic");
     this.progress = progress;
     this.disk = new Disk(progress);
   }
@@ -45,13 +52,11 @@ public final class PravegaJoin implements JoinStep {
                             "the pod's name, " + pod + ", does not end in an ordinal"))
             + 1;
     String server = "ZooKeeper server " + id;
-    Path configFile = data.resolve("conf/zoo.cfg");
-    Path listFile = data.resolve("zoo.cfg.dynamic");
     Optional<ZooCfg> config = Disk.read(configFile).map(ZooCfg::new);
-    if (config.isEmpty()) {
-      return server + " has not started before: left it to the operator's script";
-    }
     ZooCfg env = environment();
+    if (config.isEmpty() && (id != FOUNDER || env.get("DOMAIN").isEmpty())) {
+      return server + NEW;
+    }
     String domain =
         env.get("DOMAIN")
             .orElseThrow(
@@ -60,18 +65,53 @@ public final class PravegaJoin implements JoinStep {
                         conf.resolve("env.sh")
                             + " sets no DOMAIN, so this is not a pod of the Pravega operator"));
     int clientPort = env.port("CLIENT_PORT");
-    Members saved = config.get().members().orElse(Members.NONE);
     String ports =
         env.get("QUORUM_PORT").orElse("2888") + ":" + env.get("LEADER_PORT").orElse("3888");
-    Server self = new Server(id, pod + "." + domain, ports, true, String.valueOf(clientPort));
+    Optional<ZooCfg> settings = config.isPresent() ? config : operatorsConfig();
+    String client = settings.isPresent() ? settings.get().clientAddress() : "";
+    Server self =
+        new Server(
+            id,
+            pod + "." + domain,
+            ports,
+            true,
+            client.isEmpty() ? String.valueOf(clientPort) : client);
     Pod member = new Pod(pod, hosts(env.number("CLUSTER_SIZE", 3, Seat.MOST), domain), conf);
-    DataFolders folders = new DataFolders(data, config.get().path("dataLogDir").orElse(data));
+    return server
+        + (config.isPresent()
+            ? repair(config.get(), member, self, clientPort)
+            : keepFromFounding(member, self, clientPort));
+  }
+
+  /** The operator's script may found a second ensemble on the first pod's empty volume. */
+  private String keepFromFounding(Pod member, Server self, int port)
+      throws IOException, InterruptedException {
+    ComponentNames names = new ComponentNames(member, Members.NONE, Members.NONE);
+    Optional<Members> known =
+        new Evidence(names, new ZooKeeperProbe(port).survey(names.others(), any -> self))
+            .newestListWith(self.id());
+    Optional<ZooCfg> settings = operatorsConfig();
+    if (known.isEmpty() || settings.isEmpty()) {
+      return NEW;
+    }
+    disk.write(data.resolve("myid"), self.id() + "\n");
+    disk.write(listFile, known.get().with(self).text());
+    disk.write(configFile, settings.get().withListFile(listFile));
+    return " has lost its files: follows the other pods (" + known.get().ids() + ") as an observer";
+  }
+
+  private String repair(ZooCfg config, Pod member, Server self, int clientPort)
+      throws IOException, InterruptedException, JoinException {
+    long id = self.id();
+    Members saved = config.members().orElse(Members.NONE);
+    DataFolders folders = new DataFolders(data, config.path("dataLogDir").orElse(data));
     StoredData stored = seesLogs(folders) ? StoredData.read(folders) : StoredData.NONE;
     Evidence evidence = awaitEvidence(member, self, stored, saved, clientPort);
     Optional<Ensemble> ensemble = trusted(evidence, stored, saved, id);
     Optional<String> objection = ensemble.flatMap(each -> each.objectionTo(stored, saved, id));
+    String moved = "";
     if (objection.isPresent()) {
-      server +=
+      moved =
           " moved its data to " + folders.moveAside(disk) + ", since " + objection.get() + ". It";
     }
     if (stored.exists()) {
@@ -84,7 +124,7 @@ public final class PravegaJoin implements JoinStep {
       if (Files.exists(listFile)) {
         disk.moveAside(listFile);
       }
-      return server
+      return moved
           + " is not in the live ensemble ("
           + live.get().ids()
           + "): moved its config to "
@@ -92,11 +132,11 @@ public final class PravegaJoin implements JoinStep {
           + ", so that it registers again";
     }
     if (saved.has(id) && objection.isEmpty() && live.map(saved::hasVotersOf).orElse(true)) {
-      return server + " is in its saved list (" + saved.ids() + "): kept it";
+      return moved + " is in its saved list (" + saved.ids() + "): kept it";
     }
     disk.write(listFile, live.orElse(saved.with(self)).text());
-    disk.write(configFile, config.get().withListFile(listFile));
-    return server
+    disk.write(configFile, config.withListFile(listFile));
+    return moved
         + (saved.has(id) ? " has an outdated list (" : " is not in its saved list (")
         + saved.ids()
         + ")"
@@ -120,17 +160,21 @@ public final class PravegaJoin implements JoinStep {
   private Evidence awaitEvidence(
       Pod member, Server self, StoredData stored, Members saved, int port)
       throws InterruptedException, JoinException {
-    ComponentNames names = new ComponentNames(member, Members.NONE);
-    List<String> others = names.others(saved);
+    ComponentNames names = new ComponentNames(member, Members.NONE, saved);
+    List<String> others = names.others();
     boolean alone = saved.quorum() == 1 && saved.hasVoter(self.id()) && !others.isEmpty();
     Deadline deadline = new Deadline(progress);
     while (true) {
       Evidence evidence = new Evidence(names, new ZooKeeperProbe(port).survey(others, any -> self));
+      boolean late = others.isEmpty() || deadline.hasPassed();
       Optional<String> doubt = stored.flaw();
       if (trusted(evidence, stored, saved, self.id()).isPresent()) {
         doubt = Optional.empty();
       } else if (alone && !evidence.disputing(saved).isEmpty()) {
         doubt = Optional.of("other pods dispute its saved list (" + saved.ids() + ")");
+      } else if (alone && doubt.isEmpty() && !late) {
+        // This ends with the wait, since a new pod runs no server until this one has registered it.
+        doubt = Optional.of("its saved list (" + saved.ids() + ") may be from before a scale-out");
       }
       if (evidence.foreigners().stream()
           .anyMatch(other -> !other.live() || other.list().version() > saved.version())) {
@@ -141,7 +185,7 @@ public final class PravegaJoin implements JoinStep {
       }
       String reason =
           "ZooKeeper server " + self.id() + " cannot start, since " + doubt.get() + ": " + evidence;
-      if (others.isEmpty() || deadline.hasPassed()) {
+      if (late) {
         throw new JoinException(
             reason
                 + ". Nothing was moved. If this pod has the real data, take the label"
@@ -154,6 +198,10 @@ public final class PravegaJoin implements JoinStep {
   /** Whether the logs are on a volume that this container has too. */
   private boolean seesLogs(DataFolders folders) {
     return folders.logDir().startsWith(data) || Files.isDirectory(folders.logDir());
+  }
+
+  private Optional<ZooCfg> operatorsConfig() throws IOException {
+    return Disk.read(conf.resolve("zoo.cfg")).map(ZooCfg::new);
   }
 
   private ZooCfg environment() throws IOException {

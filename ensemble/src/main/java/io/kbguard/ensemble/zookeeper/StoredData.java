@@ -16,10 +16,12 @@ import org.apache.zookeeper.server.persistence.Util;
  *
  * @param exists whether there is anything that a server could have acknowledged
  * @param zxid the last transaction
+ * @param staged whether it has no epoch, and so was put here by a restore or a standalone server
  * @param flaw why the member may lack writes that it once had
  */
-record StoredData(boolean exists, long zxid, long acceptedEpoch, Optional<String> flaw) {
-  static final StoredData NONE = new StoredData(false, 0, 0, Optional.empty());
+record StoredData(
+    boolean exists, long zxid, long acceptedEpoch, boolean staged, Optional<String> flaw) {
+  static final StoredData NONE = new StoredData(false, 0, 0, false, Optional.empty());
 
   /** What a server would replay on top of a snapshot. */
   private record Replay(long last, boolean hasGap) {}
@@ -34,7 +36,11 @@ record StoredData(boolean exists, long zxid, long acceptedEpoch, Optional<String
       return logs.isEmpty()
           ? NONE
           : new StoredData(
-              true, 0, 0, Optional.of("it has transaction logs, but the snapshots are lost"));
+              true,
+              0,
+              0,
+              false,
+              Optional.of("it has transaction logs, but the snapshots are lost"));
     }
     long snapshot = newest.getAsLong();
     OptionalLong epoch = number(folders.currentEpoch());
@@ -52,7 +58,8 @@ record StoredData(boolean exists, long zxid, long acceptedEpoch, Optional<String
     } else if (folders.areSeparate() && epoch.isPresent()) {
       flaw = missingLogs(folders, snapshot, replay);
     }
-    return new StoredData(true, zxid, number(folders.acceptedEpoch()).orElse(0), flaw);
+    return new StoredData(
+        true, zxid, number(folders.acceptedEpoch()).orElse(0), epoch.isEmpty(), flaw);
   }
 
   /** Looks for signs that the logs are not those that the server left beside these snapshots. */

@@ -9,6 +9,7 @@ import io.kbguard.ensemble.zookeeper.JoinTable.Action;
 import io.kbguard.ensemble.zookeeper.JoinTable.Decision;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -21,6 +22,9 @@ import java.util.function.Predicate;
  * ensemble agrees on. {@code zoo.cfg} is written last: until then, no list counts as saved.
  */
 public final class ZooKeeperJoin implements JoinStep {
+  /** How long a step in doubt keeps asking the other pods. */
+  public static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
+
   private final Pod pod;
   private final Path source;
   private final Path home;
@@ -97,8 +101,8 @@ public final class ZooKeeperJoin implements JoinStep {
 
   private Decision decide(ZooCfg config, Roster roster, Server self, StoredData data, Members saved)
       throws IOException, InterruptedException, JoinException {
-    ComponentNames names = new ComponentNames(pod, roster.rendered());
-    List<String> others = names.others(saved);
+    ComponentNames names = new ComponentNames(pod, roster.rendered(), saved);
+    List<String> others = names.others();
     Deadline deadline = new Deadline(progress);
     while (true) {
       boolean late = others.isEmpty() || deadline.hasPassed();

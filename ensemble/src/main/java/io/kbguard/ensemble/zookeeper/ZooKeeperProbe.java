@@ -9,6 +9,7 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -50,6 +51,20 @@ public final class ZooKeeperProbe {
   /** Whether any of the servers is part of an ensemble that has a leader. */
   public boolean seesLeader(Collection<String> hosts) throws InterruptedException {
     return !Survey.of(hosts, port, this::requireServing).answers().isEmpty();
+  }
+
+  /**
+   * Returns the servers that have a quorum of their own, beside an ensemble in which most pods
+   * serve. Unless two of them claim to lead, it opens no session.
+   *
+   * @param pods how many pods the Component should have
+   */
+  public List<String> strays(Collection<String> hosts, int pods) throws InterruptedException {
+    List<String> replies = Survey.of(hosts, port, this::requireServing).answers();
+    if (replies.stream().filter(reply -> reply.contains("Mode: leader")).count() < 2) {
+      return List.of();
+    }
+    return Evidence.strays(Survey.of(hosts, port, this::serving).answers(), pods);
   }
 
   /** Asks each server what it belongs to. {@code entries} gives a host's election port. */
