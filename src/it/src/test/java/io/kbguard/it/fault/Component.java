@@ -1,5 +1,6 @@
 package io.kbguard.it.fault;
 
+import io.kbguard.ensemble.join.Pod;
 import io.kbguard.it.harness.Program;
 import io.kbguard.it.harness.Scratch;
 import java.nio.file.Path;
@@ -105,6 +106,13 @@ final class Component {
 
   void killAll() throws InterruptedException {
     kill(List.copyOf(pods.keySet()));
+  }
+
+  /** Gives every pod's step a person's word that one pod has the real data. */
+  void choose(int chosen) {
+    for (int pod : ordinals()) {
+      Scratch.write(member(pod).permit(), Pod.CHOSEN + member(chosen).name());
+    }
   }
 
   /** Makes a pod's name lead to an address, until the pod is next created. */

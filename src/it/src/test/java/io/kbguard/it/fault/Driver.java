@@ -45,6 +45,11 @@ public interface Driver {
     return false;
   }
 
+  /** Whether that server would replace a pod whose step said this, if a scale-out then stalls. */
+  default boolean wantsAnotherLook(String line) {
+    return false;
+  }
+
   /** Makes one attempt at the action, which is repeated until it throws nothing. */
   void memberJoin(Member joiner, Member through) throws Exception;
 

@@ -33,6 +33,7 @@ public final class Histories {
         Program.of(Tools.find("bwrap"), "--dev-bind", "/", "/", "--bind", hosts, "/etc/hosts")
             .with("--unshare-net", "--unshare-pid", "--proc", "/proc", "--die-with-parent")
             .with(Tools.ofJdk("java"), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+            .with("-XX:-UsePerfData")
             .with("-Djava.io.tmpdir=" + folder, "-cp", System.getProperty("java.class.path"));
     System.getProperties().stringPropertyNames().stream()
         .filter(name -> name.startsWith("kbguard."))

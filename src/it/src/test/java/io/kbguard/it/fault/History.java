@@ -186,7 +186,7 @@ final class History {
   }
 
   private void recover() throws InterruptedException {
-    // No step runs in a stray until its pod is replaced.
+    // kbguard's server replaces a stray's pod, so that its step runs again.
     component.kill(List.copyOf(strays));
     strays.clear();
     for (int pod : component.ordinals()) {
@@ -221,7 +221,22 @@ final class History {
       }
     }
     if (failure.isPresent()) {
+      replaceHeldPod();
       throw failure.get();
+    }
+  }
+
+  /** Does what kbguard's server does once all pods run and none has a leader. */
+  private void replaceHeldPod() throws InterruptedException {
+    List<PodProcess> pods =
+        component.ordinals().stream().flatMap(pod -> component.pod(pod).stream()).toList();
+    Optional<PodProcess> held =
+        pods.stream().filter(pod -> driver.wantsAnotherLook(pod.line())).findFirst();
+    if (held.isPresent() && pods.stream().allMatch(PodProcess::hasServer)) {
+      int pod = held.get().member().ordinal();
+      note("the server replaces pod " + pod);
+      component.kill(List.of(pod));
+      component.start(pod);
     }
   }
 

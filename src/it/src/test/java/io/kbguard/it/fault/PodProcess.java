@@ -16,6 +16,7 @@ final class PodProcess implements Progress {
   private final Thread thread = new Thread(this::run);
   private volatile boolean killed;
   private volatile Daemon server;
+  private volatile String line = "";
   private boolean frozen;
   private String said = "";
 
@@ -32,6 +33,11 @@ final class PodProcess implements Progress {
 
   boolean hasServer() {
     return server != null;
+  }
+
+  /** Returns what the step said when it succeeded. */
+  String line() {
+    return line;
   }
 
   @Override
@@ -97,7 +103,8 @@ final class PodProcess implements Progress {
 
   private boolean join() {
     try {
-      say("ran its step: " + driver.join(member, this));
+      line = driver.join(member, this);
+      say("ran its step: " + line);
       return true;
     } catch (Exception e) {
       say(killed ? "is killed in its step" : "fails its step: " + e);

@@ -9,14 +9,16 @@ import io.kbguard.it.harness.Scratch;
 import io.kbguard.it.harness.Tools;
 import java.io.File;
 import java.net.URL;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 
 /** ZooKeeper in the layout of KubeBlocks' addon, with snapshots and logs on a volume each. */
-public final class ZooKeeperDriver implements Driver {
+public class ZooKeeperDriver implements Driver {
   private static final String MAIN = "org.apache.zookeeper.server.quorum.QuorumPeerMain";
+  private static final String SAMPLE = "127.0.2.181";
   private static final String CLASS_PATH =
       Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
           .filter(
@@ -27,15 +29,30 @@ public final class ZooKeeperDriver implements Driver {
   private static final URL LOGGING =
       ZooKeeperDriver.class.getResource("/io/kbguard/it/pods/zookeeper/logback.xml");
 
-  private final Path classArchive = Scratch.folder("classes").resolve("zookeeper.jsa");
+  private static final Path CLASS_ARCHIVE = Scratch.folder("classes").resolve("zookeeper.jsa");
+
+  /** The file in which the servers look up names. */
+  final Path hosts;
+
+  public ZooKeeperDriver() {
+    this(Path.of("/etc/hosts"));
+  }
+
+  ZooKeeperDriver(Path hosts) {
+    this.hosts = hosts;
+    archiveClasses();
+  }
 
   /** Archives the classes that a server loads, which more than halves the cost of each start. */
-  public ZooKeeperDriver() throws InterruptedException {
+  private static synchronized void archiveClasses() {
+    if (Files.exists(CLASS_ARCHIVE)) {
+      return;
+    }
     Path folder = Scratch.folder("sample");
-    Member sample = new Member(0, "localhost", "127.0.0.1", List.of("localhost"), folder);
+    Member sample = new Member(0, SAMPLE, SAMPLE, List.of(SAMPLE), folder);
     Scratch.write(folder.resolve("data/myid"), "0");
     try (var server =
-        java(Program.of(), "-XX:ArchiveClassesAtExit=" + classArchive)
+        java(Program.of(), "-XX:ArchiveClassesAtExit=" + CLASS_ARCHIVE)
             .with(render(sample))
             .start(folder.resolve("server.log"))) {
       server.awaitUntil(() -> ZooKeeperClient.takesWrite(sample));
@@ -59,11 +76,22 @@ public final class ZooKeeperDriver implements Driver {
 
   @Override
   public Program server(Member member) {
-    Program wrapper =
-        Program.of("/bin/sh", "-c", ZooKeeperPatch.START_SCRIPT, "start", source(member))
-            .env(ZooKeeperPatch.HOME_VARIABLE, home(member));
-    return java(wrapper, "-XX:SharedArchiveFile=" + classArchive)
-        .with(home(member).resolve("zoo.cfg"));
+    return server(wrapper(ZooKeeperPatch.START_SCRIPT, member), home(member).resolve("zoo.cfg"));
+  }
+
+  static Program wrapper(String script, Member member) {
+    return Program.of("/bin/sh", "-c", script, "start", source(member))
+        .env(ZooKeeperPatch.HOME_VARIABLE, home(member));
+  }
+
+  Program server(Program before, Path config) {
+    return java(before, "-XX:SharedArchiveFile=" + CLASS_ARCHIVE, "-Djdk.net.hosts.file=" + hosts)
+        .with(config);
+  }
+
+  @Override
+  public boolean wantsAnotherLook(String line) {
+    return line.contains("may be from before a scale-out");
   }
 
   @Override
@@ -87,19 +115,23 @@ public final class ZooKeeperDriver implements Driver {
     return new ZooKeeperClient(member);
   }
 
-  private static Program java(Program before, String archive) {
+  private static Program java(Program before, Object... options) {
     return before
-        .with(Tools.ofJdk("java"), archive, "-Xmx64m", "-XX:TieredStopAtLevel=1")
+        .with(Tools.ofJdk("java"))
+        .with(options)
+        .with("-Xmx64m", "-XX:TieredStopAtLevel=1")
         .with("-XX:+UseSerialGC", "-XX:-UsePerfData", "-Dsun.net.inetaddr.ttl=0")
+        .with("-XX:CompileThresholdScaling=20", "-XX:+UnlockDiagnosticVMOptions")
+        .with("-XX:-BytecodeVerificationRemote")
         .with("-Dzookeeper.jmx.log4j.disable=true", "-cp", CLASS_PATH)
         .with("-Dlogback.configurationFile=" + LOGGING, MAIN);
   }
 
-  private static Path home(Member member) {
+  static Path home(Member member) {
     return member.folder().resolve("data/kbguard");
   }
 
-  private static Path source(Member member) {
+  static Path source(Member member) {
     return member.folder().resolve("conf/zoo.cfg");
   }
 
@@ -108,7 +140,7 @@ public final class ZooKeeperDriver implements Driver {
   }
 
   /** Writes the addon's files, and returns its zoo.cfg. */
-  private static Path render(Member member) {
+  static Path render(Member member) {
     Path list =
         Scratch.write(
             member.folder().resolve("conf/servers"),
