@@ -173,10 +173,6 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     verbs: [list]
-  # To hear when an addon's template changes, and so not read it again for each request.
-  - apiGroups: [""]
-    resources: [configmaps]
-    verbs: [list, watch]
 {{ include "kbguard.binding" (list $ "Role" "-helm-records" .) }}
 {{- end }}
 ---

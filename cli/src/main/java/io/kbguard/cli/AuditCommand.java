@@ -1,17 +1,18 @@
 package io.kbguard.cli;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.Mode;
-import io.kbguard.cluster.RuleModes;
 import io.kbguard.cluster.Settings;
+import io.kbguard.cluster.addon.ListedAddons;
+import io.kbguard.cluster.admission.Mode;
+import io.kbguard.cluster.admission.RuleModes;
+import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.ApiFailure;
 import io.kbguard.cluster.audit.AuditReport;
 import io.kbguard.cluster.audit.AuditSettings;
 import io.kbguard.cluster.audit.Auditor;
 import io.kbguard.cluster.audit.Item;
 import io.kbguard.cluster.guard.GuardSettings;
 import io.kbguard.cluster.guard.Inspector;
-import io.kbguard.cluster.guard.Listed;
 import io.kbguard.cluster.inject.InjectionSettings;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.model.Target;
@@ -125,7 +126,7 @@ final class AuditCommand implements Callable<Integer> {
             "no cluster is configured: set KUBECONFIG, or give --kubeconfig. With no cluster at"
                 + " hand, try `kbguard demo`");
       }
-      Listed stored = new Listed(api, extra);
+      ListedAddons stored = new ListedAddons(api, extra);
       Inspector inspector = Inspector.readOnly(api, stored, chosen, probeTime, kube.forwards());
       AuditReport report =
           new Auditor(api, stored, inspector, settings, injected)
@@ -140,7 +141,9 @@ final class AuditCommand implements Callable<Integer> {
       }
       return report;
     } catch (KubernetesClientException e) {
-      throw e.getCode() == HttpURLConnection.HTTP_FORBIDDEN ? forbidden(e) : KubeOptions.failure(e);
+      throw e.getCode() == HttpURLConnection.HTTP_FORBIDDEN
+          ? forbidden(e)
+          : ApiFailure.forCommand(e);
     }
   }
 
@@ -165,7 +168,7 @@ final class AuditCommand implements Callable<Integer> {
     boolean narrower =
         kube.namespace().isEmpty() && !String.valueOf(refusal.getMessage()).contains("definitions");
     return new IOException(
-        KubeOptions.failure(refusal).getMessage()
+        ApiFailure.forCommand(refusal).getMessage()
             + ". "
             + (narrower ? "Try one namespace, with -n. " : "")
             + "docs/audit.md has a read-only role with all that the audit needs",

@@ -1,11 +1,12 @@
 package io.kbguard.cli;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.kbguard.cluster.Api;
+import io.kbguard.cluster.addon.ListedAddons;
+import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.ApiFailure;
 import io.kbguard.cluster.guard.Health;
 import io.kbguard.cluster.guard.Inspector;
 import io.kbguard.cluster.guard.Kinds;
-import io.kbguard.cluster.guard.Listed;
 import io.kbguard.linter.InputException;
 import io.kbguard.rules.tree.JsonTrees;
 import java.io.IOException;
@@ -44,10 +45,11 @@ final class ClusterCheck implements Checkup.Source {
               .or(() -> request.map(Api::namespaceOf).filter(own -> !own.isEmpty()))
               .orElseGet(api::defaultNamespace);
       Inspector inspector =
-          Inspector.readOnly(api, new Listed(api), Optional.empty(), probeTime, options.forwards());
+          Inspector.readOnly(
+              api, new ListedAddons(api), Optional.empty(), probeTime, options.forwards());
       return new ClusterCheck(api, inspector, namespace, name, request);
     } catch (KubernetesClientException e) {
-      throw KubeOptions.failure(e);
+      throw ApiFailure.forCommand(e);
     }
   }
 
@@ -87,7 +89,7 @@ final class ClusterCheck implements Checkup.Source {
       }
       return new Checkup(ensembles, Optional.empty());
     } catch (KubernetesClientException e) {
-      throw KubeOptions.failure(e);
+      throw ApiFailure.forCommand(e);
     }
   }
 

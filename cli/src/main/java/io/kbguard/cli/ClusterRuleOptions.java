@@ -1,7 +1,7 @@
 package io.kbguard.cli;
 
-import io.kbguard.cluster.Mode;
-import io.kbguard.cluster.RuleModes;
+import io.kbguard.cluster.admission.Mode;
+import io.kbguard.cluster.admission.RuleModes;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.model.Target;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.kbguard.cli;
 
-import io.kbguard.cluster.Mode;
+import io.kbguard.cluster.admission.Mode;
 import io.kbguard.cluster.guard.GuardSettings;
 import java.time.Duration;
 import java.util.Map;

@@ -1,9 +1,6 @@
 package io.kbguard.cli;
 
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.ApiFailure;
-import java.io.IOException;
+import io.kbguard.cluster.api.Api;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -57,10 +54,5 @@ final class KubeOptions {
 
   boolean forwards() {
     return dial == Dial.FORWARD;
-  }
-
-  /** Turns the client's complaint into one that a user can act on. */
-  static IOException failure(KubernetesClientException problem) {
-    return new IOException("cannot ask the API server: " + ApiFailure.cause(problem), problem);
   }
 }

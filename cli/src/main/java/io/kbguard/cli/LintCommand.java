@@ -2,8 +2,8 @@ package io.kbguard.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import io.kbguard.cluster.Mode;
-import io.kbguard.cluster.RuleModes;
+import io.kbguard.cluster.admission.Mode;
+import io.kbguard.cluster.admission.RuleModes;
 import io.kbguard.linter.BaselineUpdater;
 import io.kbguard.linter.Fixer;
 import io.kbguard.linter.InputException;

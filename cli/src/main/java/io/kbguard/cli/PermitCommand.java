@@ -1,6 +1,6 @@
 package io.kbguard.cli;
 
-import io.kbguard.cluster.Api;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.workload.ManualPermit;
 import java.io.IOException;
 import java.io.PrintWriter;

@@ -1,7 +1,7 @@
 package io.kbguard.cli;
 
-import io.kbguard.cluster.RuleModes;
 import io.kbguard.cluster.Settings;
+import io.kbguard.cluster.admission.RuleModes;
 import io.kbguard.rules.Rule;
 import io.kbguard.webhook.Hosting;
 import io.kbguard.webhook.Listener;

@@ -1,6 +1,6 @@
 package io.kbguard.cli;
 
-import io.kbguard.cluster.Api;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.inject.InjectedDefinitions;
 import io.kbguard.rules.Printable;
 import java.io.IOException;

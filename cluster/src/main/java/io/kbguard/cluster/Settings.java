@@ -1,5 +1,6 @@
 package io.kbguard.cluster;
 
+import io.kbguard.cluster.admission.RuleModes;
 import io.kbguard.cluster.audit.AuditSettings;
 import io.kbguard.cluster.guard.GuardSettings;
 import io.kbguard.rules.Rule;

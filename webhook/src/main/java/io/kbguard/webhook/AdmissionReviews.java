@@ -1,8 +1,8 @@
 package io.kbguard.webhook;
 
 import com.google.common.io.ByteStreams;
-import io.kbguard.cluster.Request;
-import io.kbguard.cluster.Verdict;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.admission.AdmissionResponse;
 import java.io.InputStream;
 import java.util.Optional;
 import java.util.Set;
@@ -43,7 +43,7 @@ final class AdmissionReviews {
   private AdmissionReviews() {}
 
   /** Reads a whole body, or throws a {@link NotReviewedException} that names its fault. */
-  static Request read(InputStream body) {
+  static AdmissionRequest read(InputStream body) {
     JsonNode review;
     try {
       review = JSON.readTree(body);
@@ -58,7 +58,7 @@ final class AdmissionReviews {
         || !review.path("kind").asString("").equals("AdmissionReview")) {
       throw malformed("`apiVersion` must be " + API_VERSION + ", and `kind` AdmissionReview");
     }
-    Request request = new Request(review.path("request"));
+    AdmissionRequest request = new AdmissionRequest(review.path("request"));
     if (request.uid().isEmpty()) {
       throw malformed("`request.uid` is missing");
     }
@@ -80,7 +80,7 @@ final class AdmissionReviews {
    * Reads the fields that the API server writes ahead of a request's objects: who does what, and
    * where. Returns nothing if they are too few to answer it.
    */
-  static Optional<Request> readHead(InputStream body) {
+  static Optional<AdmissionRequest> readHead(InputStream body) {
     ObjectNode fields = JSON.createObjectNode();
     try (JsonParser parser =
         JSON.reader()
@@ -97,7 +97,7 @@ final class AdmissionReviews {
     } catch (JacksonException cut) {
       // The fields before the cut are whole.
     }
-    return Optional.of(new Request(fields))
+    return Optional.of(new AdmissionRequest(fields))
         .filter(request -> !request.uid().isEmpty() && !request.resource().isEmpty());
   }
 
@@ -113,7 +113,7 @@ final class AdmissionReviews {
     return false;
   }
 
-  static JsonNode write(Request request, Verdict response) {
+  static JsonNode write(AdmissionRequest request, AdmissionResponse response) {
     ObjectNode review =
         JSON.createObjectNode().put("apiVersion", API_VERSION).put("kind", "AdmissionReview");
     ObjectNode json =

@@ -1,6 +1,6 @@
 package io.kbguard.webhook;
 
-import io.kbguard.cluster.Request;
+import io.kbguard.cluster.admission.AdmissionRequest;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -9,5 +9,5 @@ interface Callers {
   Callers ANYONE = path -> Optional.of(request -> true);
 
   /** Returns which requests may arrive at a path, or nothing if its caller is turned away. */
-  Optional<Predicate<Request>> expectedAt(String path);
+  Optional<Predicate<AdmissionRequest>> expectedAt(String path);
 }

@@ -1,7 +1,7 @@
 package io.kbguard.webhook;
 
-import io.kbguard.cluster.Request;
-import io.kbguard.cluster.Verdict;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.admission.AdmissionResponse;
 import io.kbguard.rules.Printable;
 import java.time.Duration;
 import java.util.Map;
@@ -17,7 +17,8 @@ final class DecisionLog {
 
   private DecisionLog() {}
 
-  static void write(String webhook, Request request, Verdict response, Duration took) {
+  static void write(
+      String webhook, AdmissionRequest request, AdmissionResponse response, Duration took) {
     LoggingEventBuilder line =
         LOG.atInfo()
             .addKeyValue("webhook", webhook)
@@ -41,7 +42,7 @@ final class DecisionLog {
         response.warnings().size());
   }
 
-  private static String field(Request request, String pointer) {
+  private static String field(AdmissionRequest request, String pointer) {
     return Printable.line(request.json().at(pointer).asString(""));
   }
 }

@@ -3,8 +3,8 @@ package io.kbguard.webhook;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kbguard.cluster.Meters;
-import io.kbguard.cluster.Request;
-import io.kbguard.cluster.Verdict;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.admission.AdmissionResponse;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MultiGauge;
@@ -59,7 +59,7 @@ final class Metrics implements Meters {
 
   /** Prometheus cannot see the first rise of a counter that it has never seen at zero. */
   void expect(String webhook) {
-    decisions(webhook, Verdict.UNCHECKED, "", "").increment(0);
+    decisions(webhook, AdmissionResponse.UNCHECKED, "", "").increment(0);
   }
 
   /** Takes the replica's own state, which is read at each scrape. */
@@ -76,7 +76,7 @@ final class Metrics implements Meters {
     Gauge.builder(name, value).description(description).register(registry);
   }
 
-  void count(String webhook, Request request, Verdict response, Duration took) {
+  void count(String webhook, AdmissionRequest request, AdmissionResponse response, Duration took) {
     Map<String, String> tags = response.tags();
     String engine = tags.getOrDefault("engine", "");
     decisions(webhook, response.outcome(), engine, tags.getOrDefault("reason", "")).increment();
@@ -95,7 +95,7 @@ final class Metrics implements Meters {
 
   /** Counts a request that got an HTTP error in place of a response. */
   void countHttpError(String webhook, String reason) {
-    decisions(webhook, Verdict.UNCHECKED, "", reason).increment();
+    decisions(webhook, AdmissionResponse.UNCHECKED, "", reason).increment();
   }
 
   private Counter decisions(String webhook, String verdict, String engine, String reason) {

@@ -1,11 +1,11 @@
 package io.kbguard.webhook;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.kbguard.cluster.Admission;
-import io.kbguard.cluster.Services;
+import io.kbguard.cluster.ServerContext;
 import io.kbguard.cluster.Settings;
-import io.kbguard.cluster.WebhookPaths;
-import io.kbguard.cluster.certs.CertificateKeeper;
+import io.kbguard.cluster.admission.Admission;
+import io.kbguard.cluster.admission.WebhookPaths;
+import io.kbguard.cluster.certs.CertificateReconciler;
 import io.kbguard.cluster.inject.InjectionSettings;
 import io.kbguard.webhook.ReviewHandler.LastResort;
 import java.time.Duration;
@@ -22,9 +22,9 @@ import reactor.netty.DisposableServer;
 final class Replica implements AutoCloseable {
   private final Metrics metrics = new Metrics(InstantSource.system());
   private final Optional<DisposableServer> metricsServer;
-  private final Services services;
+  private final ServerContext context;
   private final ServedCertificate certificate;
-  private final Optional<CertificateKeeper> keeper;
+  private final Optional<CertificateReconciler> issuer;
   private final Optional<WebhookPaths> paths;
   private volatile boolean listening;
   private volatile boolean stopping;
@@ -36,27 +36,29 @@ final class Replica implements AutoCloseable {
       Hosting hosting,
       DefaultSslBundleRegistry bundles) {
     metricsServer = hosting.metricsPort().map(port -> listen(address, port));
-    services = new Services(settings, injection, metrics, hosting.installation());
+    context = new ServerContext(settings, injection, metrics, hosting.installation());
     paths =
         hosting
             .installation()
             .filter(installation -> hosting.registeredPaths())
-            .map(installation -> new WebhookPaths(services.api(), installation));
-    paths.ifPresent(services::start);
+            .map(installation -> new WebhookPaths(context.api(), installation));
     certificate = new ServedCertificate(bundles);
-    keeper =
+    issuer =
         hosting
             .caOverlap()
             .map(
                 overlap ->
-                    services.certificateKeeper(
-                        hosting.installation().orElseThrow(), overlap, certificate::replace));
-    metrics.watch(certificate::expiry, services::isLeader, () -> whyNotReady().isEmpty());
+                    new CertificateReconciler(
+                        context.api(),
+                        hosting.installation().orElseThrow(),
+                        overlap,
+                        certificate::replace));
+    metrics.watch(certificate::expiry, context::isLeader, () -> whyNotReady().isEmpty());
   }
 
   /** A certificate that is replaced while the listener is being set up would never be served. */
   void listening() {
-    keeper.ifPresent(services::start);
+    issuer.ifPresent(context::start);
     listening = true;
   }
 
@@ -78,21 +80,21 @@ final class Replica implements AutoCloseable {
     return Optional.of("it is starting")
         .filter(why -> !listening)
         .or(() -> Optional.of("it is shutting down").filter(why -> stopping))
-        .or(() -> keeper.flatMap(CertificateKeeper::whyNotReady))
+        .or(() -> issuer.flatMap(CertificateReconciler::whyNotReady))
         .or(() -> paths.flatMap(WebhookPaths::whyNotReady))
         .or(() -> certificate.whyUnusable(Instant.now()))
-        .or(services::whyNotReady);
+        .or(context::whyNotReady);
   }
 
   HttpHandler routes() {
     int bytes = ReviewScheduler.MAX_BYTES;
     return Routes.of(
         List.of(
-            handler("validate", services.validation(), 8, 256, bytes, LastResort.HTTP_ERROR),
-            handler("mutate", services.mutation(), 16, 256, bytes, LastResort.HTTP_ERROR),
+            handler("validate", context.validation(), 8, 256, bytes, LastResort.HTTP_ERROR),
+            handler("mutate", context.mutation(), 16, 256, bytes, LastResort.HTTP_ERROR),
             // A guard mostly waits for an engine, and none may queue behind a frozen one. It has as
             // much room again for the bodies that it sheds, so that it can still tell a repair.
-            handler("guard", services.guard(), 256, 0, 2 * bytes, LastResort.RESPONSE)),
+            handler("guard", context.guard(), 256, 0, 2 * bytes, LastResort.RESPONSE)),
         this::whyNotReady,
         () -> stopping);
   }
@@ -106,7 +108,7 @@ final class Replica implements AutoCloseable {
       int bytes,
       LastResort lastResort) {
     return new ReviewHandler(
-        new Webhook(name, admission, services::whyNotReady),
+        new Webhook(name, admission, context::whyNotReady),
         new ReviewScheduler(name, threads, waiting, bytes),
         lastResort,
         paths.<Callers>map(registered -> registered::expectedAt).orElse(Callers.ANYONE),
@@ -116,6 +118,6 @@ final class Replica implements AutoCloseable {
   @Override
   public void close() {
     metricsServer.ifPresent(DisposableServer::dispose);
-    services.close();
+    context.close();
   }
 }

@@ -1,7 +1,7 @@
 package io.kbguard.webhook;
 
-import io.kbguard.cluster.Request;
-import io.kbguard.cluster.Verdict;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.admission.AdmissionResponse;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -31,7 +31,7 @@ final class ReviewHandler implements HandlerFunction<ServerResponse> {
     RESPONSE
   }
 
-  private record Reviewed(Request request, Verdict response) {}
+  private record Reviewed(AdmissionRequest request, AdmissionResponse response) {}
 
   private static final Logger LOG = LoggerFactory.getLogger(ReviewHandler.class);
   private static final Pattern TIMEOUT = Pattern.compile("([1-9][0-9]?)s");
@@ -102,7 +102,7 @@ final class ReviewHandler implements HandlerFunction<ServerResponse> {
    * Turns a stranger away before the body takes any room. An unknown path first waits a moment,
    * since the API server may have heard of a new one before this replica has.
    */
-  private Mono<Predicate<Request>> checkCaller(String path) {
+  private Mono<Predicate<AdmissionRequest>> checkCaller(String path) {
     return Mono.defer(() -> Mono.justOrEmpty(callers.expectedAt(path)))
         .repeatWhenEmpty(tries -> tries.take(CALLER_TRIES).delayElements(CALLER_PAUSE))
         .switchIfEmpty(Mono.error(NotReviewedException::forbidden));
@@ -126,12 +126,13 @@ final class ReviewHandler implements HandlerFunction<ServerResponse> {
                         "the review did not arrive within " + READ_TIME.toSeconds() + " s")));
   }
 
-  private Mono<Reviewed> review(ReviewBody body, Predicate<Request> expected, long deadline) {
+  private Mono<Reviewed> review(
+      ReviewBody body, Predicate<AdmissionRequest> expected, long deadline) {
     return scheduler
         .review(
             body,
             () -> {
-              Request request = parse(body, expected);
+              AdmissionRequest request = parse(body, expected);
               return new Reviewed(request, webhook.review(request));
             })
         .timeout(until(deadline), Mono.error(NotReviewedException::late))
@@ -145,11 +146,11 @@ final class ReviewHandler implements HandlerFunction<ServerResponse> {
 
   /** Even the answer "too busy" depends on the whole request, since a repair must pass. */
   private Mono<Reviewed> shed(
-      ReviewBody body, Predicate<Request> expected, NotReviewedException cause) {
+      ReviewBody body, Predicate<AdmissionRequest> expected, NotReviewedException cause) {
     Mono<Reviewed> shed =
         scheduler.shed(
             () -> {
-              Request request = parse(body, expected);
+              AdmissionRequest request = parse(body, expected);
               return new Reviewed(request, webhook.shed(request, cause));
             });
     return lastResort == LastResort.RESPONSE
@@ -157,15 +158,15 @@ final class ReviewHandler implements HandlerFunction<ServerResponse> {
         : shed;
   }
 
-  private static Request parse(ReviewBody body, Predicate<Request> expected) {
+  private static AdmissionRequest parse(ReviewBody body, Predicate<AdmissionRequest> expected) {
     return Optional.of(AdmissionReviews.read(body.open()))
         .filter(expected)
         .orElseThrow(NotReviewedException::forbidden);
   }
 
   private Mono<Reviewed> answerFromHead(
-      ReviewBody body, Predicate<Request> expected, NotReviewedException cause) {
-    Optional<Request> head =
+      ReviewBody body, Predicate<AdmissionRequest> expected, NotReviewedException cause) {
+    Optional<AdmissionRequest> head =
         lastResort == LastResort.RESPONSE
             ? AdmissionReviews.readHead(body.open())
             : Optional.empty();

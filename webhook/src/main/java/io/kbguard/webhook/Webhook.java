@@ -1,8 +1,8 @@
 package io.kbguard.webhook;
 
-import io.kbguard.cluster.Admission;
-import io.kbguard.cluster.Request;
-import io.kbguard.cluster.Verdict;
+import io.kbguard.cluster.admission.Admission;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.admission.AdmissionResponse;
 import io.kbguard.rules.Printable;
 import java.time.Duration;
 import java.util.List;
@@ -24,7 +24,7 @@ record Webhook(String name, Admission admission, Supplier<Optional<String>> whyN
   private static final int READINESS_TRIES = 20;
   private static final Duration READINESS_PAUSE = Duration.ofMillis(100);
 
-  Verdict review(Request request) {
+  AdmissionResponse review(AdmissionRequest request) {
     try {
       return awaitReadiness()
           .map(why -> notChecked(request, why))
@@ -38,7 +38,7 @@ record Webhook(String name, Admission admission, Supplier<Optional<String>> whyN
   }
 
   /** Answers without a review, and at once. A denial asks the client to try again. */
-  Verdict shed(Request request, NotReviewedException cause) {
+  AdmissionResponse shed(AdmissionRequest request, NotReviewedException cause) {
     return notChecked(request, cause.getMessage()).retryable(cause.reason());
   }
 
@@ -54,11 +54,12 @@ record Webhook(String name, Admission admission, Supplier<Optional<String>> whyN
     return why;
   }
 
-  private Verdict notChecked(Request request, String why) {
+  private AdmissionResponse notChecked(AdmissionRequest request, String why) {
     String cause = Printable.line(why);
-    Verdict response =
+    AdmissionResponse response =
         admission.failsClosed(request)
-            ? new Verdict(Optional.of("kbguard could not check this request: " + cause), List.of())
+            ? new AdmissionResponse(
+                Optional.of("kbguard could not check this request: " + cause), List.of())
             : admission.unjudged(request, cause);
     return response.notChecked(why);
   }

@@ -3,8 +3,8 @@ package io.kbguard.webhook;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.kbguard.cluster.Admission;
-import io.kbguard.cluster.Verdict;
+import io.kbguard.cluster.admission.Admission;
+import io.kbguard.cluster.admission.AdmissionResponse;
 import java.io.IOException;
 import java.net.Socket;
 import java.time.InstantSource;
@@ -28,7 +28,7 @@ class ConnectionTest {
   private static final Pattern LENGTH = Pattern.compile("(?i)content-length: (\\d+)");
 
   private final Semaphore entered = new Semaphore(0);
-  private final CompletableFuture<Verdict> thaw = new CompletableFuture<>();
+  private final CompletableFuture<AdmissionResponse> thaw = new CompletableFuture<>();
   private static final int ROOM = 10_000;
   private final ReviewScheduler scheduler = new ReviewScheduler("validate", 2, 2, ROOM);
   private final Metrics metrics = new Metrics(InstantSource.system());
@@ -42,7 +42,7 @@ class ConnectionTest {
     Admission admission =
         request -> {
           entered.release();
-          return request.uid().equals("slow") ? thaw.join() : Verdict.ALLOWED;
+          return request.uid().equals("slow") ? thaw.join() : AdmissionResponse.ALLOWED;
         };
     ReviewHandler handler =
         new ReviewHandler(
@@ -58,7 +58,7 @@ class ConnectionTest {
 
   @AfterEach
   void hangUp() throws IOException {
-    thaw.complete(Verdict.ALLOWED);
+    thaw.complete(AdmissionResponse.ALLOWED);
     socket.close();
   }
 
@@ -179,7 +179,7 @@ class ConnectionTest {
     send(review("slow"));
     entered.acquireUninterruptibly();
     stopping = true;
-    thaw.complete(Verdict.ALLOWED);
+    thaw.complete(AdmissionResponse.ALLOWED);
 
     assertThat(answer()).contains("\"allowed\":true").containsIgnoringCase("connection: close");
     assertClosed();

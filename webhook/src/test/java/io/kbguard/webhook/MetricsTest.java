@@ -2,8 +2,8 @@ package io.kbguard.webhook;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.kbguard.cluster.Request;
-import io.kbguard.cluster.Verdict;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.admission.AdmissionResponse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,8 +26,8 @@ class MetricsTest {
   private void count(String request, Optional<String> denial, Map<String, String> tags) {
     metrics.count(
         "guard",
-        new Request(JsonMapper.shared().readTree(request)),
-        new Verdict(denial, List.of(), List.of(), false, tags),
+        new AdmissionRequest(JsonMapper.shared().readTree(request)),
+        new AdmissionResponse(denial, List.of(), List.of(), false, tags),
         Duration.ofMillis(300));
   }
 

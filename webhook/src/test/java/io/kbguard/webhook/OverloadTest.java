@@ -2,9 +2,9 @@ package io.kbguard.webhook;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.kbguard.cluster.Admission;
-import io.kbguard.cluster.Request;
-import io.kbguard.cluster.Verdict;
+import io.kbguard.cluster.admission.Admission;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.admission.AdmissionResponse;
 import java.io.ByteArrayInputStream;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -31,19 +31,19 @@ class OverloadTest {
 
   private final Metrics metrics = new Metrics(InstantSource.system());
   private final Semaphore entered = new Semaphore(0);
-  private final CompletableFuture<Verdict> thaw = new CompletableFuture<>();
+  private final CompletableFuture<AdmissionResponse> thaw = new CompletableFuture<>();
   private final HttpClient client =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final Admission frozen =
       new Admission() {
         @Override
-        public Verdict review(Request request) {
+        public AdmissionResponse review(AdmissionRequest request) {
           entered.release();
           return thaw.join();
         }
 
         @Override
-        public boolean failsClosed(Request request) {
+        public boolean failsClosed(AdmissionRequest request) {
           return request.name().equals("closed");
         }
       };
@@ -52,7 +52,7 @@ class OverloadTest {
       listeners.serve(
           handler("guard", frozen, GUARD_THREADS, 0),
           handler("mutate", frozen, 8, 8),
-          handler("validate", request -> Verdict.ALLOWED, 1, 1));
+          handler("validate", request -> AdmissionResponse.ALLOWED, 1, 1));
 
   private ReviewHandler handler(String name, Admission admission, int threads, int waiting) {
     return Listeners.handler(
@@ -61,7 +61,7 @@ class OverloadTest {
 
   @AfterEach
   void stop() {
-    thaw.complete(Verdict.ALLOWED);
+    thaw.complete(AdmissionResponse.ALLOWED);
   }
 
   private static String review(String name) {
@@ -118,7 +118,7 @@ class OverloadTest {
     assertThat(metrics.scrape())
         .contains("reason=\"overloaded\",verdict=\"unchecked\",webhook=\"guard\"} 1.0");
 
-    thaw.complete(Verdict.ALLOWED);
+    thaw.complete(AdmissionResponse.ALLOWED);
     hanging.forEach(OverloadTest::assertJudged);
     // A thread is free a moment after its answer has left.
     assertThat(Stream.generate(() -> response(post("/guard", review("open")))).limit(50))
@@ -144,7 +144,7 @@ class OverloadTest {
     assertThat(refused.body()).contains("overloaded");
     assertJudged(post("/validate", small));
 
-    thaw.complete(Verdict.ALLOWED);
+    thaw.complete(AdmissionResponse.ALLOWED);
     hanging.forEach(OverloadTest::assertJudged);
     assertJudged(post("/mutate", largest));
   }
@@ -160,7 +160,7 @@ class OverloadTest {
         .contains("overloaded");
     assertJudged(post("/validate", crowded));
 
-    thaw.complete(Verdict.ALLOWED);
+    thaw.complete(AdmissionResponse.ALLOWED);
     hanging.forEach(OverloadTest::assertJudged);
     assertJudged(post("/mutate", crowded));
   }
@@ -172,7 +172,7 @@ class OverloadTest {
     scheduler.review(scheduler.newBody(), thaw::join).subscribe();
     scheduler.review(scheduler.newBody(), begun::incrementAndGet).subscribe().dispose();
     CompletableFuture<String> next = scheduler.review(scheduler.newBody(), () -> "done").toFuture();
-    thaw.complete(Verdict.ALLOWED);
+    thaw.complete(AdmissionResponse.ALLOWED);
 
     assertThat(next.join()).isEqualTo("done");
     assertThat(begun).hasValue(0);

@@ -3,9 +3,9 @@ package io.kbguard.webhook;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.kbguard.cluster.Admission;
-import io.kbguard.cluster.Request;
-import io.kbguard.cluster.Verdict;
+import io.kbguard.cluster.admission.Admission;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.admission.AdmissionResponse;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Base64;
@@ -31,7 +31,7 @@ class RoutesTest {
       {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview",
        "request": {"uid": "u-1", "operation": "CREATE", "object": {"kind": "Thing"}}}\
       """;
-  private static final Admission ALLOWING = request -> Verdict.ALLOWED;
+  private static final Admission ALLOWING = request -> AdmissionResponse.ALLOWED;
 
   @RegisterExtension final Listeners listeners = new Listeners();
 
@@ -72,7 +72,9 @@ class RoutesTest {
   @Test
   void denialCarriesTheUidTheReasonAndTheWarnings() {
     JsonNode response =
-        answer(request -> new Verdict(Optional.of("no \"way\""), List.of("mind")), Optional::empty);
+        answer(
+            request -> new AdmissionResponse(Optional.of("no \"way\""), List.of("mind")),
+            Optional::empty);
     assertThat(response)
         .isEqualTo(
             JsonMapper.shared()
@@ -88,7 +90,7 @@ class RoutesTest {
     JsonNode operation = JsonMapper.shared().readTree("{\"op\":\"remove\",\"path\":\"/a\"}");
     JsonNode response =
         answer(
-            request -> new Verdict(Optional.empty(), List.of(), List.of(operation)),
+            request -> new AdmissionResponse(Optional.empty(), List.of(), List.of(operation)),
             Optional::empty);
     assertThat(response.get("patchType").asString()).isEqualTo("JSONPatch");
     assertThat(Base64.getDecoder().decode(response.get("patch").asString()))
@@ -127,12 +129,12 @@ class RoutesTest {
     Admission closed =
         new Admission() {
           @Override
-          public Verdict review(Request request) {
+          public AdmissionResponse review(AdmissionRequest request) {
             throw new IllegalStateException();
           }
 
           @Override
-          public boolean failsClosed(Request request) {
+          public boolean failsClosed(AdmissionRequest request) {
             return true;
           }
         };
@@ -163,7 +165,7 @@ class RoutesTest {
     AtomicInteger asked = new AtomicInteger();
     JsonNode response =
         answer(
-            request -> new Verdict(Optional.of("judged"), List.of()),
+            request -> new AdmissionResponse(Optional.of("judged"), List.of()),
             () -> Optional.of("filling").filter(why -> asked.incrementAndGet() < 3));
     assertThat(response.at("/status/message").asString()).isEqualTo("judged");
   }
@@ -177,7 +179,7 @@ class RoutesTest {
               Schedulers.isInNonBlockingThread() ? "loop" : Thread.currentThread().getName());
           return Optional.empty();
         };
-    WebTestClient client = client(request -> new Verdict(ready.get(), List.of()), ready);
+    WebTestClient client = client(request -> new AdmissionResponse(ready.get(), List.of()), ready);
     text(post(client, REVIEW), 200);
     text(client.get().uri("/readyz").exchange(), 200);
     assertThat(threads).hasSize(3).startsWith("validate-1", "validate-1").doesNotContain("loop");

@@ -2,9 +2,9 @@ package io.kbguard.webhook;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.kbguard.cluster.Admission;
-import io.kbguard.cluster.Request;
-import io.kbguard.cluster.Verdict;
+import io.kbguard.cluster.admission.Admission;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.admission.AdmissionResponse;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -29,7 +29,7 @@ class UnjudgedTest implements Admission {
 
   private final Metrics metrics = new Metrics(InstantSource.system());
   private final Semaphore entered = new Semaphore(0);
-  private final CompletableFuture<Verdict> verdict = new CompletableFuture<>();
+  private final CompletableFuture<AdmissionResponse> verdict = new CompletableFuture<>();
   private final HttpClient client =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final ReviewScheduler scheduler =
@@ -45,21 +45,21 @@ class UnjudgedTest implements Admission {
               metrics));
 
   @Override
-  public Verdict review(Request request) {
+  public AdmissionResponse review(AdmissionRequest request) {
     entered.release();
     return verdict.join();
   }
 
   @Override
-  public Verdict unjudged(Request request, String cause) {
+  public AdmissionResponse unjudged(AdmissionRequest request, String cause) {
     return request.name().equals("member") && !request.object().has("repair")
-        ? new Verdict(Optional.of(cause), List.of(), List.of(), true, Map.of())
-        : Verdict.ALLOWED;
+        ? new AdmissionResponse(Optional.of(cause), List.of(), List.of(), true, Map.of())
+        : AdmissionResponse.ALLOWED;
   }
 
   @AfterEach
   void stop() {
-    verdict.complete(Verdict.ALLOWED);
+    verdict.complete(AdmissionResponse.ALLOWED);
   }
 
   private static String eviction(String pod, String fields) {
@@ -128,7 +128,7 @@ class UnjudgedTest implements Admission {
   @Test
   void theApiServerWouldGiveUpBeforeTheVerdict() {
     assertOnlyTheMemberIsHeld("?timeout=1s", "", "took too long");
-    verdict.complete(Verdict.ALLOWED);
+    verdict.complete(AdmissionResponse.ALLOWED);
     assertThat(response("", eviction("member", "")).get("allowed").asBoolean()).isTrue();
     assertThat(metrics.scrape())
         .contains("reason=\"timeout\",verdict=\"unchecked\",webhook=\"guard\"} 2.0")

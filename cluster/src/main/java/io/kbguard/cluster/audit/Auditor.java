@@ -1,13 +1,13 @@
 package io.kbguard.cluster.audit;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.ApiFailure;
-import io.kbguard.cluster.Mode;
 import io.kbguard.cluster.Settings;
+import io.kbguard.cluster.addon.StoredAddons;
+import io.kbguard.cluster.admission.Mode;
+import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.ApiFailure;
 import io.kbguard.cluster.guard.Inspector;
 import io.kbguard.cluster.inject.InjectionSettings;
-import io.kbguard.cluster.validate.Stored;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,13 +30,17 @@ public final class Auditor {
           .thenComparing(Item::level);
 
   private final Api api;
-  private final Stored stored;
+  private final StoredAddons stored;
   private final Inspector inspector;
   private final Settings settings;
   private final InjectionSettings injection;
 
   public Auditor(
-      Api api, Stored stored, Inspector inspector, Settings settings, InjectionSettings injection) {
+      Api api,
+      StoredAddons stored,
+      Inspector inspector,
+      Settings settings,
+      InjectionSettings injection) {
     this.api = api;
     this.stored = stored;
     this.inspector = inspector;

@@ -1,8 +1,8 @@
 package io.kbguard.cluster.audit;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.ApiFailure;
+import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.ApiFailure;
 import io.kbguard.cluster.guard.Inspector;
 import io.kbguard.cluster.guard.Kinds;
 import io.kbguard.cluster.guard.Started;

@@ -1,23 +1,22 @@
 package io.kbguard.cluster.audit;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.kbguard.cluster.ApiFailure;
-import io.kbguard.cluster.Mode;
-import io.kbguard.cluster.RuleModes;
 import io.kbguard.cluster.Settings;
+import io.kbguard.cluster.addon.AddonAssembler;
+import io.kbguard.cluster.addon.StoredAddons;
+import io.kbguard.cluster.admission.Mode;
+import io.kbguard.cluster.admission.RuleModes;
+import io.kbguard.cluster.api.ApiFailure;
 import io.kbguard.cluster.inject.InjectionSettings;
 import io.kbguard.cluster.inject.Injector;
 import io.kbguard.cluster.validate.Disclosure;
-import io.kbguard.cluster.validate.Stored;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.Finding;
 import io.kbguard.rules.model.Addon;
-import io.kbguard.rules.model.Catalog;
 import io.kbguard.rules.model.FileTemplate;
 import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.Sight;
-import io.kbguard.rules.model.Target;
 import io.kbguard.rules.reference.PatternReferences;
 import io.kbguard.rules.tree.JsonTrees;
 import io.kbguard.rules.waiver.AnnotatedWaiver;
@@ -31,7 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
@@ -48,16 +47,16 @@ final class Definitions {
   private final Optional<Set<String>> used;
   private final Map<String, String> unread = new HashMap<>();
   private final Addon whole;
-  private final Catalog catalog;
+  private final Function<Sight, Addon> addons;
   // Events and reports have readers who may not read the ConfigMaps that a definition names.
-  private final Optional<Catalog> withoutConfigMaps;
+  private final Optional<Function<Sight, Addon>> withoutConfigMaps;
   private final List<Item> items = new ArrayList<>();
   private int judged;
   private int waived;
 
   /** {@code used} limits it to what serves the ComponentDefinitions of those names. */
   Definitions(
-      Stored stored,
+      StoredAddons stored,
       Settings settings,
       InjectionSettings injection,
       Patience patience,
@@ -68,33 +67,30 @@ final class Definitions {
     this.injection = injection;
     this.patience = patience.atMost(INSTALL);
     List<Resource> own = stored.definitions();
-    List<Resource> all = new ArrayList<>(own);
-    Map<String, FileTemplate> templates = new TreeMap<>();
-    own.stream()
-        .filter(each -> used.map(names -> names.contains(each.name())).orElse(true))
-        .flatMap(each -> FileTemplate.in(each).stream())
-        .forEach(file -> templates.put(key(file), file));
-    templates.forEach(
-        (key, file) -> {
-          try {
-            stored.configMap(file.namespace(), file.template().text()).ifPresent(all::add);
-          } catch (KubernetesClientException e) {
-            // Each of hundreds would wait for its own timeout.
-            if (ApiFailure.isSilence(e)) {
-              throw e;
-            }
-            unread.put(key, ApiFailure.describe(e));
-          }
-        });
-    Target target = settings.target().or(stored::target).orElseGet(() -> Target.ofObjects(own));
-    catalog = new Catalog(all);
-    withoutConfigMaps = stored.isPrivileged() ? Optional.of(new Catalog(own)) : Optional.empty();
-    whole = new Addon(catalog, List.of(), target, Sight.WHOLE, Addon.Surroundings.NONE);
+    AddonAssembler assembler = new AddonAssembler(stored, settings.target());
+    addons =
+        assembler.everything(
+            own,
+            each -> used.map(names -> names.contains(each.name())).orElse(true),
+            (namespace, name) -> configMap(stored, namespace, name));
+    withoutConfigMaps =
+        stored.isPrivileged()
+            ? Optional.of(assembler.everything(own, each -> false, AddonAssembler.ConfigMaps.NONE))
+            : Optional.empty();
+    whole = addons.apply(Sight.WHOLE);
   }
 
-  /** An addon keeps the scripts that it has parsed, so each object is judged in a new one. */
-  private Addon seeing(Sight sight) {
-    return new Addon(catalog, List.of(), whole.target(), sight, Addon.Surroundings.NONE);
+  private Optional<Resource> configMap(StoredAddons stored, String namespace, String name) {
+    try {
+      return stored.configMap(namespace, name);
+    } catch (KubernetesClientException e) {
+      // Each of hundreds would wait for its own timeout.
+      if (ApiFailure.isSilence(e)) {
+        throw e;
+      }
+      unread.put(namespace + "/" + name, ApiFailure.describe(e));
+      return Optional.empty();
+    }
   }
 
   private static String key(FileTemplate file) {
@@ -128,7 +124,7 @@ final class Definitions {
   private void judge(Resource resource) {
     Subject subject = Subject.of(resource);
     JsonNode created = JsonTrees.toJson(resource.node().get("metadata")).path("creationTimestamp");
-    List<Finding> findings = checker.check(resource, seeing(Sight.WHOLE));
+    List<Finding> findings = checker.check(resource, addons.apply(Sight.WHOLE));
     Optional<Item> blind =
         FileTemplate.in(resource).stream()
             .map(Definitions::key)
@@ -144,7 +140,7 @@ final class Definitions {
     if (blind.isPresent() || patience.isRecent(Patience.time(created))) {
       // What an object out of sight could cure is worded otherwise when the sight is partial.
       Set<String> certain =
-          checker.check(resource, seeing(Sight.CLUSTER)).stream()
+          checker.check(resource, addons.apply(Sight.CLUSTER)).stream()
               .map(Finding::message)
               .collect(Collectors.toSet());
       List<Finding> kept =
@@ -175,13 +171,7 @@ final class Definitions {
     if (withoutConfigMaps.isEmpty()) {
       return UnaryOperator.identity();
     }
-    Addon readable =
-        new Addon(
-            withoutConfigMaps.get(),
-            List.of(),
-            whole.target(),
-            Sight.WHOLE,
-            Addon.Surroundings.NONE);
+    Addon readable = withoutConfigMaps.get().apply(Sight.WHOLE);
     return new Disclosure(resource, checker.check(resource, readable), "the addon's ConfigMaps")
         ::of;
   }

@@ -1,6 +1,6 @@
 package io.kbguard.cluster.audit;
 
-import io.kbguard.cluster.Api;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.audit.Item.Level;
 import io.kbguard.cluster.guard.Health;
 import io.kbguard.cluster.guard.Inspected;

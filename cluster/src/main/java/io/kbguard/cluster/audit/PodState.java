@@ -1,6 +1,6 @@
 package io.kbguard.cluster.audit;
 
-import io.kbguard.cluster.Api;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.guard.Inspected;
 import io.kbguard.cluster.guard.Pods;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package io.kbguard.cluster.audit;
 
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
-import io.kbguard.cluster.Api;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.audit.Item.Level;
 import java.util.List;
 import java.util.Locale;

@@ -2,9 +2,9 @@ package io.kbguard.cluster.audit;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.ApiFailure;
-import io.kbguard.cluster.Events;
+import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.ApiFailure;
+import io.kbguard.cluster.api.Events;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package io.kbguard.cluster.audit;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.kbguard.cluster.ApiFailure;
+import io.kbguard.cluster.api.ApiFailure;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;

@@ -1,6 +1,6 @@
 package io.kbguard.cluster.audit;
 
-import io.kbguard.cluster.Api;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.rules.model.Resource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;

@@ -1,7 +1,7 @@
 package io.kbguard.cluster.guard;
 
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
-import io.kbguard.cluster.Request;
+import io.kbguard.cluster.admission.AdmissionRequest;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -27,7 +27,11 @@ record Case(
 
   /** Returns the case of a write that takes effect at once, and may set an override for itself. */
   static Case applied(
-      Request write, JsonNode subject, Guarded guarded, List<Change> changes, Ruling findings) {
+      AdmissionRequest write,
+      JsonNode subject,
+      Guarded guarded,
+      List<Change> changes,
+      Ruling findings) {
     return new Case(
         subject,
         guarded,
@@ -39,7 +43,7 @@ record Case(
   }
 
   /** Returns the case of a write that only sets an override for later requests, if it does. */
-  static Optional<Case> annotated(Request write, Ensemble ensemble) {
+  static Optional<Case> annotated(AdmissionRequest write, Ensemble ensemble) {
     return OverrideAnnotation.setBy(write)
         .map(
             reason ->

@@ -2,7 +2,7 @@ package io.kbguard.cluster.guard;
 
 import com.google.common.collect.Maps;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.kbguard.cluster.ApiFailure;
+import io.kbguard.cluster.api.ApiFailure;
 import io.kbguard.ensemble.safety.Plan;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package io.kbguard.cluster.guard;
 
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.Request;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.api.Api;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -18,7 +18,7 @@ final class ClusterCases {
   }
 
   /** Whether an update changes the spec, and is not the manager's for a started request. */
-  static boolean needsVerdict(Request review, BooleanSupplier byManager) {
+  static boolean needsVerdict(AdmissionRequest review, BooleanSupplier byManager) {
     JsonNode before = review.oldObject();
     JsonNode after = review.object();
     return !Api.isDeleting(after)
@@ -27,7 +27,7 @@ final class ClusterCases {
             || !byManager.getAsBoolean());
   }
 
-  static List<Change> changes(Request review, List<Ensemble> ensembles) {
+  static List<Change> changes(AdmissionRequest review, List<Ensemble> ensembles) {
     return Change.of(
         ensembles,
         ensemble ->
@@ -39,7 +39,7 @@ final class ClusterCases {
                 .stream());
   }
 
-  Optional<Case> update(Request review, BooleanSupplier byManager) {
+  Optional<Case> update(AdmissionRequest review, BooleanSupplier byManager) {
     List<Change> changes =
         needsVerdict(review, byManager)
             ? changes(review, ensembles.of(review.oldObject()))

@@ -2,8 +2,8 @@ package io.kbguard.cluster.guard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.Patches;
+import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.Patches;
 import io.kbguard.cluster.workload.Workload;
 import io.kbguard.ensemble.EngineType;
 import io.kbguard.ensemble.Tls;

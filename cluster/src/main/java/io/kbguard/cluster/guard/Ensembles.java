@@ -1,7 +1,7 @@
 package io.kbguard.cluster.guard;
 
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
-import io.kbguard.cluster.Api;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.workload.Workload;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -17,8 +17,8 @@ import tools.jackson.databind.JsonNode;
 /**
  * Reads a Cluster's ensembles from the API server. A cache could miss a pod that has just gone.
  *
- * <p>It reads by name where it can, and all at once. For a list by label, the API server goes
- * through every object of the namespace.
+ * <p>It reads by name where it can. For a list by label, the API server goes through every object
+ * of the namespace.
  */
 final class Ensembles {
   /** Beyond so many objects of a kind, one list costs less than a request for each. */
@@ -121,7 +121,7 @@ final class Ensembles {
         && workload.at("/status/replicas").asInt(Integer.MAX_VALUE) <= pods.size();
   }
 
-  /** Asks now for a Cluster's objects of some names. The supplier waits for them. */
+  /** Returns the read of a Cluster's objects of some names. */
   private Supplier<List<JsonNode>> read(
       ResourceDefinitionContext type, String namespace, String cluster, Collection<String> names) {
     Supplier<List<JsonNode>> listed =
@@ -132,7 +132,7 @@ final class Ensembles {
     if (names.size() > MOST_BY_NAME) {
       return listed;
     }
-    Supplier<List<JsonNode>> asked = api.getAll(type, namespace, names);
+    Supplier<List<JsonNode>> asked = () -> api.getAll(type, namespace, names);
     // A user's role may grant list, and not get.
     return () ->
         Api.ifAllowed(asked).orElseGet(listed).stream()

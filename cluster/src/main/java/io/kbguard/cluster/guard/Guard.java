@@ -3,17 +3,16 @@ package io.kbguard.cluster.guard;
 import com.google.common.base.Suppliers;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.kbguard.cluster.Admission;
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.ApiFailure;
-import io.kbguard.cluster.Events;
 import io.kbguard.cluster.Meters;
-import io.kbguard.cluster.Mode;
-import io.kbguard.cluster.Request;
 import io.kbguard.cluster.Settings;
-import io.kbguard.cluster.Upkeep;
-import io.kbguard.cluster.Verdict;
-import io.kbguard.cluster.validate.Stored;
+import io.kbguard.cluster.addon.StoredAddons;
+import io.kbguard.cluster.admission.Admission;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.admission.AdmissionResponse;
+import io.kbguard.cluster.admission.Mode;
+import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.ApiFailure;
+import io.kbguard.cluster.api.Events;
 import io.kbguard.ensemble.EngineType;
 import io.kbguard.ensemble.safety.Judgement;
 import io.kbguard.ensemble.safety.Reason;
@@ -56,7 +55,7 @@ public final class Guard implements Admission, AutoCloseable {
       Executors.newCachedThreadPool(
           new ThreadFactoryBuilder().setDaemon(true).setNameFormat("kbguard-guard-%d").build());
 
-  public Guard(Api api, Stored stored, Settings settings, Meters meters) {
+  public Guard(Api api, StoredAddons stored, Settings settings, Meters meters) {
     this.api = api;
     this.settings = settings.guards();
     Profiles profiles = new Profiles(api, stored, settings.target());
@@ -84,22 +83,19 @@ public final class Guard implements Admission, AutoCloseable {
     return inspector;
   }
 
-  /** Returns the chore that keeps the watches behind {@link #unjudged} running. */
-  public Upkeep.Chore watches() {
-    return unjudged;
-  }
-
   @Override
-  public Verdict review(Request request) {
+  public AdmissionResponse review(AdmissionRequest request) {
     if (settings.modeIn(request.namespace()) == Mode.OFF) {
-      return Verdict.ALLOWED;
+      return AdmissionResponse.ALLOWED;
     }
     Optional<Case> found = Optional.empty();
     try {
       for (int tries = 0; tries < TRIES; tries++) {
         found = read(request);
-        Optional<Verdict> verdict =
-            found.isPresent() ? decide(request, found.get()) : Optional.of(Verdict.ALLOWED);
+        Optional<AdmissionResponse> verdict =
+            found.isPresent()
+                ? decide(request, found.get())
+                : Optional.of(AdmissionResponse.ALLOWED);
         if (verdict.isPresent()) {
           return verdict.get();
         }
@@ -116,20 +112,21 @@ public final class Guard implements Admission, AutoCloseable {
   }
 
   @Override
-  public Verdict unjudged(Request request, String cause) {
+  public AdmissionResponse unjudged(AdmissionRequest request, String cause) {
     return settings.modeIn(request.namespace()) == Mode.OFF
-        ? Verdict.ALLOWED
+        ? AdmissionResponse.ALLOWED
         : withoutVerdict(request, Optional.empty(), cause);
   }
 
-  private Verdict withoutVerdict(Request request, Optional<Case> found, String cause) {
+  private AdmissionResponse withoutVerdict(
+      AdmissionRequest request, Optional<Case> found, String cause) {
     boolean refused =
         settings.modeIn(request.namespace()) == Mode.ENFORCE
             && found
                 .map(each -> !Unjudged.areRepairs(each.changes()))
                 .orElseGet(() -> unjudged.disrupts(request));
     String text = "could not check this request: " + cause;
-    return new Verdict(
+    return new AdmissionResponse(
         Optional.of(Wording.retry(text)).filter(denial -> refused),
         refused ? List.of() : Wording.warnings(List.of(text)),
         List.of(),
@@ -137,7 +134,7 @@ public final class Guard implements Admission, AutoCloseable {
         Map.of("reason", Reason.NOT_CHECKED.id()));
   }
 
-  private Optional<Case> read(Request request) throws InterruptedException {
+  private Optional<Case> read(AdmissionRequest request) throws InterruptedException {
     boolean updates = request.operation().equals("UPDATE");
     boolean writes = updates || request.operation().equals("CREATE");
     Supplier<Boolean> byManager = Suppliers.memoize(() -> managers.isBehind(request));
@@ -166,7 +163,8 @@ public final class Guard implements Admission, AutoCloseable {
   }
 
   /** Returns nothing if the verdict was outdated before it could be written down. */
-  private Optional<Verdict> decide(Request request, Case found) throws InterruptedException {
+  private Optional<AdmissionResponse> decide(AdmissionRequest request, Case found)
+      throws InterruptedException {
     List<Look> looks = observer.look(Change.ensemblesOf(found.changes()), found.changes());
     Ruling ruling = found.findings().and(Ruling.of(looks, found.changes()));
     boolean allowed = ruling.judgement().allowed();
@@ -198,18 +196,18 @@ public final class Guard implements Admission, AutoCloseable {
     return Optional.of(answer(request, found, ruling));
   }
 
-  private static boolean isInPlace(Request request) {
+  private static boolean isInPlace(AdmissionRequest request) {
     return request.resource().equals("pods") && request.operation().equals("UPDATE");
   }
 
-  private Verdict override(
-      Request request, Case found, Case.Waiver waiver, List<Look> looks, Ruling ruling) {
+  private AdmissionResponse override(
+      AdmissionRequest request, Case found, Case.Waiver waiver, List<Look> looks, Ruling ruling) {
     boolean fresh = !waiver.granted();
     boolean annotates = found.moment() == Case.Moment.ANNOTATED;
     Judgement authority = fresh ? overrides.authorise(request, found.guarded()) : Judgement.SAFE;
     if (!authority.allowed()) {
       return annotates
-          ? Verdict.allow(
+          ? AdmissionResponse.allow(
               Wording.warnings(
                   List.of(
                       "this override will not count, since "
@@ -228,11 +226,12 @@ public final class Guard implements Admission, AutoCloseable {
     if (fresh && !annotates) {
       tags.put("override", "true");
     }
-    return new Verdict(Optional.empty(), Wording.warnings(warnings), List.of(), false, tags);
+    return new AdmissionResponse(
+        Optional.empty(), Wording.warnings(warnings), List.of(), false, tags);
   }
 
   private void keep(
-      Request request, Case found, Case.Waiver waiver, List<Look> looks, Ruling ruling) {
+      AdmissionRequest request, Case found, Case.Waiver waiver, List<Look> looks, Ruling ruling) {
     Case.Moment moment = found.moment();
     if (moment == Case.Moment.STORED || moment == Case.Moment.ANNOTATED) {
       looks.forEach(clerk::note);
@@ -250,7 +249,7 @@ public final class Guard implements Admission, AutoCloseable {
     }
   }
 
-  private Verdict answer(Request request, Case found, Ruling ruling) {
+  private AdmissionResponse answer(AdmissionRequest request, Case found, Ruling ruling) {
     boolean byManager =
         !ruling.judgement().allowed()
             && !request.subResource().equals("eviction")
@@ -273,7 +272,7 @@ public final class Guard implements Admission, AutoCloseable {
           String.valueOf(tags.get("reason")),
           Wording.held(found, text.get()));
     }
-    return new Verdict(
+    return new AdmissionResponse(
         text, Wording.warnings(warnings), List.of(), found.moment() == Case.Moment.POD, tags);
   }
 

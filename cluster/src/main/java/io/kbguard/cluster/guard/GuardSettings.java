@@ -1,6 +1,6 @@
 package io.kbguard.cluster.guard;
 
-import io.kbguard.cluster.Mode;
+import io.kbguard.cluster.admission.Mode;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;

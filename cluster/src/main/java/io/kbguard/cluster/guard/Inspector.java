@@ -1,8 +1,8 @@
 package io.kbguard.cluster.guard;
 
-import io.kbguard.cluster.Api;
 import io.kbguard.cluster.Meters;
-import io.kbguard.cluster.validate.Stored;
+import io.kbguard.cluster.addon.StoredAddons;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.ensemble.EngineType;
 import io.kbguard.ensemble.safety.Judgement;
 import io.kbguard.rules.model.Target;
@@ -36,7 +36,7 @@ public final class Inspector {
    * @param forward whether to reach the pods through the API server
    */
   public static Inspector readOnly(
-      Api api, Stored stored, Optional<Target> target, Duration probeTime, boolean forward) {
+      Api api, StoredAddons stored, Optional<Target> target, Duration probeTime, boolean forward) {
     Profiles profiles = new Profiles(api, stored, target);
     Ensembles ensembles = new Ensembles(api, profiles);
     Supplier<Route> route = () -> forward ? new Tunnels(api) : Route.DIRECT;

@@ -1,7 +1,7 @@
 package io.kbguard.cluster.guard;
 
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
-import io.kbguard.cluster.Api;
+import io.kbguard.cluster.api.Api;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.List;
@@ -25,7 +25,6 @@ public final class Kinds {
       Api.type("apps.kubeblocks.io", "v1alpha1", "Rollout", true);
   static final ResourceDefinitionContext LEASES =
       Api.type("coordination.k8s.io", "v1", "Lease", true);
-  static final ResourceDefinitionContext DEPLOYMENTS = Api.type("apps", "v1", "Deployment", true);
   static final ResourceDefinitionContext STATEFUL_SETS =
       Api.type("apps", "v1", "StatefulSet", true);
   static final ResourceDefinitionContext PRAVEGA =

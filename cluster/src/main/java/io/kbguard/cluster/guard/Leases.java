@@ -1,7 +1,7 @@
 package io.kbguard.cluster.guard;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.kbguard.cluster.Api;
+import io.kbguard.cluster.api.Api;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;

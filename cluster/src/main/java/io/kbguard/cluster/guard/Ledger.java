@@ -7,7 +7,7 @@ import com.fasterxml.jackson.annotation.Nulls;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.kbguard.cluster.Api;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.ensemble.safety.Member;
 import io.kbguard.ensemble.safety.Snapshot;
 import java.time.Duration;

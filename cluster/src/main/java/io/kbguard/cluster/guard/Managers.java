@@ -2,9 +2,9 @@ package io.kbguard.cluster.guard;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import io.kbguard.cluster.AccessReviews;
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.Request;
+import io.kbguard.cluster.admission.AccessReviews;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.api.Api;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -47,7 +47,7 @@ final class Managers {
     boolean found =
         account.group(2).matches("(.*-)?kubeblocks")
             || Boolean.TRUE.equals(lastFound.getIfPresent(user))
-            || Api.ifAllowed(() -> api.list(Kinds.DEPLOYMENTS, account.group(1), Map.of()))
+            || Api.ifAllowed(() -> api.list(Api.DEPLOYMENTS, account.group(1), Map.of()))
                 .orElse(List.of())
                 .stream()
                 .anyMatch(deployment -> isManagerUnder(deployment, account.group(2)));
@@ -67,7 +67,7 @@ final class Managers {
    * must also hold a right that a tenant lacks: to write the status of InstanceSets in every
    * namespace.
    */
-  boolean isBehind(Request request) {
+  boolean isBehind(AdmissionRequest request) {
     return named.contains(request.user())
         || (rollsPods(request.user())
             && AccessReviews.allows(

@@ -1,8 +1,8 @@
 package io.kbguard.cluster.guard;
 
 import com.google.common.collect.Sets;
-import io.kbguard.cluster.Api;
 import io.kbguard.cluster.Meters;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.ensemble.EngineType;
 import io.kbguard.ensemble.probe.Silence;
 import io.kbguard.ensemble.safety.Plan;

@@ -3,8 +3,8 @@ package io.kbguard.cluster.guard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.Request;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.api.Api;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.cfg.JsonNodeFeature;
@@ -25,7 +25,7 @@ final class OverrideAnnotation {
   }
 
   /** Returns the override that a write sets. One that was there before does not count. */
-  static Optional<String> setBy(Request request) {
+  static Optional<String> setBy(AdmissionRequest request) {
     return on(request.object())
         .filter(reason -> !on(request.oldObject()).equals(Optional.of(reason)));
   }

@@ -3,11 +3,11 @@ package io.kbguard.cluster.guard;
 import com.google.common.collect.Maps;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
-import io.kbguard.cluster.AccessReviews;
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.ApiFailure;
-import io.kbguard.cluster.Events;
-import io.kbguard.cluster.Request;
+import io.kbguard.cluster.admission.AccessReviews;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.ApiFailure;
+import io.kbguard.cluster.api.Events;
 import io.kbguard.ensemble.safety.Judgement;
 import io.kbguard.ensemble.safety.Reason;
 import java.time.Duration;
@@ -44,7 +44,7 @@ final class Overrides {
   }
 
   /** Returns a denial, unless the user has the verb on the guarded object. */
-  Judgement authorise(Request request, Case.Guarded guarded) {
+  Judgement authorise(AdmissionRequest request, Case.Guarded guarded) {
     ResourceDefinitionContext type = guarded.type();
     boolean allowed =
         AccessReviews.allows(
@@ -79,7 +79,8 @@ final class Overrides {
    * Waits in the background for the change to be stored, and then leaves the Event. If it never is,
    * the waiver of its roll is taken back.
    */
-  void recordOnceStored(Request request, Case overridden, Case.Waiver waiver, Judgement judgement) {
+  void recordOnceStored(
+      AdmissionRequest request, Case overridden, Case.Waiver waiver, Judgement judgement) {
     String message =
         "%s (%s). Reason given: %s"
             .formatted(
@@ -110,7 +111,8 @@ final class Overrides {
         });
   }
 
-  private boolean awaitStored(Request request, JsonNode subject) throws InterruptedException {
+  private boolean awaitStored(AdmissionRequest request, JsonNode subject)
+      throws InterruptedException {
     Instant deadline = Instant.now().plus(LONGEST_ADMISSION);
     for (Duration pause = FIRST_PAUSE;
         Instant.now().isBefore(deadline);
@@ -130,7 +132,8 @@ final class Overrides {
     return false;
   }
 
-  private static boolean isStored(Request request, JsonNode subject, Optional<JsonNode> found) {
+  private static boolean isStored(
+      AdmissionRequest request, JsonNode subject, Optional<JsonNode> found) {
     Optional<JsonNode> same = found.filter(each -> Api.uidOf(each).equals(Api.uidOf(subject)));
     return switch (request.subResource()) {
       case "eviction" -> same.map(Api::isDeleting).orElse(true);

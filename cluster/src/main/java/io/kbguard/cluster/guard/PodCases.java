@@ -1,7 +1,7 @@
 package io.kbguard.cluster.guard;
 
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.Request;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.workload.Workload;
 import io.kbguard.ensemble.safety.Plan;
 import java.time.Instant;
@@ -29,7 +29,7 @@ final class PodCases {
   }
 
   /** Whether a write deletes the pod, or restarts one container or any by changing its image. */
-  static boolean restarts(Request review, String container) {
+  static boolean restarts(AdmissionRequest review, String container) {
     return review.subResource().isEmpty()
         && review.oldObject().isObject()
         && (review.operation().equals("DELETE")
@@ -37,7 +37,7 @@ final class PodCases {
                 .equals(Pods.images(review.object(), container)));
   }
 
-  Optional<Case> eviction(Request review) {
+  Optional<Case> eviction(AdmissionRequest review) {
     return Optional.of(review.name())
         .filter(PodCases::mayBeMember)
         .flatMap(name -> api.get(Api.PODS, review.namespace(), name))
@@ -45,7 +45,7 @@ final class PodCases {
   }
 
   /** Reads a controller's deletion of a pod, or its change of the engine's image. */
-  Optional<Case> step(Request review) {
+  Optional<Case> step(AdmissionRequest review) {
     JsonNode pod = review.oldObject();
     return atRisk(pod)
         .filter(ensemble -> restarts(review, ensemble.profile().container()))
@@ -53,7 +53,7 @@ final class PodCases {
   }
 
   /** Reads a write that puts an override on a pod. */
-  Optional<Case> annotation(Request review) {
+  Optional<Case> annotation(AdmissionRequest review) {
     return OverrideAnnotation.setBy(review)
         .flatMap(reason -> ensembleOf(review.object()))
         .flatMap(ensemble -> Case.annotated(review, ensemble));

@@ -1,7 +1,7 @@
 package io.kbguard.cluster.guard;
 
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.Patches;
+import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.Patches;
 import java.util.List;
 import java.util.Locale;
 import tools.jackson.databind.JsonNode;

@@ -1,7 +1,7 @@
 package io.kbguard.cluster.guard;
 
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.Request;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.ensemble.safety.Judgement;
 import io.kbguard.ensemble.safety.Plan;
 import io.kbguard.ensemble.safety.Reason;
@@ -22,13 +22,13 @@ final class PravegaCases {
     this.prober = prober;
   }
 
-  static boolean resizes(Request review) {
+  static boolean resizes(AdmissionRequest review) {
     return review.oldObject().isObject()
         && replicas(review.object()) != replicas(review.oldObject())
         && !Api.isDeleting(review.object());
   }
 
-  Optional<Case> read(Request review) throws InterruptedException {
+  Optional<Case> read(AdmissionRequest review) throws InterruptedException {
     int replicas = replicas(review.object());
     // A return to the StatefulSet's own size backs out of a change that is stuck.
     Optional<Ensemble> found =

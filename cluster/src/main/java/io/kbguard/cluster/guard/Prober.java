@@ -1,7 +1,7 @@
 package io.kbguard.cluster.guard;
 
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.Patches;
+import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.Patches;
 import io.kbguard.ensemble.EngineType;
 import io.kbguard.ensemble.etcd.EtcdClient;
 import io.kbguard.ensemble.probe.Silence;

@@ -1,20 +1,19 @@
 package io.kbguard.cluster.guard;
 
 import com.google.common.primitives.Ints;
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.validate.Stored;
+import io.kbguard.cluster.addon.AddonAssembler;
+import io.kbguard.cluster.addon.StoredAddons;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.ensemble.EngineType;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.engine.Engine;
 import io.kbguard.rules.engine.Etcd;
 import io.kbguard.rules.engine.Evidence;
 import io.kbguard.rules.engine.ZooKeeper;
-import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.Catalog;
 import io.kbguard.rules.model.Definition;
-import io.kbguard.rules.model.FileTemplate;
 import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.model.Sight;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.shell.OrdinalBranches;
 import io.kbguard.rules.shell.Trace;
@@ -22,17 +21,13 @@ import io.kbguard.rules.tree.JsonTrees;
 import io.kbguard.rules.waiver.AnnotatedWaiver;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Reads ComponentDefinitions as the static rules do, and keeps what it finds for a while. */
 final class Profiles {
@@ -41,23 +36,22 @@ final class Profiles {
 
   private static final Pattern ROLE = Pattern.compile("\\b(participant|observer)\\b");
 
-  private record Known(List<Resource> addon, Instant at, Profile profile) {}
+  private record Known(Resource definition, Catalog catalog, Instant at, Profile profile) {}
 
   private final Api api;
-  private final Stored stored;
-  private final Optional<Target> chosenTarget;
+  private final StoredAddons stored;
+  private final AddonAssembler addons;
   private final Map<String, Known> known = new ConcurrentHashMap<>();
 
-  Profiles(Api api, Stored stored, Optional<Target> chosenTarget) {
+  Profiles(Api api, StoredAddons stored, Optional<Target> chosenTarget) {
     this.api = api;
     this.stored = stored;
-    this.chosenTarget = chosenTarget;
+    addons = new AddonAssembler(stored, chosenTarget);
   }
 
   Profile of(String name) {
-    List<Resource> all = stored.definitions();
     Optional<Resource> found =
-        all.stream()
+        stored.definitions().stream()
             .filter(each -> each.is(Kind.COMPONENT_DEFINITION) && each.name().equals(name))
             .findFirst()
             .or(
@@ -68,10 +62,11 @@ final class Profiles {
     if (found.isEmpty()) {
       return Profile.UNKNOWN;
     }
-    List<Resource> addon = beside(found.get(), all);
+    Catalog catalog = stored.catalog();
     Known last = known.get(name);
-    if (last == null || !last.addon().equals(addon)) {
-      last = new Known(addon, Instant.now(), profile(definition(addon, this::configMapIfAllowed)));
+    if (last == null || !last.definition().equals(found.get()) || !last.catalog().equals(catalog)) {
+      Profile profile = profile(addons.installed(found.get(), this::configMapIfAllowed));
+      last = new Known(found.get(), catalog, Instant.now(), profile);
       known.put(name, last);
     }
     return last.profile();
@@ -83,7 +78,7 @@ final class Profiles {
   boolean deadlocks(Profile profile) {
     return profile.definition().stream()
         .filter(known -> !known.hasJoinStep() && known.action("memberJoin").isPresent())
-        .map(known -> definition(beside(known.resource(), stored.definitions()), stored::configMap))
+        .map(known -> addons.installed(known.resource(), stored::configMap))
         .flatMap(fresh -> stored.checker().check(fresh.resource(), fresh.addon()).stream())
         .anyMatch(
             finding ->
@@ -100,9 +95,7 @@ final class Profiles {
       return Set.of();
     }
     Definition fresh =
-        definition(
-            beside(profile.definition().get().resource(), stored.definitions()),
-            this::configMapIfAllowed);
+        addons.installed(profile.definition().get().resource(), this::configMapIfAllowed);
     return fresh.action("memberJoin").map(action -> Trace.ofAction(fresh, action)).stream()
         .flatMap(
             trace ->
@@ -121,27 +114,6 @@ final class Profiles {
   /** A user may read a Cluster and not the addon's namespace. Images still tell most engines. */
   private Optional<Resource> configMapIfAllowed(String namespace, String name) {
     return Api.ifAllowed(() -> stored.configMap(namespace, name)).flatMap(map -> map);
-  }
-
-  /** Returns a definition, followed by the stored objects that may bear on it. */
-  private static List<Resource> beside(Resource definition, List<Resource> all) {
-    return Stream.concat(
-            Stream.of(definition), all.stream().filter(each -> !each.is(Kind.COMPONENT_DEFINITION)))
-        .toList();
-  }
-
-  private Definition definition(
-      List<Resource> addon, BiFunction<String, String, Optional<Resource>> configMaps) {
-    Resource resource = addon.get(0);
-    List<Resource> resources = new ArrayList<>(addon);
-    FileTemplate.in(resource).stream()
-        .map(template -> List.of(template.namespace(), template.template().text()))
-        .distinct()
-        .forEach(name -> configMaps.apply(name.get(0), name.get(1)).ifPresent(resources::add));
-    Target target =
-        chosenTarget.or(stored::target).orElseGet(() -> Target.ofObjects(List.of(resource)));
-    // A definition that runs a Component has had all of its addon installed.
-    return new Addon(resources, target, Sight.WHOLE, Addon.Surroundings.NONE).definitions().get(0);
   }
 
   private static Profile profile(Definition definition) {

@@ -2,8 +2,8 @@ package io.kbguard.cluster.guard;
 
 import static java.util.Objects.requireNonNull;
 
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.ApiFailure;
+import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.ApiFailure;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package io.kbguard.cluster.guard;
 
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.Request;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.ensemble.safety.Judgement;
 import java.util.List;
 import java.util.Optional;
@@ -35,7 +35,7 @@ final class RequestCases {
   }
 
   /** Returns the moment at which a write to a request must be judged, if it must. */
-  static Optional<Case.Moment> momentOf(Request review) {
+  static Optional<Case.Moment> momentOf(AdmissionRequest review) {
     JsonNode request = review.object();
     JsonNode old = review.oldObject();
     if (isCalledOff(request) || OVER.contains(phase(old))) {
@@ -58,7 +58,7 @@ final class RequestCases {
     return WAITING.contains(phase(request));
   }
 
-  Optional<Case> read(Request review) {
+  Optional<Case> read(AdmissionRequest review) {
     return momentOf(review).map(moment -> judged(review.object(), moment));
   }
 

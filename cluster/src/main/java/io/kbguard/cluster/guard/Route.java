@@ -1,6 +1,6 @@
 package io.kbguard.cluster.guard;
 
-import io.kbguard.cluster.Api;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.ensemble.safety.Endpoint;
 import java.io.Closeable;
 import java.io.IOException;

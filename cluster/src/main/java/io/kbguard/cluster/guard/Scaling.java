@@ -1,6 +1,6 @@
 package io.kbguard.cluster.guard;
 
-import io.kbguard.cluster.Patches;
+import io.kbguard.cluster.api.Patches;
 import io.kbguard.cluster.workload.Workload;
 import java.util.HashMap;
 import java.util.LinkedHashSet;

@@ -2,7 +2,7 @@ package io.kbguard.cluster.guard;
 
 import com.google.common.collect.Sets;
 import io.fabric8.kubernetes.api.model.Quantity;
-import io.kbguard.cluster.Patches;
+import io.kbguard.cluster.api.Patches;
 import io.kbguard.ensemble.safety.Plan;
 import io.kbguard.rules.model.NamePattern;
 import java.math.BigDecimal;

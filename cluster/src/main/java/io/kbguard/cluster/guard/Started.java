@@ -1,6 +1,6 @@
 package io.kbguard.cluster.guard;
 
-import io.kbguard.cluster.Api;
+import io.kbguard.cluster.api.Api;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;

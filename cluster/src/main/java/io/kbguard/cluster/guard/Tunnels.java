@@ -3,7 +3,7 @@ package io.kbguard.cluster.guard;
 import com.google.common.base.Throwables;
 import io.fabric8.kubernetes.client.LocalPortForward;
 import io.fabric8.kubernetes.client.http.WebSocketHandshakeException;
-import io.kbguard.cluster.Api;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.ensemble.safety.Endpoint;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -1,17 +1,14 @@
 package io.kbguard.cluster.guard;
 
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.Request;
-import io.kbguard.cluster.Upkeep;
-import io.kbguard.cluster.Watched;
-import io.kbguard.cluster.validate.Stored;
+import io.kbguard.cluster.addon.AddonAssembler;
+import io.kbguard.cluster.addon.StoredAddons;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.Informer;
 import io.kbguard.cluster.workload.Workload;
 import io.kbguard.ensemble.EngineType;
 import io.kbguard.ensemble.safety.Safety;
-import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Kind;
-import io.kbguard.rules.model.Sight;
-import io.kbguard.rules.model.Target;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,15 +23,17 @@ import tools.jackson.databind.node.ObjectNode;
  * Answers a request that cannot be judged, from watches alone. A disruption of a guarded ensemble
  * must be retried. All else passes, and so does a repair that needs no word from the engine.
  */
-final class Unjudged implements Upkeep.Chore {
-  private final Stored stored;
+final class Unjudged {
+  private final StoredAddons stored;
+  private final AddonAssembler addons;
   private final Managers managers;
-  private final Watched<JsonNode> workloads;
-  private final Watched<JsonNode> pods;
-  private final Watched<JsonNode> pravegaPods;
+  private final Informer<JsonNode> workloads;
+  private final Informer<JsonNode> pods;
+  private final Informer<JsonNode> pravegaPods;
 
-  Unjudged(Api api, Stored stored, Managers managers) {
+  Unjudged(Api api, StoredAddons stored, Managers managers) {
     this.stored = stored;
+    addons = new AddonAssembler(stored, Optional.empty());
     this.managers = managers;
     workloads = api.watch(Api.WORKLOADS, Map.of(), Unjudged::outlineOfWorkload);
     pods =
@@ -43,16 +42,8 @@ final class Unjudged implements Upkeep.Chore {
     pravegaPods = api.watch(Api.PODS, PravegaEnsembles.MEMBER_LABEL, Unjudged::outlineOfPod);
   }
 
-  @Override
-  public List<Watched<JsonNode>> watches() {
-    return List.of(workloads, pods, pravegaPods);
-  }
-
-  @Override
-  public void run() {}
-
   /** Whether a request may cost a guarded ensemble a working member. */
-  boolean disrupts(Request request) {
+  boolean disrupts(AdmissionRequest request) {
     JsonNode object = request.object();
     return switch (request.resource()) {
       case "pods/eviction" -> isAtRisk(request);
@@ -66,7 +57,7 @@ final class Unjudged implements Upkeep.Chore {
     };
   }
 
-  private boolean changesMembers(Request request) {
+  private boolean changesMembers(AdmissionRequest request) {
     JsonNode object = request.object();
     return switch (request.resource()) {
       case "opsrequests", "opsrequests/status", "rollouts" ->
@@ -103,7 +94,7 @@ final class Unjudged implements Upkeep.Chore {
   }
 
   private boolean needsVerdict(
-      Request request,
+      AdmissionRequest request,
       Predicate<JsonNode> concerned,
       Function<List<Ensemble>, List<Change>> changes) {
     if (isBlind()) {
@@ -121,7 +112,7 @@ final class Unjudged implements Upkeep.Chore {
   }
 
   /** A pod that the watch has not shown yet counts if its workload wants it. */
-  private boolean isAtRisk(Request request) {
+  private boolean isAtRisk(AdmissionRequest request) {
     String name = request.name();
     if (!PodCases.mayBeMember(name)) {
       return false;
@@ -150,9 +141,8 @@ final class Unjudged implements Upkeep.Chore {
         || (workloads.whyNotSynced().isPresent() && !pods.items().isEmpty());
   }
 
-  private static Stream<JsonNode> in(String namespace, Watched<JsonNode> watch) {
-    return watch.items().stream()
-        .filter(each -> each.path("metadata").path("namespace").asString("").equals(namespace));
+  private static Stream<JsonNode> in(String namespace, Informer<JsonNode> watch) {
+    return watch.startingWith(namespace + "/").stream();
   }
 
   /** An InstanceSet has its Component's name and labels, and so can stand in for it. */
@@ -178,14 +168,7 @@ final class Unjudged implements Upkeep.Chore {
     return stored.definitions().stream()
         .filter(each -> each.is(Kind.COMPONENT_DEFINITION) && each.name().equals(name))
         .findFirst()
-        .flatMap(
-            each ->
-                new Addon(
-                        List.of(each),
-                        Target.ofObjects(List.of(each)),
-                        Sight.WHOLE,
-                        Addon.Surroundings.NONE)
-                    .definitions().stream().findFirst())
+        .map(each -> addons.installed(each, AddonAssembler.ConfigMaps.NONE))
         .map(definition -> new Profile(EngineType.OTHER, "", Optional.of(definition)))
         .orElse(Profile.UNKNOWN);
   }

@@ -1,7 +1,7 @@
 package io.kbguard.cluster.guard;
 
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.Request;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.ensemble.safety.Plan;
 import java.util.List;
 import java.util.Optional;
@@ -19,7 +19,7 @@ final class WorkloadCases {
     this.ensembles = ensembles;
   }
 
-  Optional<Case> update(Request review) {
+  Optional<Case> update(AdmissionRequest review) {
     Optional<JsonNode> stored =
         isScale(review)
             ? api.get(Api.WORKLOADS, review.namespace(), review.name())
@@ -33,7 +33,7 @@ final class WorkloadCases {
         .flatMap(ensemble -> read(review, ensemble));
   }
 
-  private Optional<Case> read(Request review, Ensemble ensemble) {
+  private Optional<Case> read(AdmissionRequest review, Ensemble ensemble) {
     List<Change> changes = changes(review, ensemble);
     if (changes.isEmpty() || restatesOwner(review, ensemble)) {
       return isComponent(review) ? Optional.empty() : Case.annotated(review, ensemble);
@@ -47,7 +47,7 @@ final class WorkloadCases {
   }
 
   /** Pods that are scaled away behind the Component's back lose their volumes, and stay listed. */
-  static List<Change> changes(Request review, Ensemble ensemble) {
+  static List<Change> changes(AdmissionRequest review, Ensemble ensemble) {
     if (isComponent(review)) {
       Plan plan =
           Specs.plan(ensemble, review.oldObject().path("spec"), specAfter(review, ensemble));
@@ -64,7 +64,7 @@ final class WorkloadCases {
   }
 
   /** What the Cluster or the Component asks for already was judged there. */
-  private boolean restatesOwner(Request review, Ensemble ensemble) {
+  private boolean restatesOwner(AdmissionRequest review, Ensemble ensemble) {
     Optional<? extends JsonNode> asked =
         isComponent(review)
             ? api.get(Kinds.CLUSTERS, ensemble.namespace(), ensemble.cluster())
@@ -74,18 +74,18 @@ final class WorkloadCases {
     return asked.filter(spec -> Set.copyOf(ensemble.podsUnder(spec)).equals(next)).isPresent();
   }
 
-  private static JsonNode specAfter(Request review, Ensemble ensemble) {
+  private static JsonNode specAfter(AdmissionRequest review, Ensemble ensemble) {
     return isScale(review)
         ? Kinds.copyOf(ensemble.workload().path("spec"))
             .put("replicas", review.object().at("/spec/replicas").asInt(0))
         : review.object().path("spec");
   }
 
-  private static boolean isScale(Request review) {
+  private static boolean isScale(AdmissionRequest review) {
     return review.subResource().equals("scale");
   }
 
-  private static boolean isComponent(Request review) {
+  private static boolean isComponent(AdmissionRequest review) {
     return review.resource().equals("components");
   }
 }

@@ -1,10 +1,9 @@
 package io.kbguard.cluster.inject;
 
-import io.kbguard.cluster.Admission;
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.Patches;
-import io.kbguard.cluster.Request;
-import io.kbguard.cluster.Verdict;
+import io.kbguard.cluster.admission.Admission;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.admission.AdmissionResponse;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.rules.Printable;
 import io.kbguard.rules.model.FileTemplate;
 import io.kbguard.rules.model.Resource;
@@ -27,7 +26,7 @@ public final class DefinitionAdmission implements Admission {
   }
 
   @Override
-  public Verdict review(Request request) {
+  public AdmissionResponse review(AdmissionRequest request) {
     JsonNode definition = request.object();
     try {
       if (request.operation().equals("CREATE")) {
@@ -35,13 +34,14 @@ public final class DefinitionAdmission implements Admission {
       }
       boolean tooNew = Injector.whyTooNew(request.oldObject()).isPresent();
       if (tooNew && definition.path("spec").equals(request.oldObject().path("spec"))) {
-        return Verdict.ALLOWED;
+        return AdmissionResponse.ALLOWED;
       }
       if (tooNew || Injector.isInjected(request.oldObject())) {
-        return Patches.between(definition, Injector.restore(definition, request.oldObject()));
+        return AdmissionResponse.patching(
+            definition, Injector.restore(definition, request.oldObject()));
       }
     } catch (Refusal refusal) {
-      return new Verdict(Optional.of(refusal.reason()), List.of());
+      return new AdmissionResponse(Optional.of(refusal.reason()), List.of());
     }
     // KubeBlocks has hashed the stored spec, and would mark a changed one Unavailable.
     boolean asksNow =
@@ -49,22 +49,22 @@ public final class DefinitionAdmission implements Admission {
             && !injector.wants(request.oldObject())
             && !Injector.isInjected(definition);
     return asksNow
-        ? Verdict.allow(
+        ? AdmissionResponse.allow(
             List.of(
                 "kbguard: the join step is only added when a definition is created; install this"
                     + " one under a new name"))
-        : Verdict.ALLOWED;
+        : AdmissionResponse.ALLOWED;
   }
 
   @Override
-  public boolean failsClosed(Request request) {
+  public boolean failsClosed(AdmissionRequest request) {
     return request.operation().equals("CREATE")
         ? injector.wants(request.object())
         : Marks.has(request.oldObject(), Marks.INJECTED)
             && !request.object().path("spec").equals(request.oldObject().path("spec"));
   }
 
-  private Verdict create(JsonNode definition) throws Refusal {
+  private AdmissionResponse create(JsonNode definition) throws Refusal {
     List<Resource> templates = new ArrayList<>();
     Set<String> warnings = new LinkedHashSet<>();
     if (injector.wants(definition) && !Injector.isInjected(definition)) {
@@ -82,7 +82,7 @@ public final class DefinitionAdmission implements Admission {
       }
     }
     List<JsonNode> patch =
-        Patches.between(definition, injector.definition(definition, templates)).patch();
-    return new Verdict(Optional.empty(), List.copyOf(warnings), patch);
+        AdmissionResponse.patching(definition, injector.definition(definition, templates)).patch();
+    return new AdmissionResponse(Optional.empty(), List.copyOf(warnings), patch);
   }
 }

@@ -1,7 +1,8 @@
 package io.kbguard.cluster.inject;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.kbguard.cluster.Api;
+import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.ApiFailure;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -19,10 +20,10 @@ public final class InjectedDefinitions {
           .sorted()
           .toList();
     } catch (KubernetesClientException e) {
-      if (e.getCode() == 404) {
+      if (ApiFailure.isNotFound(e)) {
         return List.of();
       }
-      throw new IOException("cannot list the ComponentDefinitions: " + e.getMessage(), e);
+      throw ApiFailure.forCommand(e);
     }
   }
 }

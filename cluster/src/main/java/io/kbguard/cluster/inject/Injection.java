@@ -1,6 +1,6 @@
 package io.kbguard.cluster.inject;
 
-import io.kbguard.cluster.Patches;
+import io.kbguard.cluster.api.Patches;
 import io.kbguard.ensemble.etcd.EtcdPatch;
 import io.kbguard.ensemble.zookeeper.ZooKeeperPatch;
 import io.kbguard.rules.model.Container;

@@ -1,13 +1,12 @@
 package io.kbguard.cluster.inject;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.kbguard.cluster.Admission;
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.Patches;
-import io.kbguard.cluster.Request;
-import io.kbguard.cluster.Upkeep;
-import io.kbguard.cluster.Verdict;
-import io.kbguard.cluster.Watched;
+import io.kbguard.cluster.admission.Admission;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.admission.AdmissionResponse;
+import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.Informer;
+import io.kbguard.cluster.api.Reconciler;
 import io.kbguard.rules.model.Container;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,15 +24,15 @@ import tools.jackson.databind.node.ObjectNode;
  * Keeps the join step's image in every release that covers an injected definition. Without it,
  * KubeBlocks stops reconciling the Components of that release.
  */
-public final class VersionImages implements Admission, Upkeep.Chore {
+public final class VersionImages implements Admission, Reconciler {
   private static final Logger LOG = LoggerFactory.getLogger(VersionImages.class);
   private static final String FIELD_MANAGER = "kbguard";
   // After this, the webhook is taken to be out of reach, and the key is written directly.
   private static final Duration WEBHOOK_PATIENCE = Duration.ofSeconds(8);
 
   private final Api api;
-  private final Watched<JsonNode> definitions;
-  private final Watched<JsonNode> versions;
+  private final Informer<JsonNode> definitions;
+  private final Informer<JsonNode> versions;
   private final Map<String, Instant> incompleteSince = new ConcurrentHashMap<>();
 
   public VersionImages(Api api) {
@@ -44,14 +43,14 @@ public final class VersionImages implements Admission, Upkeep.Chore {
 
   /** Helm creates a version moments after its definition, so this does not trust the cache. */
   @Override
-  public Verdict review(Request request) {
+  public AdmissionResponse review(AdmissionRequest request) {
     List<JsonNode> injected = api.list(Api.DEFINITIONS, "", Map.of(Marks.INJECTED, "true"));
-    return Patches.between(
+    return AdmissionResponse.patching(
         request.object(), Injector.version(request.object(), oldestFirst(injected)));
   }
 
   @Override
-  public boolean failsClosed(Request request) {
+  public boolean failsClosed(AdmissionRequest request) {
     return request
             .oldObject()
             .at("/spec/releases")
@@ -61,13 +60,13 @@ public final class VersionImages implements Admission, Upkeep.Chore {
   }
 
   @Override
-  public List<Watched<JsonNode>> watches() {
+  public List<Informer<JsonNode>> informers() {
     return List.of(definitions, versions);
   }
 
   /** A version that cannot be written does not hold up the others. */
   @Override
-  public void run() {
+  public Instant reconcile(String key) {
     List<JsonNode> injected = oldestFirst(definitions.items());
     List<KubernetesClientException> failures = new ArrayList<>();
     List<JsonNode> stored = versions.items();
@@ -82,6 +81,7 @@ public final class VersionImages implements Admission, Upkeep.Chore {
     if (!failures.isEmpty()) {
       throw failures.get(0);
     }
+    return incompleteSince.isEmpty() ? Instant.MAX : Instant.MIN;
   }
 
   private void repair(JsonNode version, List<JsonNode> injected) {
@@ -97,7 +97,7 @@ public final class VersionImages implements Admission, Upkeep.Chore {
       disown(version);
       return;
     }
-    Instant since = incompleteSince.computeIfAbsent(uid, key -> Instant.now());
+    Instant since = incompleteSince.computeIfAbsent(uid, any -> Instant.now());
     if (Instant.now().isBefore(since.plus(WEBHOOK_PATIENCE))) {
       restate(version);
     } else {

@@ -2,10 +2,14 @@ package io.kbguard.cluster.validate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.kbguard.cluster.Api;
+import io.kbguard.cluster.admission.ReadAccess;
+import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.ApiFailure;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.SyntaxException;
@@ -13,7 +17,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,14 +32,15 @@ public final class HelmReleases implements Releases {
 
   private final KubernetesClient client;
   // An install sends one request for each object, and all of them name the same record.
-  private final Map<String, Revision> recent = new LinkedHashMap<>(CACHED_REVISIONS, 1, true);
+  private final Cache<String, HelmRevision> recent =
+      CacheBuilder.newBuilder().concurrencyLevel(1).maximumSize(CACHED_REVISIONS).build();
 
   public HelmReleases(KubernetesClient client) {
     this.client = client;
   }
 
   @Override
-  public Optional<InProgress> writing(Resource resource, Rights author) throws IOException {
+  public Optional<InProgress> writing(Resource resource, ReadAccess author) throws IOException {
     Node annotations = resource.node().get("metadata", "annotations");
     String name = annotations.get("meta.helm.sh/release-name").text();
     String namespace = annotations.get("meta.helm.sh/release-namespace").text();
@@ -47,11 +51,11 @@ public final class HelmReleases implements Releases {
     if (records.isEmpty() || !label(records.get(0), "status").startsWith("pending-")) {
       return Optional.empty();
     }
-    Revision pending = decode(records.get(0));
+    HelmRevision pending = decode(records.get(0));
     if (!pending.holds(resource)) {
       return Optional.empty();
     }
-    List<Revision> earlier = new ArrayList<>();
+    List<HelmRevision> earlier = new ArrayList<>();
     for (Secret record : records) {
       if (hasRun(record)) {
         earlier.add(decode(record));
@@ -75,7 +79,7 @@ public final class HelmReleases implements Releases {
   }
 
   /** Helm may have pruned the record that it returns to. A rollback is then taken on trust. */
-  private boolean returnsToWhatRan(Revision rollback, List<Secret> records) throws IOException {
+  private boolean returnsToWhatRan(HelmRevision rollback, List<Secret> records) throws IOException {
     for (Secret record : records) {
       if (rollback.description().equals("Rollback to " + label(record, "version"))) {
         return hasRun(record);
@@ -85,7 +89,8 @@ public final class HelmReleases implements Releases {
   }
 
   /** Returns a release's records, the newest first. */
-  private List<Secret> records(String namespace, String release, Rights author) throws IOException {
+  private List<Secret> records(String namespace, String release, ReadAccess author)
+      throws IOException {
     try {
       if (!author.mayReadAll(Api.SECRETS, namespace)) {
         throw new IOException("you may not read Helm's records in the namespace " + namespace);
@@ -105,7 +110,7 @@ public final class HelmReleases implements Releases {
           "cannot list Helm's records in the namespace "
               + namespace
               + " ("
-              + ApiFailure.describe(e)
+              + ApiFailure.brief(e)
               + ")",
           e);
     }
@@ -115,13 +120,13 @@ public final class HelmReleases implements Releases {
     return secret.getMetadata().getLabels().getOrDefault(name, "");
   }
 
-  private synchronized Revision decode(Secret secret) throws IOException {
+  private synchronized HelmRevision decode(Secret secret) throws IOException {
     String key = secret.getMetadata().getUid() + "/" + secret.getMetadata().getResourceVersion();
-    Revision revision = recent.get(key);
+    HelmRevision revision = recent.getIfPresent(key);
     if (revision == null) {
       try {
         revision =
-            Revision.decode(
+            HelmRevision.decode(
                 new String(
                     Base64.getDecoder().decode(secret.getData().getOrDefault("release", "")),
                     UTF_8));
@@ -135,9 +140,6 @@ public final class HelmReleases implements Releases {
                 + ")");
       }
       recent.put(key, revision);
-      if (recent.size() > CACHED_REVISIONS) {
-        recent.remove(recent.keySet().iterator().next());
-      }
     }
     return revision;
   }

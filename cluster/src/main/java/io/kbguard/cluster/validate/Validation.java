@@ -3,18 +3,22 @@ package io.kbguard.cluster.validate;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.kbguard.cluster.Admission;
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.Request;
-import io.kbguard.cluster.RuleModes;
 import io.kbguard.cluster.Settings;
-import io.kbguard.cluster.Verdict;
+import io.kbguard.cluster.addon.AddonAssembler;
+import io.kbguard.cluster.addon.StoredAddons;
+import io.kbguard.cluster.addon.TrimmedObjects;
+import io.kbguard.cluster.admission.Admission;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.admission.AdmissionResponse;
+import io.kbguard.cluster.admission.ReadAccess;
+import io.kbguard.cluster.admission.RuleModes;
+import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.ApiFailure;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.Finding;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Catalog;
 import io.kbguard.rules.model.Definition;
-import io.kbguard.rules.model.FileTemplate;
 import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Release;
 import io.kbguard.rules.model.Resource;
@@ -24,41 +28,39 @@ import io.kbguard.rules.tree.Lists;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Runs the static rules on a definition or a ComponentVersion that is being written. */
 public final class Validation implements Admission {
-  private static final Pattern NAME = Pattern.compile("[a-z0-9][a-z0-9.-]{0,252}");
-  private static final Pattern NAMESPACE = Pattern.compile("[a-z0-9][a-z0-9-]{0,62}");
-
   // Keyed by identity: an entry lasts as long as the release's record is kept.
-  private final Cache<Revision, Catalog> admitted = CacheBuilder.newBuilder().weakKeys().build();
-  private final Stored stored;
+  private final Cache<HelmRevision, Catalog> admitted =
+      CacheBuilder.newBuilder().weakKeys().build();
+  private final StoredAddons stored;
   private final Releases releases;
-  private final Optional<Target> chosenTarget;
+  private final AddonAssembler addons;
   private final RuleModes modes;
   private final UnaryOperator<List<Resource>> mutation;
 
   /** {@code mutation} turns the objects of a Helm record into what admission makes of them. */
   public Validation(
-      Stored stored, Releases releases, Settings settings, UnaryOperator<List<Resource>> mutation) {
+      StoredAddons stored,
+      Releases releases,
+      Settings settings,
+      UnaryOperator<List<Resource>> mutation) {
     this(stored, releases, settings.target(), settings.modes(), mutation);
   }
 
   Validation(
-      Stored stored,
+      StoredAddons stored,
       Releases releases,
       Optional<Target> chosenTarget,
       RuleModes modes,
@@ -66,13 +68,13 @@ public final class Validation implements Admission {
     this.mutation = mutation;
     this.stored = stored;
     this.releases = releases;
-    this.chosenTarget = chosenTarget;
+    addons = new AddonAssembler(stored, chosenTarget);
     this.modes = modes;
   }
 
   @Override
-  public Verdict review(Request request) {
-    Resource subject = Trimmed.written(request.object());
+  public AdmissionResponse review(AdmissionRequest request) {
+    Resource subject = TrimmedObjects.written(request.object());
     boolean judged =
         subject.is(Kind.COMPONENT_DEFINITION)
             || subject.is(Kind.COMPONENT_VERSION)
@@ -86,44 +88,28 @@ public final class Validation implements Admission {
     // Helm may restate a definition while it changes the templates or the renderer around it.
     boolean byHelm = request.json().at("/options/fieldManager").asString("").startsWith("helm");
     if (!judged || deleting || (sameSpec && !byHelm) || !request.subResource().isEmpty()) {
-      return Verdict.ALLOWED;
+      return AdmissionResponse.ALLOWED;
     }
     Optional<Resource> old =
-        Optional.of(request.oldObject()).filter(JsonNode::isObject).map(Trimmed::written);
-    List<String> remarks = new ArrayList<>();
-    Rights author = stored.rightsOf(request);
+        Optional.of(request.oldObject()).filter(JsonNode::isObject).map(TrimmedObjects::written);
+    ResponseBuilder response = new ResponseBuilder(modes, LocalDate.now(ZoneOffset.UTC));
+    ReadAccess author = stored.accessOf(request);
     try {
       Optional<Releases.InProgress> helm = releases.writing(subject, author);
       if (helm.isPresent()) {
-        return answer(remarks)
-            .give(
-                findings(subject, inRelease(subject, old, helm.get().pending())),
-                () -> findingsBefore(helm.get(), old),
-                UnaryOperator.identity());
+        return response.build(
+            findings(subject, inRelease(subject, old, helm.get().pending())),
+            () -> findingsBefore(helm.get(), old),
+            UnaryOperator.identity());
       }
     } catch (IOException e) {
-      remarks.add("judged against the cluster alone: " + e.getMessage());
+      response.remark("judged against the cluster alone: " + e.getMessage());
     }
-    Verdict verdict =
-        new InCluster(stored::recentConfigMap, author, answer(remarks)).judge(subject, old);
-    // The write that cures the defect may be a moment ahead of its watch event.
-    return verdict.denial().isPresent() && !FileTemplate.in(subject).isEmpty()
-        ? new InCluster(stored::configMap, author, answer(remarks)).judge(subject, old)
-        : verdict;
-  }
-
-  private Answer answer(List<String> remarks) {
-    Answer answer = new Answer(modes, LocalDate.now(ZoneOffset.UTC));
-    remarks.forEach(answer::remark);
-    return answer;
-  }
-
-  private static Addon.Surroundings replacing(Optional<Resource> old) {
-    return new Addon.Surroundings(Set.of(), List.of(), old.stream().toList());
+    return new InCluster(author, response).judge(subject, old);
   }
 
   private Stream<Finding> findingsBefore(Releases.InProgress helm, Optional<Resource> old) {
-    Revision last = helm.earlier().stream().findFirst().orElse(helm.pending());
+    HelmRevision last = helm.earlier().stream().findFirst().orElse(helm.pending());
     return Stream.concat(
         helm.earlier().stream()
             .map(revision -> addon(revision, List.of(), Optional.empty()))
@@ -151,23 +137,18 @@ public final class Validation implements Admission {
         finding -> finding.concerns(subject));
   }
 
-  private Addon inRelease(Resource subject, Optional<Resource> old, Revision revision) {
+  private Addon inRelease(Resource subject, Optional<Resource> old, HelmRevision revision) {
     return addon(revision, List.of(subject), old);
   }
 
-  private Catalog admitted(Revision revision) {
+  private Catalog admitted(HelmRevision revision) {
     return admitted
         .asMap()
         .computeIfAbsent(revision, key -> new Catalog(mutation.apply(key.resources())));
   }
 
-  private Addon addon(Revision revision, List<Resource> written, Optional<Resource> old) {
-    return new Addon(
-        admitted(revision),
-        written,
-        chosenTarget.or(stored::target).orElse(revision.target()),
-        Sight.WHOLE,
-        replacing(old));
+  private Addon addon(HelmRevision revision, List<Resource> written, Optional<Resource> old) {
+    return addons.inRelease(admitted(revision), revision.target(), written, old);
   }
 
   /**
@@ -175,22 +156,19 @@ public final class Validation implements Admission {
    * that its author may not read is left unread: even a bare verdict would tell of its content.
    */
   private final class InCluster {
-    private final BiFunction<String, String, Optional<Resource>> configMaps;
-    private final Rights author;
-    private final Answer answer;
+    private final ReadAccess author;
+    private final ResponseBuilder response;
     private final Map<List<String>, Optional<Resource>> read = new HashMap<>();
     private final Set<String> unread = new HashSet<>();
 
-    InCluster(
-        BiFunction<String, String, Optional<Resource>> configMaps, Rights author, Answer answer) {
-      this.configMaps = configMaps;
+    InCluster(ReadAccess author, ResponseBuilder response) {
       this.author = author;
-      this.answer = answer;
+      this.response = response;
     }
 
-    Verdict judge(Resource subject, Optional<Resource> old) {
+    AdmissionResponse judge(Resource subject, Optional<Resource> old) {
       List<Finding> findings = findingsIn(stored.catalog(), subject, old);
-      return answer.give(
+      return response.build(
           findings,
           () ->
               old.stream()
@@ -199,7 +177,7 @@ public final class Validation implements Admission {
     }
 
     private UnaryOperator<Finding> disclosure(Resource subject, Optional<Resource> old) {
-      List<Kind> hidden = Stored.KINDS.stream().filter(kind -> !mayRead(kind)).toList();
+      List<Kind> hidden = StoredAddons.KINDS.stream().filter(kind -> !mayRead(kind)).toList();
       if (hidden.isEmpty()) {
         return UnaryOperator.identity();
       }
@@ -216,50 +194,36 @@ public final class Validation implements Admission {
 
     private boolean mayRead(Kind kind) {
       try {
-        return author.mayReadAll(
-            Api.type(kind.group(), kind.version(), kind.toString(), false), "");
+        return author.mayReadAll(Api.type(kind), "");
       } catch (KubernetesClientException e) {
-        answer.remark("cannot ask what you may read (" + ApiFailure.describe(e) + ")");
+        response.remark("cannot ask what you may read (" + ApiFailure.brief(e) + ")");
         return false;
       }
     }
 
     private List<Finding> findingsIn(Catalog catalog, Resource subject, Optional<Resource> old) {
       return Lists.filter(
-          findings(subject, addon(catalog, subject, old)),
+          findings(subject, addons.around(subject, catalog, this::configMap, Sight.CLUSTER, old)),
           finding ->
               !(finding.rule().equals("missing-template")
                   && unread.contains(finding.place().node().text())));
     }
 
-    private Addon addon(Catalog catalog, Resource subject, Optional<Resource> old) {
-      List<Resource> resources = new ArrayList<>(List.of(subject));
-      for (List<String> name :
-          Lists.distinct(
-              Lists.map(
-                  FileTemplate.in(subject),
-                  each -> List.of(each.namespace(), each.template().text())))) {
-        if (NAMESPACE.matcher(name.get(0)).matches() && NAME.matcher(name.get(1)).matches()) {
-          read.computeIfAbsent(name, key -> configMap(key.get(0), key.get(1)))
-              .ifPresent(resources::add);
-        }
-      }
-      Target target =
-          chosenTarget.or(stored::target).orElseGet(() -> Target.ofObjects(List.of(subject)));
-      return new Addon(catalog, resources, target, Sight.CLUSTER, replacing(old));
+    private Optional<Resource> configMap(String namespace, String name) {
+      return read.computeIfAbsent(List.of(namespace, name), key -> readIfAllowed(namespace, name));
     }
 
     /** One unreadable ConfigMap must not switch off the rules that do not need it. */
-    private Optional<Resource> configMap(String namespace, String name) {
+    private Optional<Resource> readIfAllowed(String namespace, String name) {
       String why = "you may not read it";
       try {
         if (author.mayRead(Api.CONFIG_MAPS, namespace, name)) {
-          return configMaps.apply(namespace, name);
+          return stored.configMap(namespace, name);
         }
       } catch (KubernetesClientException e) {
-        why = "cannot read it (" + ApiFailure.describe(e) + ")";
+        why = "cannot read it (" + ApiFailure.brief(e) + ")";
       }
-      answer.remark("judged without the ConfigMap %s/%s: %s".formatted(namespace, name, why));
+      response.remark("judged without the ConfigMap %s/%s: %s".formatted(namespace, name, why));
       unread.add(name);
       return Optional.empty();
     }

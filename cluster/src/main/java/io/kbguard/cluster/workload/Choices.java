@@ -1,6 +1,6 @@
 package io.kbguard.cluster.workload;
 
-import io.kbguard.cluster.Api;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.guard.Pods;
 import io.kbguard.cluster.inject.Marks;
 import io.kbguard.cluster.inject.StepContainer;

@@ -1,7 +1,7 @@
 package io.kbguard.cluster.workload;
 
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.Events;
+import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.Events;
 import io.kbguard.cluster.guard.Pods;
 import io.kbguard.cluster.inject.StepContainer;
 import io.kbguard.ensemble.etcd.EtcdClient;

@@ -1,6 +1,6 @@
 package io.kbguard.cluster.workload;
 
-import io.kbguard.cluster.Api;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.inject.StepContainer;
 import io.kbguard.ensemble.etcd.EtcdClient;
 import io.kbguard.ensemble.etcd.LiveCluster;

@@ -1,7 +1,8 @@
 package io.kbguard.cluster.workload;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.kbguard.cluster.Api;
+import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.ApiFailure;
 import io.kbguard.cluster.inject.Marks;
 import io.kbguard.cluster.inject.StepContainer;
 import java.io.IOException;
@@ -106,10 +107,7 @@ public final class ManualPermit {
     try {
       return call.get();
     } catch (KubernetesClientException e) {
-      throw new IOException(
-          "the API server cannot be asked: "
-              + (e.getCode() > 0 || e.getCause() == null ? e.getMessage() : e.getCause()),
-          e);
+      throw ApiFailure.forCommand(e);
     }
   }
 }

@@ -2,9 +2,9 @@ package io.kbguard.cluster.workload;
 
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.Patches;
-import io.kbguard.cluster.Watched;
+import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.Informer;
+import io.kbguard.cluster.api.Patches;
 import io.kbguard.cluster.inject.Marks;
 import io.kbguard.rules.model.Container;
 import java.util.Map;
@@ -14,7 +14,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Watches on the injected workloads and their pods. A cluster has thousands, so each is cut down to
- * the fields that a {@link WorkloadChore} goes by.
+ * the fields that a {@link WorkloadReconciler} goes by.
  */
 public final class Outlines {
   private static final Map<String, String> INJECTED = Map.of(Marks.INJECTED, "true");
@@ -23,11 +23,11 @@ public final class Outlines {
 
   private Outlines() {}
 
-  public static Watched<JsonNode> ofWorkloads(Api api) {
+  public static Informer<JsonNode> ofWorkloads(Api api) {
     return api.watch(Api.WORKLOADS, INJECTED, Outlines::workload);
   }
 
-  public static Watched<JsonNode> ofPods(Api api) {
+  public static Informer<JsonNode> ofPods(Api api) {
     return api.watch(Api.PODS, INJECTED, Outlines::pod);
   }
 

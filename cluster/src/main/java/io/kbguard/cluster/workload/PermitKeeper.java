@@ -1,7 +1,7 @@
 package io.kbguard.cluster.workload;
 
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.Watched;
+import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.Informer;
 import io.kbguard.cluster.inject.Marks;
 import io.kbguard.cluster.inject.StepContainer;
 import java.io.IOException;
@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 
 /** Ends a permit once its ensemble has had a leader, and replaces founders that lack it. */
-public final class PermitKeeper extends WorkloadChore {
+public final class PermitKeeper extends WorkloadReconciler {
   static final String ROLE_LABEL = "kubeblocks.io/role";
 
   private static final Logger LOG = LoggerFactory.getLogger(PermitKeeper.class);
@@ -31,7 +31,7 @@ public final class PermitKeeper extends WorkloadChore {
   private final Map<String, Map<String, Integer>> replacements = new ConcurrentHashMap<>();
 
   public PermitKeeper(
-      Api api, Permits permits, Watched<JsonNode> workloads, Watched<JsonNode> pods) {
+      Api api, Permits permits, Informer<JsonNode> workloads, Informer<JsonNode> pods) {
     super(workloads, pods);
     this.api = api;
     this.permits = permits;

@@ -1,10 +1,9 @@
 package io.kbguard.cluster.workload;
 
-import io.kbguard.cluster.Admission;
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.Patches;
-import io.kbguard.cluster.Request;
-import io.kbguard.cluster.Verdict;
+import io.kbguard.cluster.admission.Admission;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.admission.AdmissionResponse;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.inject.Injector;
 import io.kbguard.cluster.inject.Marks;
 import io.kbguard.cluster.inject.Refusal;
@@ -28,28 +27,28 @@ public final class PodAdmission implements Admission {
   }
 
   @Override
-  public Verdict review(Request request) {
+  public AdmissionResponse review(AdmissionRequest request) {
     if (!request.operation().equals("CREATE")) {
-      return Verdict.ALLOWED;
+      return AdmissionResponse.ALLOWED;
     }
     Optional<String> workload = Workload.ownerOf(request.object());
     Optional<String> tooNew =
         StepContainer.in(request.object().path("spec")).flatMap(StepContainer::whyTooNew);
     if (tooNew.isPresent()) {
-      return Verdict.allow(List.of("kbguard: " + tooNew.get()));
+      return AdmissionResponse.allow(List.of("kbguard: " + tooNew.get()));
     }
     if (workload.isPresent()) {
-      return Patches.between(request.object(), complete(request, workload.get()));
+      return AdmissionResponse.patching(request.object(), complete(request, workload.get()));
     }
     try {
-      return Patches.between(request.object(), injector.statefulPod(request.object()));
+      return AdmissionResponse.patching(request.object(), injector.statefulPod(request.object()));
     } catch (Refusal refusal) {
       // Refusing the pod would cost its ensemble a member.
-      return Verdict.allow(List.of("kbguard: " + refusal.reason()));
+      return AdmissionResponse.allow(List.of("kbguard: " + refusal.reason()));
     }
   }
 
-  private JsonNode complete(Request request, String workload) {
+  private JsonNode complete(AdmissionRequest request, String workload) {
     ObjectNode pod = (ObjectNode) Permit.without(Marks.FOUNDERS, request.object());
     Optional<StepContainer> step = StepContainer.in(pod.path("spec"));
     if (step.isPresent()) {

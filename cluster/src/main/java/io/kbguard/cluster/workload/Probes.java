@@ -2,8 +2,8 @@ package io.kbguard.cluster.workload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.Patches;
+import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.Patches;
 import io.kbguard.cluster.guard.Pods;
 import io.kbguard.cluster.inject.StepContainer;
 import io.kbguard.ensemble.Tls;

@@ -1,8 +1,8 @@
 package io.kbguard.cluster.workload;
 
 import com.google.common.collect.Comparators;
-import io.kbguard.cluster.Api;
-import io.kbguard.cluster.Watched;
+import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.Informer;
 import io.kbguard.cluster.guard.Pods;
 import io.kbguard.cluster.inject.StepContainer;
 import io.kbguard.ensemble.etcd.EtcdClient;
@@ -20,7 +20,7 @@ import tools.jackson.databind.JsonNode;
  * Visits each injected etcd, to settle its {@link Learners} and replace its {@link FailedMembers}.
  * It comes back soon after a change, and seldom once every pod is a voter of one cluster.
  */
-public final class StrandedLearners extends WorkloadChore {
+public final class StrandedLearners extends WorkloadReconciler {
   private static final Duration AFTER_A_CHANGE = Duration.ofSeconds(3);
   private static final Duration LONGEST_RETRY = Duration.ofSeconds(20);
   private static final Duration OTHERWISE = Duration.ofMinutes(5);
@@ -37,7 +37,7 @@ public final class StrandedLearners extends WorkloadChore {
   private Instant freeSlot = Instant.MIN;
   private final Map<String, Visit> visits = new ConcurrentHashMap<>();
 
-  public StrandedLearners(Api api, Watched<JsonNode> workloads, Watched<JsonNode> pods) {
+  public StrandedLearners(Api api, Informer<JsonNode> workloads, Informer<JsonNode> pods) {
     super(workloads, pods);
     this.probes = new Probes(api);
     this.learners = new Learners(api);

@@ -1,6 +1,6 @@
 package io.kbguard.cluster.workload;
 
-import io.kbguard.cluster.Api;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.inject.StepContainer;
 import java.util.List;
 import java.util.Map;

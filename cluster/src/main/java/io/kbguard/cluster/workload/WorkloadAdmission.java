@@ -1,9 +1,8 @@
 package io.kbguard.cluster.workload;
 
-import io.kbguard.cluster.Admission;
-import io.kbguard.cluster.Patches;
-import io.kbguard.cluster.Request;
-import io.kbguard.cluster.Verdict;
+import io.kbguard.cluster.admission.Admission;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.admission.AdmissionResponse;
 import io.kbguard.cluster.inject.StepContainer;
 import java.time.Instant;
 import java.util.List;
@@ -20,15 +19,17 @@ public final class WorkloadAdmission implements Admission {
   }
 
   @Override
-  public Verdict review(Request request) {
+  public AdmissionResponse review(AdmissionRequest request) {
     Workload workload = new Workload(request.object());
     if (workload.step().isEmpty()) {
-      return Verdict.ALLOWED;
+      return AdmissionResponse.ALLOWED;
     }
     Optional<String> tooNew = workload.step().flatMap(StepContainer::whyTooNew);
     if (tooNew.isPresent()) {
       // Its one chance of a permit must not pass unused.
-      return failsClosed(request) ? new Verdict(tooNew, List.of()) : Verdict.ALLOWED;
+      return failsClosed(request)
+          ? new AdmissionResponse(tooNew, List.of())
+          : AdmissionResponse.ALLOWED;
     }
     JsonNode result = withPolicy(workload);
     if (request.operation().equals("CREATE")) {
@@ -39,11 +40,11 @@ public final class WorkloadAdmission implements Admission {
               ? Permit.granted(workload.podNames(), Instant.now()).writeTo(result)
               : Permit.without(Permit.ANNOTATION, result);
     }
-    return Patches.between(request.object(), result);
+    return AdmissionResponse.patching(request.object(), result);
   }
 
   @Override
-  public boolean failsClosed(Request request) {
+  public boolean failsClosed(AdmissionRequest request) {
     return request.operation().equals("CREATE")
         && new Workload(request.object()).step().isPresent();
   }

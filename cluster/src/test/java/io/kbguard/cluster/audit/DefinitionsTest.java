@@ -3,11 +3,11 @@ package io.kbguard.cluster.audit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.kbguard.cluster.Mode;
-import io.kbguard.cluster.RuleModes;
 import io.kbguard.cluster.Settings;
+import io.kbguard.cluster.addon.StoredAddons;
+import io.kbguard.cluster.admission.Mode;
+import io.kbguard.cluster.admission.RuleModes;
 import io.kbguard.cluster.inject.InjectionSettings;
-import io.kbguard.cluster.validate.Stored;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.Target;
@@ -22,7 +22,7 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
-class DefinitionsTest implements Stored {
+class DefinitionsTest implements StoredAddons {
   private final ObjectNode definition =
       Scene.json(
           """

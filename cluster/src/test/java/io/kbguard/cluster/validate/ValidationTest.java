@@ -3,10 +3,11 @@ package io.kbguard.cluster.validate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.kbguard.cluster.Mode;
-import io.kbguard.cluster.Request;
-import io.kbguard.cluster.RuleModes;
-import io.kbguard.cluster.Verdict;
+import io.kbguard.cluster.addon.StoredAddons;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.admission.AdmissionResponse;
+import io.kbguard.cluster.admission.Mode;
+import io.kbguard.cluster.admission.RuleModes;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.Target;
@@ -59,12 +60,12 @@ class ValidationTest {
     }
   }
 
-  private static Revision revision(String... manifests) {
-    return new Revision(
+  private static HelmRevision revision(String... manifests) {
+    return new HelmRevision(
         Stream.of(manifests).map(ValidationTest::resource).toList(), Target.parse("1.0"), "");
   }
 
-  private void helmWrites(Revision pending, Revision... earlier) {
+  private void helmWrites(HelmRevision pending, HelmRevision... earlier) {
     releases =
         (resource, author) -> Optional.of(new Releases.InProgress(pending, List.of(earlier)));
   }
@@ -78,10 +79,10 @@ class ValidationTest {
     return create(yaml).put("operation", "UPDATE").set("oldObject", create(old).get("object"));
   }
 
-  private Verdict review(ObjectNode request) {
+  private AdmissionResponse review(ObjectNode request) {
     Checker checker = new Checker(Schemas.shipped());
-    Stored stored =
-        new Stored() {
+    StoredAddons stored =
+        new StoredAddons() {
           @Override
           public List<Resource> definitions() {
             return List.of();
@@ -103,21 +104,21 @@ class ValidationTest {
           }
         };
     return new Validation(stored, releases, Optional.empty(), new RuleModes(modes), mutation)
-        .review(new Request(request));
+        .review(new AdmissionRequest(request));
   }
 
-  private static void assertDenied(Verdict verdict, String rule) {
+  private static void assertDenied(AdmissionResponse verdict, String rule) {
     assertThat(verdict.denial().orElse("allowed")).startsWith("[" + rule + "]");
   }
 
-  private static void assertOnlyWarned(Verdict verdict, String text) {
+  private static void assertOnlyWarned(AdmissionResponse verdict, String text) {
     assertThat(verdict.denial()).isEmpty();
     assertThat(verdict.warnings()).singleElement().asString().contains(text);
   }
 
   @Test
   void soundDefinitionPassesInSilence() {
-    assertThat(review(create(DEFINITION))).isEqualTo(Verdict.ALLOWED);
+    assertThat(review(create(DEFINITION))).isEqualTo(AdmissionResponse.ALLOWED);
   }
 
   private static String waiving(String definition, String waiver) {
@@ -127,12 +128,12 @@ class ValidationTest {
 
   @Test
   void annotationWaivesItsRuleAloneAndAVerdictNamesItsRules() {
-    Verdict waived = review(create(waiving(BROKEN, "precondition-invalid -- a fork")));
+    AdmissionResponse waived = review(create(waiving(BROKEN, "precondition-invalid -- a fork")));
     assertThat(waived.denial()).isEmpty();
     assertThat(waived.warnings()).isEmpty();
     assertThat(waived.tags()).isEqualTo(Map.of("waived", "precondition-invalid"));
 
-    Verdict other = review(create(waiving(BROKEN, "schema -- another rule")));
+    AdmissionResponse other = review(create(waiving(BROKEN, "schema -- another rule")));
     assertDenied(other, "precondition-invalid");
     assertThat(other.tags()).isEqualTo(Map.of("rule", "precondition-invalid"));
   }
@@ -142,7 +143,7 @@ class ValidationTest {
     assertOnlyWarned(
         review(create(waiving(BROKEN, "precondition-invalid until 2001-01-01 -- a fork"))),
         "expired on 2001-01-01");
-    Verdict bare = review(create(waiving(BROKEN, "precondition-invalid")));
+    AdmissionResponse bare = review(create(waiving(BROKEN, "precondition-invalid")));
     assertDenied(bare, "precondition-invalid");
     assertThat(bare.warnings()).singleElement().asString().contains("no reason");
   }
@@ -154,14 +155,14 @@ class ValidationTest {
     modes = Map.of("all", Mode.ENFORCE);
     assertDenied(review(update(DEFINITION, changed)), "immutable-change");
     assertThat(review(update(changed + "status: {phase: Unavailable}", DEFINITION)))
-        .isEqualTo(Verdict.ALLOWED);
+        .isEqualTo(AdmissionResponse.ALLOWED);
   }
 
   @Test
   void ruleOfItsOwnModeOutranksAll() {
     assertDenied(review(create(BROKEN)), "precondition-invalid");
     modes = Map.of("all", Mode.OFF);
-    assertThat(review(create(BROKEN))).isEqualTo(Verdict.ALLOWED);
+    assertThat(review(create(BROKEN))).isEqualTo(AdmissionResponse.ALLOWED);
     modes = Map.of("all", Mode.OFF, "precondition-invalid", Mode.WARN);
     assertOnlyWarned(review(create(BROKEN)), "error [precondition-invalid]");
   }
@@ -177,7 +178,7 @@ class ValidationTest {
                     update(DEFINITION, BROKEN).put("subResource", "status"),
                     update(BROKEN, BROKEN.replace("{name: db-1", "{labels: {a: b}, name: db-1")))
                 .map(this::review))
-        .containsOnly(Verdict.ALLOWED);
+        .containsOnly(AdmissionResponse.ALLOWED);
   }
 
   @Test
@@ -213,7 +214,7 @@ class ValidationTest {
     modes = Map.of("all", Mode.ENFORCE);
     helmWrites(revision(DEFINITION));
     mutation = resources -> revision(DEFINITION, SCRIPTS).resources();
-    assertThat(review(create(DEFINITION))).isEqualTo(Verdict.ALLOWED);
+    assertThat(review(create(DEFINITION))).isEqualTo(AdmissionResponse.ALLOWED);
   }
 
   @Test
@@ -222,7 +223,7 @@ class ValidationTest {
     helmWrites(revision(DEFINITION), revision(DEFINITION, SCRIPTS));
     ObjectNode request = update(DEFINITION, DEFINITION);
     request.putObject("options").put("fieldManager", "manager");
-    assertThat(review(request)).isEqualTo(Verdict.ALLOWED);
+    assertThat(review(request)).isEqualTo(AdmissionResponse.ALLOWED);
     request.putObject("options").put("fieldManager", "helm");
     assertDenied(review(request), "missing-template");
   }
@@ -237,7 +238,7 @@ class ValidationTest {
         () -> {
           throw new KubernetesClientException("timeout");
         };
-    Verdict verdict = review(create(BROKEN));
+    AdmissionResponse verdict = review(create(BROKEN));
     assertDenied(verdict, "precondition-invalid");
     assertThat(String.join("\n", verdict.warnings()))
         .contains(

@@ -2,14 +2,14 @@ package io.kbguard.cluster.workload;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.kbguard.cluster.Patches;
+import io.kbguard.cluster.admission.AdmissionResponse;
 import io.kbguard.cluster.inject.Marks;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** A chore must come to the same end from an outline as from the whole object. */
+/** A reconciler must come to the same end from an outline as from the whole object. */
 class OutlinesTest {
   private static JsonNode json(String text) {
     return JsonMapper.shared().readTree(text.replace('\'', '"'));
@@ -31,9 +31,12 @@ class OutlinesTest {
     Workload outline = new Workload(Outlines.workload(whole.json()));
 
     assertThat(outline.podNames()).containsExactly("db-big-7", "db-big-9", "db-1", "db-2");
-    assertThat(Patches.between(outline.json(), WorkloadAdmission.withPolicy(outline)).patch())
+    assertThat(
+            AdmissionResponse.patching(outline.json(), WorkloadAdmission.withPolicy(outline))
+                .patch())
         .isNotEmpty()
-        .isEqualTo(Patches.between(whole.json(), WorkloadAdmission.withPolicy(whole)).patch());
+        .isEqualTo(
+            AdmissionResponse.patching(whole.json(), WorkloadAdmission.withPolicy(whole)).patch());
     assertThat(outline.json().toString()).doesNotContain("bulk");
   }
 
@@ -50,7 +53,7 @@ class OutlinesTest {
     JsonNode outline = Outlines.pod(whole);
 
     assertThat(Workload.ownerOf(outline)).contains("db");
-    assertThat(Patches.between(outline, Permit.without(Marks.FOUNDERS, outline)).patch())
+    assertThat(AdmissionResponse.patching(outline, Permit.without(Marks.FOUNDERS, outline)).patch())
         .containsExactly(
             json("{'op': 'remove', 'path': '/metadata/annotations/kbguard.io~1founders'}"));
     assertThat(outline.toString()).contains("10.0.0.1").doesNotContain("bulk");
@@ -60,7 +63,7 @@ class OutlinesTest {
   void aPodWithoutAnnotationsCanBeGivenAChoice() {
     JsonNode outline = Outlines.pod(json("{'metadata': {'name': 'db-0'}}"));
 
-    assertThat(Patches.between(outline, Choices.withChoice(outline, "db-0")).patch())
+    assertThat(AdmissionResponse.patching(outline, Choices.withChoice(outline, "db-0")).patch())
         .singleElement()
         .satisfies(add -> assertThat(add.path("path").asString()).endsWith("/annotations"));
   }

@@ -4,14 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import io.kbguard.cluster.Mode;
-import io.kbguard.cluster.Request;
-import io.kbguard.cluster.RuleModes;
 import io.kbguard.cluster.Settings;
-import io.kbguard.cluster.Verdict;
+import io.kbguard.cluster.addon.StoredAddons;
+import io.kbguard.cluster.admission.AdmissionRequest;
+import io.kbguard.cluster.admission.AdmissionResponse;
+import io.kbguard.cluster.admission.Mode;
+import io.kbguard.cluster.admission.RuleModes;
 import io.kbguard.cluster.inject.InjectionSettings;
 import io.kbguard.cluster.inject.Manifests;
-import io.kbguard.cluster.validate.Stored;
 import io.kbguard.cluster.validate.Validation;
 import io.kbguard.fuzz.Seeds;
 import io.kbguard.rules.Checker;
@@ -71,7 +71,7 @@ class ReviewFuzzTest {
     AdmissionReviews.readHead(new ByteArrayInputStream(body))
         .ifPresent(head -> assertThat(head.uid()).isNotEmpty());
     try {
-      Request request = AdmissionReviews.read(new ByteArrayInputStream(body));
+      AdmissionRequest request = AdmissionReviews.read(new ByteArrayInputStream(body));
       JsonNode response = AdmissionReviews.write(request, WEBHOOK.review(request)).path("response");
       assertThat(response.path("uid").asString()).isNotEmpty();
       assertThat(response.path("auditAnnotations").path("not-checked").asString("")).isEmpty();
@@ -81,7 +81,7 @@ class ReviewFuzzTest {
     }
   }
 
-  private static Verdict judge(Request request) {
+  private static AdmissionResponse judge(AdmissionRequest request) {
     INJECTION.inject(
         List.of(new Resource(JsonTrees.toNode(request.object()))), (object, refusal) -> {});
     return VALIDATION.review(request);
@@ -96,7 +96,7 @@ class ReviewFuzzTest {
   }
 
   /** Holds some of the samples, so that references find something. */
-  private static final class Cluster implements Stored {
+  private static final class Cluster implements StoredAddons {
     private final List<Resource> definitions =
         SAMPLES.stream().filter(each -> KINDS.stream().anyMatch(each::is)).limit(20).toList();
 

@@ -1,6 +1,6 @@
 package io.kbguard.bench.webhook;
 
-import io.kbguard.cluster.validate.Stored;
+import io.kbguard.cluster.addon.StoredAddons;
 import io.kbguard.it.harness.ApiServer;
 import io.kbguard.it.harness.Crd;
 import io.kbguard.it.harness.KbguardServer;
@@ -79,7 +79,9 @@ public final class Stage {
   /** Stores all that the rules read, and returns how many objects that is. */
   public long storeAddons() {
     return objects.stream()
-        .filter(object -> object.is(Kind.CONFIG_MAP) || Stored.KINDS.stream().anyMatch(object::is))
+        .filter(
+            object ->
+                object.is(Kind.CONFIG_MAP) || StoredAddons.KINDS.stream().anyMatch(object::is))
         .flatMap(object -> create(object, "").stream())
         .count();
   }

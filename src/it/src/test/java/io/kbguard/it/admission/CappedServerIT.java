@@ -14,7 +14,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** A server with a heap of 256 MB, and the documented role, which cannot watch ConfigMaps. */
+/** A server with a heap of 256 MB, and the documented role. */
 @Timeout(120)
 class CappedServerIT {
   private static final int AT_ONCE = 8;
@@ -67,10 +67,5 @@ class CappedServerIT {
           .contains("[missing-template]");
     }
     assertThat(server.log()).doesNotContain("OutOfMemoryError", "Internal error");
-  }
-
-  @Test
-  void templatesAreReadAfreshWhereTheyCannotBeWatched() {
-    new Templates(ApiServer.shared(), server, "unwatched").assertThatReviewsFollowTheConfigMap();
   }
 }

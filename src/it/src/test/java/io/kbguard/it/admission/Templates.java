@@ -1,11 +1,9 @@
 package io.kbguard.it.admission;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.kbguard.it.harness.ApiServer;
 import io.kbguard.it.harness.KbguardServer;
-import java.time.Duration;
 
 /** A definition whose script changes between its reviews. */
 record Templates(ApiServer api, KbguardServer server, String name) {
@@ -24,13 +22,13 @@ record Templates(ApiServer api, KbguardServer server, String name) {
   }
 
   void assertThatReviewsFollowTheConfigMap() {
-    staysAt("[missing-template]");
+    assertFinds("[missing-template]");
     store("run.sh", "if then");
-    staysAt("[script-syntax]");
+    assertFinds("[script-syntax]");
     store("other.sh", "true");
-    staysAt("[missing-script]");
+    assertFinds("[missing-script]");
     api.kubectl("delete", "configmap", name).orFail();
-    staysAt("[missing-template]");
+    assertFinds("[missing-template]");
   }
 
   private void store(String file, String text) {
@@ -40,11 +38,7 @@ record Templates(ApiServer api, KbguardServer server, String name) {
         .orFail();
   }
 
-  /** It asks for long enough that a server which may watch has the ConfigMap in its cache. */
-  private void staysAt(String rule) {
-    await()
-        .during(Duration.ofMillis(700))
-        .atMost(Duration.ofSeconds(30))
-        .untilAsserted(() -> assertThat(review()).contains(rule).doesNotContain("judged without"));
+  private void assertFinds(String rule) {
+    assertThat(review()).contains(rule).doesNotContain("judged without");
   }
 }

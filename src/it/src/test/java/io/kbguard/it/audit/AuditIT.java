@@ -3,7 +3,7 @@ package io.kbguard.it.audit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.kbguard.cluster.Api;
+import io.kbguard.cluster.api.Api;
 import io.kbguard.it.guard.RunningEtcd;
 import io.kbguard.it.harness.ApiServer;
 import io.kbguard.it.harness.Crd;

@@ -57,6 +57,38 @@ abstract class OutageCases {
   }
 
   @Test
+  void noMemberGoesWhileTheServerShedsLoadButOtherPodsDo() {
+    db.namespace.runPod("web-0", "labels: {}", "{name: web, image: web}", "127.0.0.1");
+    String eviction = "{apiVersion: policy/v1, kind: Eviction, metadata: {name: web-0}}";
+    Call unguarded = db.namespace.call("POST", "v1", "pods/web-0/eviction", eviction);
+    db.evict(0).isAllowed();
+
+    // The server drops the uploads after 10 s, so a busy machine may need another attempt.
+    Call.patiently()
+        .ignoreExceptionsInstanceOf(IOException.class)
+        .untilAsserted(
+            () -> {
+              try (StalledUploads uploads = new StalledUploads()) {
+                uploads.sendTo(usual);
+                Call.Reply member =
+                    Stream.generate(db.evict(0)::send)
+                        .limit(50)
+                        .filter(reply -> !reply.allowed())
+                        .findFirst()
+                        .orElseThrow(AssertionError::new);
+                Call.Reply other = unguarded.send();
+
+                assertThat(member.status()).isEqualTo(429);
+                assertThat(member.message()).contains("the server is overloaded", "[not-checked]");
+                assertThat(other.allowed()).as("%s", other).isTrue();
+                assertThat(other.warnings()).contains("the server is overloaded");
+              }
+            });
+
+    db.evict(0).isAllowed();
+  }
+
+  @Test
   void noMemberGoesWhileTheApiServerCannotBeReadButRepairsAndOtherPodsDo() throws IOException {
     db.namespace.runPod("web-0", "labels: {}", "{name: web, image: web}", "127.0.0.1");
     db.setReady(2, false);

@@ -146,6 +146,7 @@ class OperationIT {
     "update, , secrets, kbguard, another",
     "create, , secrets, kbguard, ",
     "list, , configmaps, default, ",
+    "list, , configmaps, kb-system, ",
     "create, , pods, default, ",
     "delete, , persistentvolumeclaims, default, ",
     "create, rbac.authorization.k8s.io, clusterrolebindings, , ",

@@ -1,0 +1,390 @@
+package io.kbguard.cluster.api;
+
+import com.google.common.base.Strings;
+import com.google.common.collect.Maps;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
+import io.fabric8.kubernetes.client.dsl.Informable;
+import io.fabric8.kubernetes.client.dsl.NonNamespaceOperation;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import io.fabric8.kubernetes.client.utils.ApiVersionUtil;
+import io.kbguard.rules.model.Kind;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.tree.JsonTrees;
+import java.net.HttpURLConnection;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The API server, with objects as JSON trees, so that fields unknown to kbguard survive. */
+public final class Api implements AutoCloseable {
+  public static final ResourceDefinitionContext DEFINITIONS =
+      type("apps.kubeblocks.io", "v1", "ComponentDefinition", false);
+  public static final ResourceDefinitionContext VERSIONS =
+      type("apps.kubeblocks.io", "v1", "ComponentVersion", false);
+  public static final ResourceDefinitionContext WORKLOADS =
+      type("workloads.kubeblocks.io", "v1", "InstanceSet", true);
+  public static final ResourceDefinitionContext CRDS =
+      type("apiextensions.k8s.io", "v1", "CustomResourceDefinition", false);
+  public static final ResourceDefinitionContext DEPLOYMENTS =
+      type("apps", "v1", "Deployment", true);
+  public static final ResourceDefinitionContext PODS = type("", "v1", "Pod", true);
+  public static final ResourceDefinitionContext CLAIMS =
+      type("", "v1", "PersistentVolumeClaim", true);
+  public static final ResourceDefinitionContext CONFIG_MAPS = type("", "v1", "ConfigMap", true);
+  public static final ResourceDefinitionContext SECRETS = type("", "v1", "Secret", true);
+
+  private static final List<ResourceDefinitionContext> WEBHOOK_CONFIGURATIONS =
+      List.of(
+          type("admissionregistration.k8s.io", "v1", "ValidatingWebhookConfiguration", false),
+          type("admissionregistration.k8s.io", "v1", "MutatingWebhookConfiguration", false));
+
+  // Well inside the 10 s that the API server gives a webhook by default.
+  private static final int REQUEST_TIMEOUT_MILLIS = 4_000;
+  private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(20);
+  // The client doubles this up to five times, so a kind is watched within 3 s of its CRD's arrival.
+  private static final int WATCH_RETRY_MILLIS = 100;
+  private static final long PAGE = 100;
+  private static final Pattern NAME = Pattern.compile("[a-z0-9][a-z0-9.-]*");
+  private static final Set<Integer> OVERTAKEN = Set.of(404, 409);
+
+  private final KubernetesClient client;
+
+  /**
+   * With no {@code kubeconfig}, connects as kubectl would, or else as the pod's service account.
+   */
+  public Api(Optional<Path> kubeconfig) {
+    this(kubeconfig, Optional.empty());
+  }
+
+  /** Connects with one of the kubeconfig's contexts, in place of its current one. */
+  public Api(Optional<Path> kubeconfig, Optional<String> context) {
+    this(kubeconfig, context, REPLY_TIMEOUT);
+  }
+
+  Api(Optional<Path> kubeconfig, Optional<String> context, Duration replyTimeout) {
+    Config base =
+        kubeconfig
+            .map(file -> Config.fromKubeconfig(context.orElse(null), file.toFile()))
+            .orElseGet(() -> Config.autoConfigure(context.orElse(null)));
+    // The client would fall back on the current context, which may be another cluster.
+    if (context.isPresent()
+        && base.getContexts().stream().noneMatch(each -> each.getName().equals(context.get()))) {
+      throw new KubernetesClientException("the kubeconfig has no context " + context.get());
+    }
+    client =
+        new KubernetesClientBuilder()
+            .withConfig(
+                new ConfigBuilder(base)
+                    .withRequestTimeout(REQUEST_TIMEOUT_MILLIS)
+                    .withRequestRetryBackoffLimit(1)
+                    .withWatchReconnectInterval(WATCH_RETRY_MILLIS)
+                    .build())
+            .withHttpClientBuilderConsumer(
+                http ->
+                    http.addOrReplaceInterceptor("reply-timeout", new ReplyTimeout(replyTimeout)))
+            .build();
+  }
+
+  public static ResourceDefinitionContext type(
+      String group, String version, String kind, boolean namespaced) {
+    return new ResourceDefinitionContext.Builder()
+        .withGroup(group)
+        .withVersion(version)
+        .withKind(kind)
+        .withPlural(kind.toLowerCase(Locale.ROOT) + "s")
+        .withNamespaced(namespaced)
+        .build();
+  }
+
+  /** Returns the type of one of an addon's kinds, which have no namespace. */
+  public static ResourceDefinitionContext type(Kind kind) {
+    return type(kind.group(), kind.version(), kind.toString(), false);
+  }
+
+  public static String nameOf(JsonNode object) {
+    return object.at("/metadata/name").asString("");
+  }
+
+  public static String namespaceOf(JsonNode object) {
+    return object.at("/metadata/namespace").asString("");
+  }
+
+  public static String uidOf(JsonNode object) {
+    return object.at("/metadata/uid").asString("");
+  }
+
+  public static Instant createdAt(JsonNode object) {
+    return Instant.parse(
+        object.at("/metadata/creationTimestamp").asString(Instant.EPOCH.toString()));
+  }
+
+  public static boolean isDeleting(JsonNode object) {
+    return object.at("/metadata/deletionTimestamp").isString();
+  }
+
+  /** Returns what a read gives, or nothing if RBAC forbids it. */
+  public static <T> Optional<T> ifAllowed(Supplier<T> read) {
+    try {
+      return Optional.of(read.get());
+    } catch (KubernetesClientException e) {
+      if (e.getCode() == HttpURLConnection.HTTP_FORBIDDEN) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  public KubernetesClient client() {
+    return client;
+  }
+
+  /** Returns the namespace of the current context. */
+  public String defaultNamespace() {
+    return Objects.requireNonNullElse(client.getNamespace(), "default");
+  }
+
+  /** Fails unless the API server replies at all. */
+  public void requireAnswer() {
+    try {
+      client.raw("/version");
+    } catch (KubernetesClientException e) {
+      if (e.getCode() <= 0) {
+        throw e;
+      }
+    }
+  }
+
+  /** A name that no object can have finds nothing, and never becomes part of a URL. */
+  public Optional<JsonNode> get(ResourceDefinitionContext type, String namespace, String name) {
+    if (!NAME.matcher(name).matches()
+        || (type.isNamespaceScoped() && !NAME.matcher(namespace).matches())) {
+      return Optional.empty();
+    }
+    return Optional.ofNullable(in(type, namespace).withName(name).get())
+        .map(object -> json(type, object));
+  }
+
+  /** Returns those of some objects that exist. */
+  public List<JsonNode> getAll(
+      ResourceDefinitionContext type, String namespace, Collection<String> names) {
+    return names.stream().flatMap(name -> get(type, namespace, name).stream()).toList();
+  }
+
+  /** Returns a ConfigMap in the form that the rules read. */
+  public Optional<Resource> configMap(String namespace, String name) {
+    return get(CONFIG_MAPS, namespace, name).map(json -> new Resource(JsonTrees.toNode(json)));
+  }
+
+  /** Lists objects by their labels. {@code namespace} is ignored for a kind that has none. */
+  public List<JsonNode> list(
+      ResourceDefinitionContext type, String namespace, Map<String, String> labels) {
+    List<JsonNode> objects = new ArrayList<>();
+    each(type, namespace, labels, objects::add);
+    return Collections.unmodifiableList(objects);
+  }
+
+  /** Visits the objects of one namespace, or of all, with no more than a page of them in memory. */
+  public void each(
+      ResourceDefinitionContext type, Optional<String> namespace, Consumer<JsonNode> visitor) {
+    each(type, namespace.orElse(""), Map.of(), visitor);
+  }
+
+  private void each(
+      ResourceDefinitionContext type,
+      String namespace,
+      Map<String, String> labels,
+      Consumer<JsonNode> visitor) {
+    var selected =
+        namespace.isEmpty() ? everywhere(type, labels) : in(type, namespace).withLabels(labels);
+    String next = null;
+    do {
+      GenericKubernetesResourceList page =
+          selected.list(new ListOptionsBuilder().withLimit(PAGE).withContinue(next).build());
+      page.getItems().forEach(object -> visitor.accept(json(type, object)));
+      next = page.getMetadata().getContinue();
+    } while (!Strings.isNullOrEmpty(next));
+  }
+
+  /** Starts an informer on the objects with some labels in all namespaces. */
+  public Informer<JsonNode> watch(ResourceDefinitionContext type, Map<String, String> labels) {
+    return watch(type, labels, json -> json);
+  }
+
+  /** The same, but it keeps only what {@code convert} makes of each object. */
+  public <T> Informer<T> watch(
+      ResourceDefinitionContext type, Map<String, String> labels, Function<JsonNode, T> convert) {
+    return watch(type.getPlural(), type, labels, convert);
+  }
+
+  /** The same, with a {@code title} that names the objects in messages. */
+  public <T> Informer<T> watch(
+      String title,
+      ResourceDefinitionContext type,
+      Map<String, String> labels,
+      Function<JsonNode, T> convert) {
+    return inform(title, type, everywhere(type, labels), convert);
+  }
+
+  /** Starts an informer on one object, for which RBAC need grant no more than that name. */
+  public <T> Informer<T> watchOne(
+      ResourceDefinitionContext type,
+      String namespace,
+      String name,
+      Function<JsonNode, T> convert) {
+    return inform(
+        "the " + type.getKind() + " " + name,
+        type,
+        in(type, namespace).withField("metadata.name", name),
+        convert);
+  }
+
+  /** Starts informers on an installation's validating and mutating webhook configuration. */
+  public Map<ResourceDefinitionContext, Informer<JsonNode>> watchWebhookConfigurations(
+      String name) {
+    return Maps.toMap(WEBHOOK_CONFIGURATIONS, type -> watchOne(type, "", name, json -> json));
+  }
+
+  private <T> Informer<T> inform(
+      String title,
+      ResourceDefinitionContext type,
+      Informable<GenericKubernetesResource> source,
+      Function<JsonNode, T> convert) {
+    return new Informer<>(
+        title,
+        source.withLimit(PAGE).runnableInformer(0),
+        client.getKubernetesSerialization(),
+        object -> convert.apply(json(type, object)));
+  }
+
+  /** Lists the objects of a kind in all namespaces. */
+  public List<JsonNode> listEverywhere(ResourceDefinitionContext type, Map<String, String> labels) {
+    return list(type, "", labels);
+  }
+
+  /** Stores a new object. Returns false if there is one of that name. */
+  public boolean create(ResourceDefinitionContext type, JsonNode object) {
+    return unlessOvertaken(() -> in(type, namespaceOf(object)).resource(generic(object)).create());
+  }
+
+  /**
+   * Stores an object in place of the version that it was read at. Returns false if that is gone.
+   */
+  public boolean replace(ResourceDefinitionContext type, JsonNode object) {
+    return unlessOvertaken(() -> in(type, namespaceOf(object)).resource(generic(object)).update());
+  }
+
+  /** Writes the difference. Returns false if there is none, or if the object has changed since. */
+  public boolean update(ResourceDefinitionContext type, JsonNode before, JsonNode after) {
+    ArrayNode patch = JsonNodeFactory.instance.arrayNode().addAll(Patches.diff(before, after));
+    if (patch.isEmpty()) {
+      return false;
+    }
+    patch
+        .addObject()
+        .put("op", "replace")
+        .put("path", "/metadata/resourceVersion")
+        .set("value", before.at("/metadata/resourceVersion"));
+    return unlessOvertaken(
+        () ->
+            resource(type, before)
+                .patch(
+                    new PatchContext.Builder()
+                        .withPatchType(PatchType.JSON)
+                        .withFieldManager("kbguard")
+                        .build(),
+                    patch.toString()));
+  }
+
+  /** Deletes an object, unless it has changed since it was read. */
+  public boolean delete(ResourceDefinitionContext type, JsonNode object) {
+    return unlessOvertaken(
+        () ->
+            resource(type, object)
+                .lockResourceVersion(object.at("/metadata/resourceVersion").asString(""))
+                .delete());
+  }
+
+  private io.fabric8.kubernetes.client.dsl.Resource<GenericKubernetesResource> resource(
+      ResourceDefinitionContext type, JsonNode object) {
+    return in(type, namespaceOf(object)).withName(nameOf(object));
+  }
+
+  private NonNamespaceOperation<
+          GenericKubernetesResource,
+          GenericKubernetesResourceList,
+          io.fabric8.kubernetes.client.dsl.Resource<GenericKubernetesResource>>
+      in(ResourceDefinitionContext type, String namespace) {
+    var all = client.genericKubernetesResources(type);
+    return type.isNamespaceScoped() ? all.inNamespace(namespace) : all;
+  }
+
+  private FilterWatchListDeletable<
+          GenericKubernetesResource,
+          GenericKubernetesResourceList,
+          io.fabric8.kubernetes.client.dsl.Resource<GenericKubernetesResource>>
+      everywhere(ResourceDefinitionContext type, Map<String, String> labels) {
+    return client.genericKubernetesResources(type).inAnyNamespace().withLabels(labels);
+  }
+
+  /** The items of a built-in kind's list do not say what they are. */
+  private JsonNode json(ResourceDefinitionContext type, GenericKubernetesResource object) {
+    return client
+        .getKubernetesSerialization()
+        .convertValue(object, ObjectNode.class)
+        .put(
+            "apiVersion",
+            ApiVersionUtil.joinApiGroupAndVersion(
+                Strings.emptyToNull(type.getGroup()), type.getVersion()))
+        .put("kind", type.getKind());
+  }
+
+  private GenericKubernetesResource generic(JsonNode object) {
+    return client
+        .getKubernetesSerialization()
+        .convertValue(object, GenericKubernetesResource.class);
+  }
+
+  static boolean unlessOvertaken(Runnable write) {
+    try {
+      write.run();
+      return true;
+    } catch (KubernetesClientException e) {
+      if (OVERTAKEN.contains(e.getCode())) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public void close() {
+    client.close();
+  }
+}
