@@ -43,7 +43,7 @@ final class Database {
       }
       // A small bucket lies within the root's page, where each value follows its key.
       ByteBuffer page = read(channel, root * pageSize, pageSize).order(ByteOrder.BIG_ENDIAN);
-      int key = new String(page.array(), ISO_8859_1).indexOf(APPLIED);
+      int key = ISO_8859_1.decode(page.slice(0, pageSize)).toString().indexOf(APPLIED);
       int value = key + APPLIED.length();
       return key >= 0 && value + Long.BYTES <= pageSize && page.getLong(value) < index;
     }

@@ -52,7 +52,7 @@ record Evidence(
     return live.stream()
         .filter(
             cluster ->
-                chosen.isEmpty() || isChosenItself()
+                (chosen.isEmpty() || isChosenItself())
                     ? cluster.isMajorityOf(pods())
                     : cluster.voices().keySet().stream().anyMatch(this::isChosen))
         .findFirst();
