@@ -18,11 +18,13 @@ import io.kbguard.cluster.inject.Manifests;
 import io.kbguard.cluster.inject.VersionImages;
 import io.kbguard.cluster.validate.HelmReleases;
 import io.kbguard.cluster.validate.Validation;
+import io.kbguard.cluster.workload.HeldMembers;
 import io.kbguard.cluster.workload.Outlines;
 import io.kbguard.cluster.workload.PermitKeeper;
 import io.kbguard.cluster.workload.Permits;
 import io.kbguard.cluster.workload.PodAdmission;
 import io.kbguard.cluster.workload.StrandedLearners;
+import io.kbguard.cluster.workload.StrayMembers;
 import io.kbguard.cluster.workload.WorkloadAdmission;
 import io.kbguard.rules.model.Resource;
 import java.util.List;
@@ -73,6 +75,8 @@ public final class ServerContext implements AutoCloseable {
     Informer<JsonNode> pods = Outlines.ofPods(api);
     start(images);
     start(new PermitKeeper(api, permits, workloads, pods));
+    start(new HeldMembers(api, workloads, pods));
+    start(new StrayMembers(api, workloads, pods));
     start(new StrandedLearners(api, workloads, pods));
     start(
         new PeriodicAudit(
