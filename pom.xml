@@ -18,6 +18,7 @@
 
   <modules>
     <module>rules</module>
+    <module>engines</module>
     <module>linter</module>
     <module>ensemble</module>
     <module>cluster</module>
@@ -134,6 +135,11 @@
       <dependency>
         <groupId>io.kbguard</groupId>
         <artifactId>kbguard-rules</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.kbguard</groupId>
+        <artifactId>kbguard-engines</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -24,6 +24,11 @@
       <artifactId>kbguard-webhook</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.kbguard</groupId>
+      <artifactId>kbguard-engines</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <scope>test</scope>

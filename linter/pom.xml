@@ -16,6 +16,11 @@
       <artifactId>kbguard-rules</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.kbguard</groupId>
+      <artifactId>kbguard-engines</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.marcnuri.helm-java</groupId>
       <artifactId>helm-java</artifactId>
     </dependency>

@@ -2,12 +2,16 @@ package io.kbguard.cli;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.kbguard.rules.engine.EngineDescriptor;
+import io.kbguard.rules.engine.EngineVocabulary;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -29,6 +33,8 @@ class ArchitectureTest {
         .ensureAllClassesAreContainedInArchitecture()
         .layer("rules")
         .definedBy("io.kbguard.rules..")
+        .layer("engines")
+        .definedBy("io.kbguard.engines..")
         .layer("ensemble")
         .definedBy("io.kbguard.ensemble..")
         .layer("linter")
@@ -41,6 +47,8 @@ class ArchitectureTest {
         .definedBy("io.kbguard.cli..")
         .whereLayer("cli")
         .mayNotBeAccessedByAnyLayer()
+        .whereLayer("engines")
+        .mayNotBeAccessedByAnyLayer()
         .whereLayer("webhook")
         .mayOnlyBeAccessedByLayers("cli")
         .whereLayer("linter")
@@ -51,7 +59,26 @@ class ArchitectureTest {
         .whereLayer("ensemble")
         .mayOnlyBeAccessedByLayers("cluster", "webhook", "cli")
         .whereLayer("rules")
-        .mayOnlyBeAccessedByLayers("linter", "cluster", "webhook", "cli")
+        .mayOnlyBeAccessedByLayers("engines", "linter", "cluster", "webhook", "cli")
+        .check(CLASSES);
+  }
+
+  @Test
+  void noEngineRefersToAnother() {
+    slices().matching("io.kbguard.engines.(*)..").should().notDependOnEachOther().check(CLASSES);
+  }
+
+  /** {@code lint} loads these for every engine, and must load no client with them. */
+  @Test
+  void whatTheRulesKnowOfAnEngineNeedsNoLibrary() {
+    classes()
+        .that()
+        .implement(EngineDescriptor.class)
+        .or()
+        .implement(EngineVocabulary.class)
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage("java..", "io.kbguard.rules..")
         .check(CLASSES);
   }
 

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import io.kbguard.rules.Phrase;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.lang.reflect.Field;
@@ -76,7 +75,7 @@ class OwnPatternsTest {
     for (JavaClass each :
         new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-            .importPackages("io.kbguard.rules", "io.kbguard.linter")) {
+            .importPackages("io.kbguard.rules", "io.kbguard.linter", "io.kbguard.engines")) {
       addLiterals(each.reflect(), patterns);
       addConstants(each.reflect(), patterns);
     }
@@ -90,7 +89,7 @@ class OwnPatternsTest {
     for (Field field : type.getDeclaredFields()) {
       if (Modifier.isStatic(field.getModifiers()) && field.trySetAccessible()) {
         Object value = field.get(null);
-        if ((value instanceof Phrase phrase ? phrase.pattern() : value) instanceof Pattern found) {
+        if (value instanceof Pattern found) {
           all.put(found.pattern(), found);
         }
       }

@@ -1,15 +1,15 @@
 package io.kbguard.cluster.guard;
 
+import io.kbguard.rules.engine.DetectedEngine;
+import io.kbguard.rules.engine.EngineDescriptor;
+
 import com.google.common.primitives.Ints;
 import io.kbguard.cluster.addon.AddonAssembler;
 import io.kbguard.cluster.addon.StoredAddons;
 import io.kbguard.cluster.api.Api;
 import io.kbguard.ensemble.EngineType;
 import io.kbguard.rules.Severity;
-import io.kbguard.rules.engine.Engine;
-import io.kbguard.rules.engine.Etcd;
 import io.kbguard.rules.engine.Evidence;
-import io.kbguard.rules.engine.ZooKeeper;
 import io.kbguard.rules.model.Catalog;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.Kind;
@@ -102,7 +102,7 @@ final class Profiles {
                 pods.stream()
                     .filter(
                         pod ->
-                            OrdinalBranches.lastWords(trace, fresh.addon(), ordinal(pod), ROLE)
+                            OrdinalBranches.lastWords(trace, ordinal(pod), ROLE)
                                 .equals(Set.of("observer"))))
         .collect(Collectors.toSet());
   }
@@ -118,7 +118,7 @@ final class Profiles {
 
   private static Profile profile(Definition definition) {
     Optional<Definition> source = Optional.of(definition);
-    return Engine.in(definition)
+    return DetectedEngine.in(definition)
         .map(
             found ->
                 new Profile(typeOf(found.engine()), found.evidence().container().name(), source))
@@ -133,10 +133,10 @@ final class Profiles {
         .orElseGet(() -> new Profile(EngineType.OTHER, "", source));
   }
 
-  private static EngineType typeOf(Engine engine) {
-    if (engine instanceof ZooKeeper) {
+  private static EngineType typeOf(EngineDescriptor engine) {
+    if (engine.id().equals("zookeeper")) {
       return EngineType.ZOOKEEPER;
     }
-    return engine instanceof Etcd ? EngineType.ETCD : EngineType.OTHER;
+    return engine.id().equals("etcd") ? EngineType.ETCD : EngineType.OTHER;
   }
 }

@@ -1,8 +1,6 @@
 package io.kbguard.cluster.inject;
 
-import io.kbguard.rules.engine.Etcd;
-import io.kbguard.rules.engine.Evidence;
-import io.kbguard.rules.engine.ZooKeeper;
+import io.kbguard.rules.engine.DetectedEngine;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Container;
 import io.kbguard.rules.model.Definition;
@@ -119,7 +117,8 @@ public final class Injector {
   }
 
   private static Optional<String> engineOf(Definition definition, Container container) {
-    Evidence evidence = Evidence.of(definition, container);
+    List<String> engines =
+        DetectedEngine.in(definition, container).map(found -> found.engine().id()).toList();
     Set<Long> ports =
         container
             .node()
@@ -128,10 +127,10 @@ public final class Injector {
             .collect(Collectors.toSet());
     boolean mountsZooCfg =
         container.mounts().stream().anyMatch(mount -> Layout.pathOf(mount).endsWith("/zoo.cfg"));
-    if (mountsZooCfg || ports.containsAll(ZOOKEEPER_PORTS) || new ZooKeeper().runsIn(evidence)) {
+    if (mountsZooCfg || ports.containsAll(ZOOKEEPER_PORTS) || engines.contains("zookeeper")) {
       return Optional.of("zookeeper");
     }
-    return ports.containsAll(ETCD_PORTS) || new Etcd().runsIn(evidence)
+    return ports.containsAll(ETCD_PORTS) || engines.contains("etcd")
         ? Optional.of("etcd")
         : Optional.empty();
   }

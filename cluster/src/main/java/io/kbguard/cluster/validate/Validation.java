@@ -24,7 +24,6 @@ import io.kbguard.rules.model.Release;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.Sight;
 import io.kbguard.rules.model.Target;
-import io.kbguard.rules.tree.Lists;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -127,14 +126,9 @@ public final class Validation implements Admission {
   /** Returns what is wrong with an object, and with the definitions that take images from it. */
   private List<Finding> findings(Resource subject, Addon addon) {
     List<Resource> served =
-        Lists.map(
-            Lists.flatMap(addon.releases(subject), Release::definitions), Definition::resource);
+        addon.releases(subject).stream().map(Release::definitions).flatMap(List::stream).map(Definition::resource).toList();
     Checker checker = stored.checker();
-    return Lists.filter(
-        Lists.flatMap(
-            Lists.distinct(Lists.concat(List.of(subject), served)),
-            each -> checker.check(each, addon)),
-        finding -> finding.concerns(subject));
+    return Stream.concat(List.of(subject).stream(), served.stream()).distinct().flatMap(each -> checker.check(each, addon).stream()).filter(finding -> finding.concerns(subject)).toList();
   }
 
   private Addon inRelease(Resource subject, Optional<Resource> old, HelmRevision revision) {
@@ -183,7 +177,7 @@ public final class Validation implements Admission {
       }
       Catalog readable =
           new Catalog(
-              Lists.filter(stored.definitions(), each -> hidden.stream().noneMatch(each::is)));
+              stored.definitions().stream().filter(each -> hidden.stream().noneMatch(each::is)).toList());
       String kinds = hidden.stream().map(Kind::plural).collect(Collectors.joining(", "));
       return new Disclosure(
               subject,
@@ -202,11 +196,9 @@ public final class Validation implements Admission {
     }
 
     private List<Finding> findingsIn(Catalog catalog, Resource subject, Optional<Resource> old) {
-      return Lists.filter(
-          findings(subject, addons.around(subject, catalog, this::configMap, Sight.CLUSTER, old)),
-          finding ->
+      return findings(subject, addons.around(subject, catalog, this::configMap, Sight.CLUSTER, old)).stream().filter(finding ->
               !(finding.rule().equals("missing-template")
-                  && unread.contains(finding.place().node().text())));
+                  && unread.contains(finding.place().node().text()))).toList();
     }
 
     private Optional<Resource> configMap(String namespace, String name) {

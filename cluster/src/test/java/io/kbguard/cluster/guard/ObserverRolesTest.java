@@ -27,7 +27,7 @@ class ObserverRolesTest {
         .mapToObj(
             n ->
                 OrdinalBranches.lastWords(
-                    trace, definition.addon(), n, Pattern.compile("participant|observer")))
+                    trace, n, Pattern.compile("participant|observer")))
         .map(words -> String.join("/", new TreeSet<>(words)))
         .collect(Collectors.joining(" "));
   }

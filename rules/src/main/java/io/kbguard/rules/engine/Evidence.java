@@ -1,12 +1,9 @@
 package io.kbguard.rules.engine;
 
-import io.kbguard.rules.Phrase;
 import io.kbguard.rules.model.Container;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.shell.Site;
 import io.kbguard.rules.shell.Trace;
-import io.kbguard.rules.tree.Facts;
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -28,26 +25,23 @@ public record Evidence(Container container, List<String> images, Trace start, Li
     List<String> images =
         borrows
             ? List.of()
-            : Lists.distinct(Lists.map(definition.imagesOf(container), Evidence::lastPart));
+            : definition.imagesOf(container).stream().map(Evidence::lastPart).distinct().toList();
     List<Node> files = List.copyOf(Site.of(definition, container).files().values());
     return new Evidence(container, images, Trace.ofStart(definition, container), files);
   }
 
   private static String lastPart(String image) {
-    return Facts.about(image).get(NO_NAME, () -> NO_NAME.matcher(image).replaceAll(""));
+    return NO_NAME.matcher(image).replaceAll("");
   }
 
-  boolean hasImage(Pattern name) {
-    return Lists.any(images, image -> name.matcher(image).matches());
+  /** Whether a pattern matches the whole name of one of the images. */
+  public boolean hasImage(Pattern name) {
+    return images.stream().anyMatch(name.asMatchPredicate());
   }
 
-  boolean runs(Phrase command) {
-    return !start
-        .pick(
-            command,
-            (trace, wanted) ->
-                trace.work().filter(step -> wanted.isIn(String.join(" ", step.words()))).limit(1))
-        .isEmpty();
+  /** Whether a pattern is found in a command that the container's start may run. */
+  public boolean runs(Pattern command) {
+    return start.work().map(step -> String.join(" ", step.words())).anyMatch(command.asPredicate());
   }
 
   /** Returns the mounted files that are not scripts. */
@@ -56,8 +50,8 @@ public record Evidence(Container container, List<String> images, Trace start, Li
         .filter(file -> !file.key().endsWith(".sh") && !file.text().startsWith("#!"));
   }
 
-  boolean hasConfig(Phrase setting) {
-    return configs()
-        .anyMatch(file -> Facts.about(file.text()).get(setting, () -> setting.isIn(file.text())));
+  /** Whether a pattern is found in a mounted file that is not a script. */
+  public boolean hasConfig(Pattern setting) {
+    return configs().map(Node::text).anyMatch(setting.asPredicate());
   }
 }

@@ -2,8 +2,6 @@ package io.kbguard.rules.engine;
 
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.Var;
-import io.kbguard.rules.tree.Facts;
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import java.util.LinkedHashSet;
@@ -18,7 +16,6 @@ import java.util.stream.Stream;
 
 /** Finds lists of members in the text of a template, a script or a value. */
 public final class PeerTemplates {
-  private static final int WORTH_REMEMBERING = 200;
   private static final int MAX_MATCHES = 1_000;
   private static final Pattern ACTION =
       Pattern.compile("\\{\\{(?!-?\\s*/\\*)(?:[^}]++|}(?!}))*+}}");
@@ -63,7 +60,7 @@ public final class PeerTemplates {
   }
 
   private static List<MatchResult> actions(String text) {
-    return Facts.about(text).get(ACTION, () -> ACTION.matcher(text).results().toList());
+    return ACTION.matcher(text).results().toList();
   }
 
   /** Pod 0 as a seed address is no list, whether it is picked at once or through a variable. */
@@ -115,10 +112,7 @@ public final class PeerTemplates {
 
   /** Returns the list of pods that the text spells out, if it names pod 0 and pod 1. */
   public static Optional<FixedList> fixedList(Node text) {
-    List<MatchResult> hosts = matches(POD_HOST, "-1.", text);
-    if (hosts.isEmpty()) {
-      return Optional.empty();
-    }
+    List<MatchResult> hosts = matches(POD_HOST, text).toList();
     Set<String> ordinals = hosts.stream().map(host -> host.group(1)).collect(Collectors.toSet());
     return ordinals.containsAll(Set.of("0", "1"))
         ? Optional.of(
@@ -137,25 +131,6 @@ public final class PeerTemplates {
   /** Returns the matches that are not commented out. */
   public static Stream<MatchResult> matches(Pattern pattern, Node node) {
     String text = node.text();
-    return text.length() < WORTH_REMEMBERING
-        ? search(pattern, text)
-        : Facts.about(text).get(pattern, () -> search(pattern, text).toList()).stream();
-  }
-
-  /** The same, if the text holds a hint. Few texts do, and that is quick to tell. */
-  public static List<MatchResult> matches(Pattern pattern, String hint, Node node) {
-    String text = node.text();
-    if (text.length() < WORTH_REMEMBERING && !text.contains(hint)) {
-      return Lists.empty();
-    }
-    return Facts.about(text)
-        .get(
-            List.of(pattern, hint),
-            () ->
-                text.contains(hint) ? Lists.copyOf(search(pattern, text).toList()) : Lists.empty());
-  }
-
-  private static Stream<MatchResult> search(Pattern pattern, String text) {
     return pattern
         .matcher(text)
         .results()

@@ -1,7 +1,6 @@
 package io.kbguard.rules.membership;
 
 import io.kbguard.rules.Findings;
-import io.kbguard.rules.Phrase;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.shell.Blame;
@@ -33,15 +32,10 @@ public final class ActionSwallowsFailure implements EntryRule {
           "switchover", "the switchover is reported as done while the leader has not moved",
           "shardAdd", "the shard counts as added although it is not, and nothing retries",
           "shardRemove", "the shard is deleted while the engine still uses it");
-  private static final Phrase COMPLAINT =
-      new Phrase(
+  private static final Pattern COMPLAINT =
+      Pattern.compile(
           "(?i)\\b(fail(ed|ure|s)?|error|unable to|could not|cannot|timed out|(un|not |no"
-              + " )(reachable|available))\\b",
-          "fail",
-          "error",
-          "able",
-          "not",
-          "timed");
+              + " )(reachable|available))\\b");
   private static final Pattern EXCUSE =
       Pattern.compile(
           "(?i)already|not found|no need|nothing to|not a"
@@ -105,9 +99,9 @@ public final class ActionSwallowsFailure implements EntryRule {
               "give it its commands (a wrong path in `.Files.Get` yields no text), or remove the"
                   + " action"));
     }
-    List<Step> discarded = trace.pick(each -> discarded(waitedFor(each)).stream());
+    List<Step> discarded = discarded(waitedFor(trace)).stream().toList();
     return discarded.isEmpty()
-        ? trace.pick(each -> onlyLogged(waitedFor(each)).stream()).stream()
+        ? onlyLogged(waitedFor(trace)).stream()
             .map(
                 step ->
                     new Fault(
@@ -212,10 +206,10 @@ public final class ActionSwallowsFailure implements EntryRule {
 
   private static boolean isComplaint(Step step) {
     boolean prints = step.isLogging() || (step.followed() && LOGGER.matcher(step.program()).find());
-    if (!prints || step.reach().isCertain() || !COMPLAINT.mayBeIn(Work.written(step))) {
+    if (!prints || step.reach().isCertain()) {
       return false;
     }
     String message = NO_MESSAGE.matcher(Work.written(step)).replaceAll("");
-    return COMPLAINT.isIn(message) && !EXCUSE.matcher(message).find();
+    return COMPLAINT.matcher(message).find() && !EXCUSE.matcher(message).find();
   }
 }

@@ -1,9 +1,9 @@
 package io.kbguard.rules.membership;
 
 import io.kbguard.rules.Findings;
-import io.kbguard.rules.Phrase;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
+import io.kbguard.rules.engine.EngineTerm;
 import io.kbguard.rules.engine.PeerTemplates;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.shell.Blame;
@@ -12,35 +12,25 @@ import io.kbguard.rules.shell.Entry;
 import io.kbguard.rules.shell.Run;
 import io.kbguard.rules.shell.Script;
 import io.kbguard.rules.shell.Step;
-import io.kbguard.rules.shell.Trace;
-import io.kbguard.rules.tree.Facts;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiPredicate;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A pod that a scale-out adds starts as the founder of a new cluster. */
 public final class BootstrapOnJoin implements Rule.OfDefinitions {
-  private static final Phrase NEW_STATE =
-      new Phrase("(?i)initial[-_]cluster[-_]state(?=[\"']?[:= ] *+[\"']?new\\b)", "initial");
+  private static final Pattern NEW_STATE =
+      Pattern.compile("(?i)" + EngineTerm.NEW_CLUSTER_STATE.regex());
   private static final Pattern EXISTING =
       Pattern.compile("(?i)state[^\n]{0,80}?\\bexisting\\b|[=\"']existing\\b(?! )|\\S+ existing$");
-  private static final Phrase FOUNDS =
-      new Phrase(
-          "(?im)--(wsrep[-_]new[-_]cluster|force-new-cluster|cluster-init)(?![\\w-]|=false)|\\bgalera_new_cluster\\b|wsrep[-_]cluster[-_]address(?="
-              + " *+= *+[\"']?gcomm://[\"']?( |$))|group[-_]replication[-_]bootstrap[-_]group(?="
-              + " *+= *+(on|1|true)\\b)",
-          "wsrep",
-          "new-cluster",
-          "cluster-init",
-          "galera",
-          "bootstrap");
+  private static final Pattern FOUNDS =
+      Pattern.compile("(?im)" + EngineTerm.FOUNDS_CLUSTER.regex());
 
   @Override
   public String id() {
@@ -96,9 +86,7 @@ public final class BootstrapOnJoin implements Rule.OfDefinitions {
     List<Step> steps =
         pick(
             startUp,
-            EXISTING,
-            (step, any) ->
-                tellsToJoin(step) || mayReplace(step) || step.text().contains("cluster-state"));
+            step -> tellsToJoin(step) || mayReplace(step) || step.text().contains("cluster-state"));
     Optional<Step> told =
         steps.stream().filter(BootstrapOnJoin::tellsToJoin).reduce((first, last) -> last);
     if (told.isEmpty() && texts.allMatch(text -> PeerTemplates.find(EXISTING, text).isEmpty())) {
@@ -122,18 +110,11 @@ public final class BootstrapOnJoin implements Rule.OfDefinitions {
   }
 
   /** Returns the commands of a new pod that pass a test. */
-  private static <T> List<Step> pick(List<Entry> startUp, T value, BiPredicate<Step, T> test) {
+  private static List<Step> pick(List<Entry> startUp, Predicate<Step> test) {
     return startUp.stream()
-        .flatMap(entry -> entry.trace().onNewPod().pick(new Commands<>(value, test)).stream())
+        .flatMap(entry -> entry.trace().onNewPod().steps().stream())
+        .filter(step -> !step.followed() && test.test(step))
         .toList();
-  }
-
-  private record Commands<T>(T value, BiPredicate<Step, T> test)
-      implements Function<Trace, Stream<Step>> {
-    @Override
-    public Stream<Step> apply(Trace trace) {
-      return trace.steps().stream().filter(step -> !step.followed() && test.test(step, value));
-    }
   }
 
   /** Finds a later step that always replaces the edited file, if none carries the setting over. */
@@ -154,16 +135,14 @@ public final class BootstrapOnJoin implements Rule.OfDefinitions {
   }
 
   /** A setting that came out of a variable may have other values in other branches. */
-  private static Optional<Setting> inCommands(Phrase form, List<Entry> startUp) {
-    return pick(
-            startUp, form, (step, wanted) -> step.reach().isCertain() && wanted.isIn(step.text()))
+  private static Optional<Setting> inCommands(Pattern form, List<Entry> startUp) {
+    return pick(startUp, step -> step.reach().isCertain() && form.matcher(step.text()).find())
         .stream()
         .filter(
             step -> !step.isLogging() && !step.isTest() && !step.program().matches("sed|[ef]?grep"))
         .flatMap(
             step ->
-                form.pattern()
-                    .matcher(step.text())
+                form.matcher(step.text())
                     .results()
                     .filter(match -> Work.written(step).contains(match.group()))
                     .map(match -> new Setting(match.group(), step.place())))
@@ -174,17 +153,17 @@ public final class BootstrapOnJoin implements Rule.OfDefinitions {
     return Stream.concat(
             definition.spec().each("vars"),
             definition.containers().stream().flatMap(each -> each.node().each("env")))
-        .filter(env -> NEW_STATE.isIn(env.get("name").text() + "=" + env.get("value").text()))
+        .filter(
+            env -> NEW_STATE.matcher(env.get("name").text() + "=" + env.get("value").text()).find())
         .map(env -> new Setting(env.get("name").text(), Place.of(env.get("value"))))
         .findFirst();
   }
 
-  private static Optional<Setting> inConfigs(Phrase form, List<Node> configs) {
+  private static Optional<Setting> inConfigs(Pattern form, List<Node> configs) {
     return configs.stream()
-        .filter(file -> Facts.about(file.text()).get(form, () -> form.isIn(file.text())))
         .flatMap(
             file ->
-                PeerTemplates.matches(form.pattern(), file)
+                PeerTemplates.matches(form, file)
                     .map(
                         match ->
                             new Setting(
@@ -196,8 +175,7 @@ public final class BootstrapOnJoin implements Rule.OfDefinitions {
   private static boolean isRewritten(Setting setting, List<Entry> startUp) {
     String name = setting.name().replace('-', '_');
     return setting.place().node().text().contains("else")
-        || !pick(startUp, name, (step, wanted) -> step.text().replace('-', '_').contains(wanted))
-            .isEmpty();
+        || !pick(startUp, step -> step.text().replace('-', '_').contains(name)).isEmpty();
   }
 
   private static void report(Setting setting, String why, Findings findings) {

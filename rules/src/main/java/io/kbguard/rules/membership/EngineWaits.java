@@ -1,7 +1,8 @@
 package io.kbguard.rules.membership;
 
 import io.kbguard.rules.Severity;
-import io.kbguard.rules.engine.Engine;
+import io.kbguard.rules.engine.DetectedEngine;
+import io.kbguard.rules.engine.EngineDescriptor;
 import io.kbguard.rules.engine.Evidence;
 import io.kbguard.rules.engine.PeerTemplates;
 import io.kbguard.rules.membership.WaitsFor.Fault;
@@ -12,13 +13,10 @@ import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.model.Var;
 import io.kbguard.rules.shell.Step;
-import io.kbguard.rules.shell.Trace;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -28,12 +26,14 @@ final class EngineWaits {
   private static final String JOIN_STEP = "have kbguard inject its join step";
 
   private final Definition definition;
-  private final Engine engine;
+  private final DetectedEngine detected;
+  private final EngineDescriptor engine;
   private final Evidence evidence;
   private final ScriptWaits scripts;
 
-  EngineWaits(Definition definition, Engine.Found found, ScriptWaits scripts) {
+  EngineWaits(Definition definition, DetectedEngine found, ScriptWaits scripts) {
     this.definition = definition;
+    this.detected = found;
     this.engine = found.engine();
     this.evidence = found.evidence();
     this.scripts = scripts;
@@ -58,7 +58,7 @@ final class EngineWaits {
   }
 
   private void addPeerFile(WaitsFor graph, Pattern entry) {
-    List<Node> files = engine.peerFiles(evidence);
+    List<Node> files = detected.peerFiles();
     if (listsPeersAtStart(entry) || files.stream().anyMatch(this::isCurrent)) {
       return;
     }
@@ -97,13 +97,13 @@ final class EngineWaits {
         .filter(
             env ->
                 PeerTemplates.fixedList(env.get("value")).isPresent()
-                    && env.get("name").text().equals("ZOO_SERVERS"))
+                    && engine.peerVariable().filter(env.get("name").text()::equals).isPresent())
         .filter(env -> !coversEveryReplica(env.get("value")))
         .forEach(
             env ->
                 addFrozen(
                     graph,
-                    "`ZOO_SERVERS`",
+                    "`" + env.get("name").text() + "`",
                     "has a fixed list of members",
                     "build the list from a `podFQDNs` variable",
                     Severity.ERROR,
@@ -131,19 +131,16 @@ final class EngineWaits {
 
   /** Whether a script writes the entries itself, so that the mounted file decides nothing. */
   private boolean listsPeersAtStart(Pattern entry) {
-    return scripts.startUp().stream()
-        .anyMatch(trace -> !trace.pick(entry, EngineWaits::listing).isEmpty());
+    List<Step> steps = scripts.startUp().stream().flatMap(trace -> trace.steps().stream()).toList();
+    return steps.stream().anyMatch(step -> writesEntry(step, entry))
+        || steps.stream()
+            .map(step -> step.place().node())
+            .distinct()
+            .anyMatch(this::setsPeerVariable);
   }
 
-  private static Stream<Step> listing(Trace trace, Pattern entry) {
-    Set<Node> searched = new HashSet<>();
-    return trace.steps().stream()
-        .filter(
-            step ->
-                writesEntry(step, entry)
-                    || (searched.add(step.place().node())
-                        && step.place().node().text().contains("ZOO_SERVERS=")))
-        .limit(1);
+  private boolean setsPeerVariable(Node script) {
+    return engine.peerVariable().filter(name -> script.text().contains(name + "=")).isPresent();
   }
 
   /** A search for an entry writes none, and neither does a message that gives it no address. */
@@ -175,14 +172,13 @@ final class EngineWaits {
       Severity severity,
       Optional<Kind> unless) {
     String need = engine.name() + " does not start until " + file + " lists the new member";
-    boolean injectable = !engine.name().startsWith("ClickHouse");
     graph.add(
         Stage.PROCESS_STARTS,
         Stage.MEMBER_LISTED,
         need + ", and that " + why,
         fault(
             need + ", and that " + why,
-            cure + (injectable ? "; or " + JOIN_STEP : ""),
+            cure + (engine.hasJoinStep() ? "; or " + JOIN_STEP : ""),
             evidence.container().node(),
             severity,
             unless));

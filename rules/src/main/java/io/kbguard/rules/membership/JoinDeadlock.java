@@ -3,7 +3,7 @@ package io.kbguard.rules.membership;
 import io.kbguard.rules.Findings;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
-import io.kbguard.rules.engine.Engine;
+import io.kbguard.rules.engine.DetectedEngine;
 import io.kbguard.rules.membership.WaitsFor.Edge;
 import io.kbguard.rules.membership.WaitsFor.Fault;
 import io.kbguard.rules.membership.WaitsFor.Stage;
@@ -90,7 +90,7 @@ public final class JoinDeadlock implements Rule.OfDefinitions {
     }
     if (waitsForPod(join) || (onNewPod && !definition.initContainers().isEmpty())) {
       ScriptWaits scripts = new ScriptWaits(definition, join);
-      Optional<Engine.Found> engine = Engine.in(definition);
+      Optional<DetectedEngine> engine = DetectedEngine.in(definition);
       engine.ifPresent(found -> new EngineWaits(definition, found, scripts).addTo(graph));
       // The join step enters the live list only where the engine keeps no file of its own.
       boolean stepLists =

@@ -10,8 +10,8 @@ import io.kbguard.rules.shell.Trace;
 import io.kbguard.rules.tree.Node;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Finds a role probe that names the leading role whenever it gets no other answer. */
 final class LeaderByDefault {
@@ -27,8 +27,7 @@ final class LeaderByDefault {
             .filter(role -> roles.size() > 1 && role.get("updatePriority").isPresent())
             .map(role -> role.get("name").text())
             .orElse("");
-    probe.trace().pick(leader, LeaderByDefault::fallback).stream()
-        .findFirst()
+    fallback(probe.trace(), leader)
         .ifPresent(
             step ->
                 Blame.at(
@@ -44,7 +43,7 @@ final class LeaderByDefault {
                     .help("match the leader's reply too, and fail on any other"));
   }
 
-  private static Stream<Step> fallback(Trace probe, String leader) {
+  private static Optional<Step> fallback(Trace probe, String leader) {
     return probe
         .live()
         .takeWhile(
@@ -54,7 +53,7 @@ final class LeaderByDefault {
                     && !(step.demand().blocks() && Work.isWork(step)))
         .filter(step -> step.isLogging() && step.text().endsWith(" " + leader))
         .filter(step -> isFallback(step.reach()))
-        .limit(1);
+        .findFirst();
   }
 
   /** Whether all that leads here is that a command's output was not one of some values. */

@@ -1,6 +1,6 @@
 package io.kbguard.rules.membership;
 
-import io.kbguard.rules.Phrase;
+import io.kbguard.rules.engine.EngineTerm;
 import io.kbguard.rules.model.Action;
 import io.kbguard.rules.shell.Step;
 import io.kbguard.rules.shell.Step.Demand;
@@ -18,27 +18,15 @@ final class MembershipCommands {
       "(?:member|node|peer|server|voter|learner|replica|instance|follower|observer)s?";
   private static final String WRITE =
       "(\\b(POST|PUT)\\b|XPOST|XPUT|curl\\b(?!.{0,400}--get).{0,200}? (-d|--data\\S*) )";
-  private static final Phrase ADDS =
-      new Phrase(
-          "(?i)"
-              + anyOf(
-                      "\\b" + MEMBER + "[ _/-]?add\\b",
-                      "\\badd[ _/-]?" + MEMBER + "\\b",
-                      "\\breconfig\\b.{0,200}?\\badd\\b",
-                      "cluster meet\\b",
-                      "\\brs\\.add\\b",
-                      "(?<![a-z])(join|register|enrol+)(?![a-z(]|\\.[a-z])",
-                      WRITE + ".{0,300}?/" + MEMBER + "\\b",
-                      "/" + MEMBER + "\\b.{0,300}?" + WRITE)
-                  .pattern(),
-          "add",
-          "meet",
-          "join",
-          "register",
-          "enrol",
-          "post",
-          "put",
-          "curl");
+  private static final Pattern ADDS =
+      anyOf(
+          "\\b" + MEMBER + "[ _/-]?add\\b",
+          "\\badd[ _/-]?" + MEMBER + "\\b",
+          EngineTerm.ADDS_VOTER.regex(),
+          EngineTerm.ADDS_MEMBER.regex(),
+          "(?<![a-z])(join|register|enrol+)(?![a-z(]|\\.[a-z])",
+          WRITE + ".{0,300}?/" + MEMBER + "\\b",
+          "/" + MEMBER + "\\b.{0,300}?" + WRITE);
   private static final Pattern ADMITS = anyOf("\\b(add|admit|attach|accept|invite|promote)\\b");
   private static final Pattern ACCOUNTS = anyOf("\\b(acl|account|user|grant|schema|table)s?\\b");
   // A variable's name and a query's JOIN say nothing of what a command does.
@@ -54,10 +42,12 @@ final class MembershipCommands {
               + "[ _-](list|ls)\\b"
               + "|\\blist[ _-]"
               + MEMBER
-              + "|cluster[ _-]status|\\brs\\.(status|conf)|keeper/config"
-              + "|\\bconf\\b.{0,40}\\bnc\\b|zkCli\\S* .{0,80}\\bconfig\\b|voting_view");
+              + "|cluster[ _-]status|"
+              + EngineTerm.LISTS_MEMBERS.regex()
+              + "|"
+              + EngineTerm.MEMBER_LIST_PATH.regex());
   private static final Pattern OWN_POD =
-      Pattern.compile("HOSTNAME|\\bhostname\\b|POD_(NAME|IP|FQDN)\\b|myid\\b");
+      Pattern.compile("HOSTNAME|\\bhostname\\b|POD_(NAME|IP|FQDN)\\b|" + EngineTerm.OWN_ID.regex());
   // The filters that fail when they find nothing.
   private static final Pattern FILTER =
       Pattern.compile("(\\S*/)?([ef]?grep |jq .*(-[a-z]*e\\b|--exit)|awk .*\\bexit\\b|test |\\[)");
@@ -69,7 +59,9 @@ final class MembershipCommands {
   // Neither a variable's name nor a local file is a question to the engine.
   private static final Pattern NO_QUESTION =
       Pattern.compile(
-          "\\$\\{\\w+}|(?<![^\\s(])/(?!(zoo)?keeper/config)\\S*/|\\b(cat|kubectl|getent|nslookup|dig)"
+          "\\$\\{\\w+}|(?<![^\\s(])/(?!"
+              + EngineTerm.MEMBER_LIST_PATH.regex()
+              + ")\\S*/|\\b(cat|kubectl|getent|nslookup|dig)"
               + " [^|;)]*");
   private static final Pattern FILE_TOOL = Pattern.compile("[ef]?grep|test|\\[\\[?|cat|ls|stat");
 
@@ -84,14 +76,13 @@ final class MembershipCommands {
 
   /** Whether a trace runs something that adds a member to the engine's list. */
   static boolean addsMember(Trace trace) {
-    return !trace.pick(each -> each.work().filter(MembershipCommands::adds).limit(1)).isEmpty();
+    return trace.work().anyMatch(MembershipCommands::adds);
   }
 
   private static boolean adds(Step step) {
     String text = step.text();
     return !UTILITY.matcher(step.program()).matches()
-        && ((ADDS.mayBeIn(text) && ADDS.isIn(NO_VERB.matcher(text).replaceAll("x")))
-            || admits(text));
+        && (ADDS.matcher(NO_VERB.matcher(text).replaceAll("x")).find() || admits(text));
   }
 
   /** A vaguer verb is enough where the joining pod is its object. */
@@ -104,7 +95,7 @@ final class MembershipCommands {
   /** Whether an action that is no command, but a call, names a join. */
   static boolean callsJoin(Action action) {
     Node http = action.node().get("http");
-    return ADDS.isIn(http.get("method").text() + " " + http.get("path").text())
+    return ADDS.matcher(http.get("method").text() + " " + http.get("path").text()).find()
         || action.node().get("grpc", "method").text().matches("(?i).*(join|add).*");
   }
 

@@ -7,7 +7,6 @@ import io.kbguard.rules.model.Line;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.SemVer;
 import io.kbguard.rules.model.Target;
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
 import java.util.Optional;
@@ -83,7 +82,7 @@ enum Refresh {
     if (renderers.isEmpty()) {
       return renderers;
     }
-    List<String> files = Lists.map(template.files(definition.addon()), Node::key);
+    List<String> files = template.files(definition.addon()).stream().map(Node::key).toList();
     boolean unseen = template.configMap(definition.addon()).isEmpty();
     return renderers.stream()
         .flatMap(spec -> spec.each("configs"))
@@ -96,12 +95,13 @@ enum Refresh {
   }
 
   private static boolean hasParametersDefinition(Definition definition, FileTemplate template) {
-    return Lists.any(
-        covering(definition, Kind.PARAMETERS_DEFINITION),
-        spec -> spec.get("templateName").text().equals(template.name()));
+    return covering(definition, Kind.PARAMETERS_DEFINITION).stream()
+        .anyMatch(spec -> spec.get("templateName").text().equals(template.name()));
   }
 
   private static List<Node> covering(Definition definition, Kind kind) {
-    return Lists.map(definition.addon().covering(kind, definition.name()), Resource::spec);
+    return definition.addon().covering(kind, definition.name()).stream()
+        .map(Resource::spec)
+        .toList();
   }
 }

@@ -17,8 +17,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** The edges that a pod's own scripts and probes add, whatever the engine. */
 final class ScriptWaits {
@@ -26,22 +24,6 @@ final class ScriptWaits {
       Set.of("postStart", "startupProbe", "readinessProbe", "dataLoad");
 
   private record Runner(Stage stage, String title, Container container, Trace trace) {}
-
-  /**
-   * Picks the steps that wait for the pod's own entry, if {@code listing}, or for one of some
-   * files.
-   */
-  private record Awaited(boolean startsEngine, boolean listing, Set<String> markers)
-      implements Function<Trace, Stream<Step>> {
-    @Override
-    public Stream<Step> apply(Trace trace) {
-      return MembershipCommands.gates(trace, startsEngine)
-          .filter(
-              step ->
-                  (listing && MembershipCommands.looksForItself(step))
-                      || MembershipCommands.awaitedFile(step, markers).isPresent());
-    }
-  }
 
   private final List<Runner> runners = new ArrayList<>();
   private final List<Trace> startUp;
@@ -112,8 +94,8 @@ final class ScriptWaits {
       startUp.forEach(trace -> outputs(trace).forEach(markers::remove));
     }
     for (Runner runner : runners) {
-      Awaited awaited = new Awaited(runner.stage() == Stage.PROCESS_STARTS, onlyJoinLists, markers);
-      for (Step step : runner.trace().pick(awaited)) {
+      boolean startsEngine = runner.stage() == Stage.PROCESS_STARTS;
+      for (Step step : MembershipCommands.gates(runner.trace(), startsEngine).toList()) {
         if (onlyJoinLists && MembershipCommands.looksForItself(step)) {
           add(graph, runner, step, Stage.MEMBER_LISTED, "the pod's own entry in the member list");
         }
@@ -127,12 +109,7 @@ final class ScriptWaits {
   }
 
   private static List<String> outputs(Trace trace) {
-    return trace
-        .pick(
-            each ->
-                each.steps().stream()
-                    .filter(step -> step.outputs().stream().anyMatch(path -> path.startsWith("/"))))
-        .stream()
+    return trace.steps().stream()
         .flatMap(step -> step.outputs().stream())
         .filter(path -> path.startsWith("/"))
         .toList();

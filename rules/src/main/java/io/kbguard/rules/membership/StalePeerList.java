@@ -3,7 +3,7 @@ package io.kbguard.rules.membership;
 import io.kbguard.rules.Findings;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
-import io.kbguard.rules.engine.Engine;
+import io.kbguard.rules.engine.DetectedEngine;
 import io.kbguard.rules.engine.PeerTemplates;
 import io.kbguard.rules.model.Container;
 import io.kbguard.rules.model.Definition;
@@ -75,8 +75,8 @@ public final class StalePeerList implements Rule.OfDefinitions {
 
   private static boolean isKeptByJoinStep(Definition definition, Node file) {
     return definition.hasJoinStep()
-        && Engine.in(definition)
-            .filter(found -> found.engine().peerFiles(found.evidence()).contains(file))
+        && DetectedEngine.in(definition)
+            .filter(found -> found.peerFiles().contains(file))
             .isPresent();
   }
 

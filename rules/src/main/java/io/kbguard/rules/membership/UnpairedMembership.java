@@ -1,10 +1,12 @@
 package io.kbguard.rules.membership;
 
 import io.kbguard.rules.Findings;
-import io.kbguard.rules.Phrase;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
-import io.kbguard.rules.engine.Engine;
+import io.kbguard.rules.engine.DetectedEngine;
+import io.kbguard.rules.engine.EngineTerm;
+import io.kbguard.rules.engine.EngineVocabulary;
+import io.kbguard.rules.engine.MemberExclusion;
 import io.kbguard.rules.engine.PeerTemplates;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.shell.Blame;
@@ -13,8 +15,9 @@ import io.kbguard.rules.shell.Entry;
 import io.kbguard.rules.shell.Step;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A membership action whose lasting effect the opposite direction does not match. */
 public final class UnpairedMembership implements Rule.OfDefinitions {
@@ -23,36 +26,19 @@ public final class UnpairedMembership implements Rule.OfDefinitions {
           "(?i)quorum[._]voters|\\b(static|fixed)\\b.{0,40}\\b(quorum|voters?|members)");
   private static final Pattern ADDS_VOTER =
       Pattern.compile(
-          "(?i)\\b(member|peer|voter)[ _-]add\\b|\\badd["
-              + " _-](member|peer|voter)\\b|\\breconfig\\b.{0,200}?\\badd\\b|\\brs\\.add\\b");
+          "(?i)\\b(member|peer|voter)[ _-]add\\b|\\badd[ _-](member|peer|voter)\\b|"
+              + EngineTerm.ADDS_VOTER.regex());
 
-  /** A mark by which a leave keeps a name out of use, and how a command would lift it. */
-  private record Ban(String name, Phrase sets, Phrase lifts) {
-    static Ban of(String name, String sets, String lifts, String... hints) {
-      return new Ban(name, new Phrase("(?is)" + sets, hints), new Phrase("(?is)" + lifts, hints));
-    }
-  }
-
-  private static final List<Ban> BANS =
-      List.of(
-          Ban.of(
-              "an allocation exclusion",
-              "allocation\\.exclude\\._(name|host|ip)",
-              "allocation\\.exclude\\._\\w++[\\\\\" ]*+:[\\\\"
-                  + " ]*+(null|\"\\\\?\")|allocation\\.exclude.{0,2000}DELETE",
-              "exclude"),
-          Ban.of(
-              "a voting exclusion",
-              "POST.{0,300}voting_config_exclusions",
-              "DELETE.{0,300}voting_config_exclusions",
-              "voting"),
-          Ban.of(
-              "an exclude list",
-              "(?<![\\w.])[\\w.]{0,30}\\.exclude\\b(?!\\.)|/excludes?\\b",
-              "recommission",
-              "exclude",
-              "recommission"),
-          Ban.of("a cordon", "\\bcordon\\b", "\\buncordon\\b", "cordon"));
+  private static final List<MemberExclusion> EXCLUSIONS =
+      Stream.concat(
+              EngineVocabulary.all().flatMap(engine -> engine.exclusions().stream()),
+              Stream.of(
+                  MemberExclusion.of(
+                      "an exclude list",
+                      "(?<![\\w.])[\\w.]{0,30}\\.exclude\\b(?!\\.)|/excludes?\\b",
+                      "recommission"),
+                  MemberExclusion.of("a cordon", "\\bcordon\\b", "\\buncordon\\b")))
+          .toList();
 
   @Override
   public String id() {
@@ -73,7 +59,7 @@ public final class UnpairedMembership implements Rule.OfDefinitions {
     } else if (join.isEmpty()) {
       checkLoneLeave(definition, leave.get(), findings);
     }
-    leave.ifPresent(entry -> checkBans(definition, entry, findings));
+    leave.ifPresent(entry -> checkExclusions(definition, entry, findings));
   }
 
   private static void checkLoneJoin(Entry join, Findings findings) {
@@ -120,10 +106,10 @@ public final class UnpairedMembership implements Rule.OfDefinitions {
             .filter(entry -> entry.role() == Entry.Role.START)
             .allMatch(entry -> Work.isInSight(entry) && !entry.trace().runs().isEmpty());
     if (inSight
-        && Engine.in(definition).isPresent()
+        && DetectedEngine.in(definition).isPresent()
         && leave.trace().firstLive(Work::changes).isPresent()
         && ScriptWaits.startUp(definition).stream().noneMatch(MembershipCommands::addsMember)) {
-      Engine.in(definition)
+      DetectedEngine.in(definition)
           .ifPresent(
               found ->
                   report(
@@ -137,13 +123,13 @@ public final class UnpairedMembership implements Rule.OfDefinitions {
     }
   }
 
-  private static void checkBans(Definition definition, Entry leave, Findings findings) {
+  private static void checkExclusions(Definition definition, Entry leave, Findings findings) {
     List<Entry> all = Entries.of(definition);
-    for (Ban ban : BANS) {
+    for (MemberExclusion exclusion : EXCLUSIONS) {
       leave
           .trace()
-          .firstLive(ban, UnpairedMembership::sets)
-          .filter(step -> all.stream().noneMatch(entry -> mayLift(ban, entry)))
+          .firstLive(step -> sets(step, exclusion))
+          .filter(step -> all.stream().noneMatch(entry -> mayLift(exclusion, entry)))
           .ifPresent(
               step ->
                   Blame.at(
@@ -151,7 +137,7 @@ public final class UnpairedMembership implements Rule.OfDefinitions {
                           Severity.WARNING,
                           step.place(),
                           "memberLeave leaves %s on the member's name, and no memberJoin lifts it",
-                          ban.name())
+                          exclusion.name())
                       .effect(
                           "after a scale-in, a scale-out brings back the same name, and that member"
                               + " never serves")
@@ -159,23 +145,26 @@ public final class UnpairedMembership implements Rule.OfDefinitions {
     }
   }
 
-  private static boolean sets(Step step, Ban ban) {
+  private static boolean sets(Step step, MemberExclusion exclusion) {
     boolean acts =
         !step.writes().isEmpty()
             || (Work.isWork(step) && !step.words().contains("get"))
             || step.program().equals("tee")
             || step.program().equals("sed");
-    return acts && ban.sets().isIn(step.text() + step.writes());
+    return acts && exclusion.sets().matcher(step.text() + step.writes()).find();
   }
 
   /** Outside the leave, any mention of the mark is taken to lift it. */
-  private static boolean mayLift(Ban ban, Entry entry) {
-    BiPredicate<Step, Ban> lifts =
+  private static boolean mayLift(MemberExclusion exclusion, Entry entry) {
+    Predicate<Step> lifts =
         entry.isAction("memberLeave")
-            ? (step, mark) ->
-                step.demand() != Step.Demand.DETACHED && mark.lifts().isIn(step.text())
-            : (step, mark) -> mark.lifts().isIn(step.text()) || mark.sets().isIn(step.text());
-    return !Work.hasItsScripts(entry) || entry.trace().firstLive(ban, lifts).isPresent();
+            ? step ->
+                step.demand() != Step.Demand.DETACHED
+                    && exclusion.lifts().matcher(step.text()).find()
+            : step ->
+                exclusion.lifts().matcher(step.text()).find()
+                    || exclusion.sets().matcher(step.text()).find();
+    return !Work.hasItsScripts(entry) || entry.trace().firstLive(lifts).isPresent();
   }
 
   private static void report(

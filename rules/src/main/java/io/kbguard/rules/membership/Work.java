@@ -1,6 +1,5 @@
 package io.kbguard.rules.membership;
 
-import io.kbguard.rules.Phrase;
 import io.kbguard.rules.shell.Entry;
 import io.kbguard.rules.shell.Step;
 import io.kbguard.rules.shell.Trace;
@@ -22,12 +21,11 @@ final class Work {
       "add|join|register|meet|reconfig|create|alter|remove|delete|del|drop|forget|leave|decommission"
           + "|deregister|unregister|evict|reset|switchover|failover|takeover|promote|stepdown|transfer"
           + "|move-leader|setuser|POST|PUT";
-  private static final Phrase CHANGES =
-      new Phrase(
+  private static final Pattern CHANGES =
+      Pattern.compile(
           "(?i)(?<![a-z])("
               + VERBS
-              + "|XPOST|XPUT|XDELETE)(?![a-z])|format\\b(?![ =])|[a-z]format ",
-          (VERBS + "|format").split("\\|"));
+              + "|XPOST|XPUT|XDELETE)(?![a-z])|format\\b(?![ =])|[a-z]format ");
   private static final Pattern NO_VERB =
       Pattern.compile("\\$\\{\\w++}|(?i)\\bshow create\\b|(?<!\\S)\\S*\\.(sh|log)\\b");
 
@@ -44,7 +42,7 @@ final class Work {
       return false;
     }
     String text = step.text();
-    return CHANGES.mayBeIn(text) && CHANGES.isIn(NO_VERB.matcher(text).replaceAll("x"));
+    return CHANGES.matcher(NO_VERB.matcher(text).replaceAll("x")).find();
   }
 
   /** Whether all of an action's code is in sight. */

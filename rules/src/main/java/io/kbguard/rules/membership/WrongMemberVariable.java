@@ -63,9 +63,7 @@ public final class WrongMemberVariable implements EntryRule {
   private static void checkSelf(Entry entry, String parameter, String selector, Findings findings) {
     Trace trace = entry.trace();
     if (trace
-        .firstLive(
-            parameter,
-            (step, name) -> !step.isLogging() && !step.followed() && step.text().contains(name))
+        .firstLive(step -> !step.isLogging() && !step.followed() && step.text().contains(parameter))
         .isPresent()) {
       return;
     }

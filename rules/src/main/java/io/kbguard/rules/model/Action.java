@@ -1,9 +1,9 @@
 package io.kbguard.rules.model;
 
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A lifecycle action of a definition or a sharding, or a config's {@code reconfigure}. */
 public record Action(Node node) {
@@ -43,7 +43,7 @@ public record Action(Node node) {
         actions.add(new Action(reconfigure));
       }
     }
-    return Lists.copyOf(actions);
+    return List.copyOf(actions);
   }
 
   public String name() {
@@ -65,7 +65,7 @@ public record Action(Node node) {
   }
 
   public List<Node> commandLine() {
-    return Lists.concat(exec().get("command").items(), exec().get("args").items());
+    return Stream.concat(exec().each("command"), exec().each("args")).toList();
   }
 
   public Node preCondition() {

@@ -1,6 +1,5 @@
 package io.kbguard.rules.model;
 
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -37,11 +36,7 @@ public final class Addon {
    */
   public record Surroundings(
       Set<String> templateNames, List<String> neighbours, List<Resource> earlier) {
-    public static final Surroundings NONE = new Surroundings(Set.of(), List.of());
-
-    public Surroundings(Set<String> templateNames, List<String> neighbours) {
-      this(templateNames, neighbours, List.of());
-    }
+    public static final Surroundings NONE = new Surroundings(Set.of(), List.of(), List.of());
   }
 
   public Addon(List<Resource> resources, Target target, Sight sight, Surroundings surroundings) {
@@ -63,17 +58,14 @@ public final class Addon {
     this.sight = sight;
     this.surroundings = surroundings;
     replaced =
-        Lists.flatMap(
-            own.resources(),
-            each -> Lists.filter(stored.named(each.name()), each::hasSameIdentity));
+        own.resources().stream()
+            .flatMap(each -> stored.named(each.name()).stream().filter(each::hasSameIdentity))
+            .toList();
   }
 
   private List<Resource> inSight(List<Resource> ofStored, List<Resource> ofOwn) {
-    return Lists.concat(
-        replaced.isEmpty() || ofStored.isEmpty()
-            ? ofStored
-            : Lists.filter(ofStored, each -> !replaced.contains(each)),
-        ofOwn);
+    return Stream.concat(ofStored.stream().filter(each -> !replaced.contains(each)), ofOwn.stream())
+        .toList();
   }
 
   /** Returns what has been worked out for a key, so that several rules do that work only once. */
@@ -92,12 +84,7 @@ public final class Addon {
   }
 
   public List<Resource> all(Kind kind) {
-    List<Resource> all = byKind.get(kind);
-    if (all == null) {
-      all = inSight(stored.all(kind), own.all(kind));
-      byKind.put(kind, all);
-    }
-    return all;
+    return byKind.computeIfAbsent(kind, any -> inSight(stored.all(kind), own.all(kind)));
   }
 
   /** Returns the objects of a kind that have a name. More than one is a mistake. */
@@ -124,36 +111,26 @@ public final class Addon {
 
   public List<Definition> definitions() {
     if (definitions == null) {
-      definitions = Lists.map(all(Kind.COMPONENT_DEFINITION), this::asDefinition);
+      definitions = all(Kind.COMPONENT_DEFINITION).stream().map(this::asDefinition).toList();
     }
     return definitions;
   }
 
   private Definition asDefinition(Resource resource) {
-    Definition definition = definitionsByNode.get(resource.node());
-    if (definition == null) {
-      definition = new Definition(resource, this);
-      definitionsByNode.put(resource.node(), definition);
-    }
-    return definition;
+    return definitionsByNode.computeIfAbsent(
+        resource.node(), any -> new Definition(resource, this));
   }
 
   /** Returns the definitions that a {@code compDef} pattern selects. */
   public List<Definition> definitions(Node pattern) {
-    List<Definition> selected = selections.get(pattern.text());
-    if (selected == null) {
-      selected = select(pattern.text());
-      selections.put(pattern.text(), selected);
-    }
-    return selected;
+    return selections.computeIfAbsent(pattern.text(), this::select);
   }
 
   private List<Definition> select(String pattern) {
     List<Resource> exact = named(Kind.COMPONENT_DEFINITION, pattern);
 
-    return Lists.map(
-        exact.isEmpty() ? inSight(stored.matching(pattern), own.matching(pattern)) : exact,
-        this::asDefinition);
+    return (exact.isEmpty() ? inSight(stored.matching(pattern), own.matching(pattern)) : exact)
+        .stream().map(this::asDefinition).toList();
   }
 
   /** Returns the definitions that any of several patterns selects. */
@@ -181,14 +158,14 @@ public final class Addon {
   }
 
   public List<Release> releases() {
-    return Lists.flatMap(all(Kind.COMPONENT_VERSION), this::releases);
+    return all(Kind.COMPONENT_VERSION).stream().map(this::releases).flatMap(List::stream).toList();
   }
 
   /** Returns the releases that one ComponentVersion declares. */
   public List<Release> releases(Resource version) {
     List<Release> known = releases.get(version.node());
     if (known == null) {
-      known = holds(Kind.COMPONENT_VERSION, version) ? Release.in(version, this) : Lists.empty();
+      known = holds(Kind.COMPONENT_VERSION, version) ? Release.in(version, this) : List.of();
       releases.put(version.node(), known);
     }
     return known;

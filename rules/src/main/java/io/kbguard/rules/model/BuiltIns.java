@@ -1,8 +1,5 @@
 package io.kbguard.rules.model;
 
-import static java.util.Objects.requireNonNull;
-
-import io.kbguard.rules.tree.Facts;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -46,18 +43,10 @@ public final class BuiltIns {
 
   /** Returns the one action that gets a variable as its parameter. */
   public static Optional<String> actionOf(String variable) {
-    if (!variable.startsWith(PREFIX)) {
-      return Optional.empty();
-    }
-    return Facts.about(variable)
-        .get(
-            BuiltIns.class,
-            () ->
-                PARAMETERS.keySet().stream()
-                    .filter(
-                        action ->
-                            requireNonNull(PARAMETERS.get(action)).matcher(variable).matches())
-                    .findFirst());
+    return PARAMETERS.entrySet().stream()
+        .filter(parameter -> parameter.getValue().matcher(variable).matches())
+        .map(Map.Entry::getKey)
+        .findFirst();
   }
 
   /** Whether an action gets the variable with each call. */

@@ -1,64 +1,54 @@
 package io.kbguard.rules.model;
 
-import io.kbguard.rules.tree.Lists;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
 import io.kbguard.rules.tree.Node;
-import java.util.ArrayList;
-import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /**
- * Objects with their indexes. It is thread-safe, so that one catalog of a cluster serves all
- * reviews, and none of them goes through every stored object.
+ * Objects by kind and by name. It never changes, so one index of a cluster serves all reviews, and
+ * none of them goes through every stored object.
  */
 public final class Catalog {
   static final Catalog EMPTY = new Catalog(List.of());
 
-  private static final int MAX_PATTERNS = 4096;
-  private static final int FEW_COVERS = 8;
-  private static final int ASCII = 128;
-
-  /** An object, and one of the patterns by which it covers definitions. */
-  private record Cover(Resource object, NamePattern pattern) {}
-
-  private final List<Resource> resources;
-  private final Map<Kind, List<Resource>> byKind = new EnumMap<>(Kind.class);
-  private final Map<String, List<Resource>> byName = new HashMap<>();
-  private final Map<Kind, List<Cover>> covers = new EnumMap<>(Kind.class);
-  private final Map<List<Object>, List<Cover>> coversByInitial = new ConcurrentHashMap<>();
-  private final Map<String, List<Resource>> matches = new ConcurrentHashMap<>();
-
-  public Catalog(List<Resource> resources) {
-    this.resources = Lists.copyOf(resources);
-    for (Resource resource : this.resources) {
-      byName.computeIfAbsent(resource.name(), name -> new ArrayList<>(1)).add(resource);
-      Kind kind = resource.kind().orElse(null);
-      if (kind != null) {
-        byKind.computeIfAbsent(kind, any -> new ArrayList<>()).add(resource);
-        for (String pattern : patterns(kind, resource.spec())) {
-          covers
-              .computeIfAbsent(kind, any -> new ArrayList<>())
-              .add(new Cover(resource, new NamePattern(pattern)));
-        }
-      }
+  /** An object, and the patterns by which it covers definitions. */
+  private record Coverage(Resource object, List<NamePattern> patterns) {
+    boolean includes(String name) {
+      return patterns.stream().anyMatch(each -> each.matches(name) || each.text().equals(name));
     }
-    byName.replaceAll((name, all) -> Lists.copyOf(all));
-    byKind.replaceAll((kind, all) -> Lists.copyOf(all));
   }
 
-  private static List<String> patterns(Kind kind, Node spec) {
+  private final List<Resource> resources;
+  private final ListMultimap<Kind, Resource> byKind;
+  private final ListMultimap<String, Resource> byName;
+  private final ListMultimap<Kind, Coverage> coverages = ArrayListMultimap.create();
+
+  public Catalog(List<Resource> resources) {
+    this.resources = List.copyOf(resources);
+    byName = Multimaps.index(resources, Resource::name);
+    byKind =
+        Multimaps.index(
+            resources.stream().filter(each -> each.kind().isPresent()).toList(),
+            each -> each.kind().orElseThrow());
+    byKind.forEach(
+        (kind, object) ->
+            coverages.put(
+                kind,
+                new Coverage(
+                    object,
+                    patterns(kind, object.spec()).distinct().map(NamePattern::new).toList())));
+  }
+
+  private static Stream<String> patterns(Kind kind, Node spec) {
     return switch (kind) {
       case COMPONENT_VERSION ->
-          Lists.distinct(
-              Lists.map(
-                  Lists.flatMap(
-                      spec.get("compatibilityRules").items(), rule -> rule.get("compDefs").items()),
-                  Node::text));
+          spec.each("compatibilityRules").flatMap(rule -> rule.each("compDefs")).map(Node::text);
       case PARAMETERS_DEFINITION, PARAM_CONFIG_RENDERER ->
-          Node.texts(List.of(spec.get("componentDef")));
-      default -> Lists.empty();
+          Stream.of(spec.get("componentDef")).filter(Node::hasText).map(Node::text);
+      default -> Stream.empty();
     };
   }
 
@@ -67,53 +57,30 @@ public final class Catalog {
   }
 
   List<Resource> all(Kind kind) {
-    return byKind.getOrDefault(kind, Lists.empty());
+    return byKind.get(kind);
   }
 
   List<Resource> named(String name) {
-    return byName.getOrDefault(name, Lists.empty());
+    return byName.get(name);
   }
 
   List<Resource> named(Kind kind, String name) {
-    List<Resource> all = named(name);
-    return all.isEmpty() || (all.size() == 1 && all.get(0).is(kind))
-        ? all
-        : Lists.filter(all, each -> each.is(kind));
+    return named(name).stream().filter(each -> each.is(kind)).toList();
   }
 
   /** Returns the definitions whose names a pattern matches. */
   List<Resource> matching(String text) {
-    List<Resource> found = matches.get(text);
-    if (found == null) {
-      NamePattern pattern = new NamePattern(text);
-      found = Lists.filter(all(Kind.COMPONENT_DEFINITION), each -> pattern.matches(each.name()));
-      if (matches.size() < MAX_PATTERNS && text.length() <= NamePattern.LONGEST) {
-        matches.put(text, found);
-      }
-    }
-    return found;
+    NamePattern pattern = new NamePattern(text);
+    return all(Kind.COMPONENT_DEFINITION).stream()
+        .filter(each -> pattern.matches(each.name()))
+        .toList();
   }
 
   /** Returns the objects of a kind that have a pattern for a definition's name. */
   List<Resource> covering(Kind kind, String name) {
-    List<Cover> all = covers.get(kind);
-    if (all == null) {
-      return Lists.empty();
-    }
-    if (all.size() > FEW_COVERS && !name.isEmpty() && name.charAt(0) < ASCII) {
-      char first = name.charAt(0);
-      List<Cover> ofKind = all;
-      all =
-          coversByInitial.computeIfAbsent(
-              List.of(kind, first),
-              any -> Lists.filter(ofKind, cover -> cover.pattern.mayStartWith(first)));
-    }
-    List<Resource> found = new ArrayList<>();
-    for (Cover cover : all) {
-      if (cover.pattern.matches(name) || cover.pattern.text().equals(name)) {
-        found.add(cover.object);
-      }
-    }
-    return Lists.distinct(found);
+    return coverages.get(kind).stream()
+        .filter(each -> each.includes(name))
+        .map(Coverage::object)
+        .toList();
   }
 }

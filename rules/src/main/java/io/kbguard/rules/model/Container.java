@@ -1,6 +1,5 @@
 package io.kbguard.rules.model;
 
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
 import java.util.stream.Stream;
@@ -19,7 +18,7 @@ public record Container(Node node, boolean isInit) {
 
   /** Returns the command, followed by its arguments. */
   public List<Node> commandLine() {
-    return Lists.concat(node.get("command").items(), node.get("args").items());
+    return Stream.concat(node.each("command"), node.each("args")).toList();
   }
 
   public List<Node> mounts() {
@@ -27,21 +26,22 @@ public record Container(Node node, boolean isInit) {
   }
 
   public boolean mounts(String volume) {
-    return Lists.any(mounts(), mount -> mount.get("name").text().equals(volume));
+    return mounts().stream().anyMatch(mount -> mount.get("name").text().equals(volume));
   }
 
   public List<String> portNames() {
-    return Node.texts(Lists.map(node.get("ports").items(), port -> port.get("name")));
+    return Node.texts(node.each("ports").map(port -> port.get("name")).toList());
   }
 
   public List<Node> probes() {
-    return Lists.filter(
-        List.of(node.get("startupProbe"), node.get("readinessProbe"), node.get("livenessProbe")),
-        Node::isMap);
+    return List.of(node.get("startupProbe"), node.get("readinessProbe"), node.get("livenessProbe"))
+        .stream()
+        .filter(Node::isMap)
+        .toList();
   }
 
   public List<Node> hooks() {
-    return Lists.filter(node.get("lifecycle").fields(), Node::isMap);
+    return node.get("lifecycle").fields().stream().filter(Node::isMap).toList();
   }
 
   /** Returns the probes that must pass before the pod is Ready. */

@@ -1,6 +1,5 @@
 package io.kbguard.rules.model;
 
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A ComponentDefinition, with the way to the rest of its addon. */
@@ -18,7 +18,6 @@ public final class Definition {
   private final Addon addon;
   private final String name;
   private final Map<String, Map<String, Node>> images = new HashMap<>();
-  private final Map<String, Boolean> matches = new HashMap<>();
   private @Nullable List<Container> containers;
   private @Nullable List<Container> allContainers;
   private @Nullable List<String> serviceVersions;
@@ -58,20 +57,18 @@ public final class Definition {
   public List<Container> containers() {
     if (containers == null) {
       containers =
-          Lists.map(
-              spec().get("runtime", "containers").items(), node -> new Container(node, false));
+          spec().each("runtime", "containers").map(node -> new Container(node, false)).toList();
     }
     return containers;
   }
 
   public List<Container> initContainers() {
-    return Lists.map(
-        spec().get("runtime", "initContainers").items(), node -> new Container(node, true));
+    return spec().each("runtime", "initContainers").map(node -> new Container(node, true)).toList();
   }
 
   public List<Container> allContainers() {
     if (allContainers == null) {
-      allContainers = Lists.concat(initContainers(), containers());
+      allContainers = Stream.concat(initContainers().stream(), containers().stream()).toList();
     }
     return allContainers;
   }
@@ -86,7 +83,7 @@ public final class Definition {
   }
 
   public List<String> portNames() {
-    return Lists.flatMap(allContainers(), Container::portNames);
+    return allContainers().stream().map(Container::portNames).flatMap(List::stream).toList();
   }
 
   public List<Action> actions() {
@@ -116,9 +113,10 @@ public final class Definition {
   public List<Resource> shardings() {
     if (shardings == null) {
       shardings =
-          Lists.filter(
-              addon.all(Kind.SHARDING_DEFINITION),
-              each -> addon.definitions(each.spec().get("template", "compDef")).contains(this));
+          addon.all(Kind.SHARDING_DEFINITION).stream()
+              .filter(
+                  each -> addon.definitions(each.spec().get("template", "compDef")).contains(this))
+              .toList();
     }
     return shardings;
   }
@@ -132,7 +130,7 @@ public final class Definition {
 
   public List<Var> vars() {
     if (vars == null) {
-      vars = Lists.map(spec().get("vars").items(), Var::new);
+      vars = spec().each("vars").map(Var::new).toList();
     }
     return vars;
   }
@@ -143,8 +141,7 @@ public final class Definition {
     boolean own =
         !compDef.hasText()
             || (!variable.source().get("multipleClusterObjectOption").isPresent()
-                && matches.computeIfAbsent(
-                    compDef.text(), text -> new NamePattern(text).matches(name)));
+                && new NamePattern(compDef.text()).matches(name));
     return own ? List.of(this) : addon.definitions(compDef);
   }
 
@@ -152,9 +149,11 @@ public final class Definition {
   public List<Release> releases() {
     if (releases == null) {
       releases =
-          Lists.filter(
-              Lists.flatMap(addon.covering(Kind.COMPONENT_VERSION, name), addon::releases),
-              release -> release.definitions().contains(this));
+          addon.covering(Kind.COMPONENT_VERSION, name).stream()
+              .map(addon::releases)
+              .flatMap(List::stream)
+              .filter(release -> release.definitions().contains(this))
+              .toList();
     }
     return releases;
   }
@@ -162,7 +161,7 @@ public final class Definition {
   /** Returns the service versions that a Cluster can ask this definition for. */
   public List<String> serviceVersions() {
     if (serviceVersions == null) {
-      serviceVersions = Lists.distinct(Lists.map(releases(), Release::serviceVersion));
+      serviceVersions = releases().stream().map(Release::serviceVersion).distinct().toList();
     }
     return serviceVersions;
   }
@@ -173,25 +172,14 @@ public final class Definition {
    * the definition, whichever rule names it, and the last release by name wins.
    */
   public Map<String, Node> images(String serviceVersion) {
-    Map<String, Node> known = images.get(serviceVersion);
-    if (known == null) {
-      known = merged(serviceVersion);
-      images.put(serviceVersion, known);
-    }
-    return known;
+    return images.computeIfAbsent(serviceVersion, this::mergedImages);
   }
 
-  private Map<String, Node> merged(String serviceVersion) {
-    List<Resource> owners = Lists.distinct(Lists.map(releases(), Release::owner));
-    if (owners.size() != 1) {
-      return merged(owners, serviceVersion);
-    }
-    return owners.get(0).node().facts().get(serviceVersion, () -> merged(owners, serviceVersion));
-  }
-
-  private Map<String, Node> merged(List<Resource> owners, String serviceVersion) {
+  private Map<String, Node> mergedImages(String serviceVersion) {
     Map<String, Node> merged = new HashMap<>();
-    owners.stream()
+    releases().stream()
+        .map(Release::owner)
+        .distinct()
         .flatMap(owner -> addon.releases(owner).stream())
         .filter(release -> release.offers(serviceVersion))
         .sorted(
@@ -221,7 +209,7 @@ public final class Definition {
     for (Release release : releases()) {
       named.add(release.node().get("images").get(name));
     }
-    return Lists.distinct(Node.texts(named));
+    return Node.texts(named).stream().distinct().toList();
   }
 
   public long maxReplicas() {

@@ -1,9 +1,9 @@
 package io.kbguard.rules.model;
 
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * An entry of {@code configs} or {@code scripts}: a ConfigMap that is rendered for each cluster.
@@ -12,8 +12,9 @@ public record FileTemplate(Node node) {
   /** Returns the configs and scripts that an object declares. */
   public static List<FileTemplate> in(Resource resource) {
     Node spec = resource.spec();
-    return Lists.map(
-        Lists.concat(spec.get("configs").items(), spec.get("scripts").items()), FileTemplate::new);
+    return Stream.concat(spec.each("configs"), spec.each("scripts"))
+        .map(FileTemplate::new)
+        .toList();
   }
 
   public String name() {
@@ -44,6 +45,6 @@ public record FileTemplate(Node node) {
   /** Returns the text of each file. A node's key is the file's name. */
   public List<Node> files(Addon addon) {
     Optional<Resource> map = configMap(addon);
-    return map.isEmpty() ? Lists.empty() : map.get().node().get("data").fields();
+    return map.isEmpty() ? List.of() : map.get().node().get("data").fields();
   }
 }

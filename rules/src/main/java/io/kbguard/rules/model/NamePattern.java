@@ -1,60 +1,36 @@
 package io.kbguard.rules.model;
 
+import com.google.common.base.CharMatcher;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
-import io.kbguard.rules.tree.Facts;
 import io.kbguard.rules.tree.GoPatterns;
-import io.kbguard.rules.tree.Lists;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** A reference such as {@code compDef}: a prefix, or an unanchored RE2 expression. */
 public final class NamePattern {
-  private static final String METACHARACTERS = "\\.+*?()|[]{}^$";
-  static final int LONGEST = 512;
-
-  /**
-   * An expression, and the text that every match starts with if it is anchored.
-   *
-   * @param plain whether that start is all that it asks for
-   */
-  private record Regex(Pattern pattern, String start, boolean plain) {}
+  private static final CharMatcher METACHARACTERS = CharMatcher.anyOf("\\.+*?()|[]{}^$");
+  private static final int LONGEST = 512;
+  // Every review meets the patterns of all stored objects again. One may compile to a megabyte.
+  private static final Cache<String, Pattern> COMPILED =
+      CacheBuilder.newBuilder().maximumSize(1024).softValues().build();
 
   private final String text;
-  private final @Nullable Regex regex;
-  private final boolean valid;
-  // The character that every match starts with, or -1. It turns most names away at once.
-  private final int initial;
+  private final Optional<Pattern> regex;
 
   public NamePattern(String text) {
     this.text = text;
-    boolean isRegex = literalEnd(text, 0) < text.length();
-    regex = isRegex ? Facts.about(text).get(Regex.class, () -> compile(text)).orElse(null) : null;
-    valid = !isRegex || regex != null;
-    String start = regex == null ? text : regex.start;
-    initial = start.isEmpty() ? -1 : start.charAt(0);
+    regex = METACHARACTERS.matchesAnyOf(text) ? compile(text) : Optional.empty();
   }
 
-  private static int literalEnd(String text, int from) {
-    int at = from;
-    while (at < text.length() && METACHARACTERS.indexOf(text.charAt(at)) < 0) {
-      at++;
-    }
-    return at;
-  }
-
-  private static Optional<Regex> compile(String text) {
-    boolean anchored = text.startsWith("^") && !text.contains("|");
-    // A repetition may make the last literal optional, and that may take two chars.
-    String start = anchored ? text.substring(1, Math.max(1, literalEnd(text, 1) - 2)) : "";
-    boolean plain = anchored && text.length() > 1 && literalEnd(text, 1) == text.length();
+  private static Optional<Pattern> compile(String text) {
     try {
       return text.length() > LONGEST
           ? Optional.empty()
-          : Optional.of(
-              new Regex(GoPatterns.compile(text), plain ? text.substring(1) : start, plain));
+          : Optional.of(COMPILED.asMap().computeIfAbsent(text, GoPatterns::compile));
     } catch (PatternSyntaxException e) {
       return Optional.empty();
     }
@@ -65,27 +41,19 @@ public final class NamePattern {
   }
 
   public boolean isValid() {
-    return valid;
-  }
-
-  boolean mayStartWith(char first) {
-    return initial < 0 || first == initial || first == '^';
+    return regex.isPresent() || METACHARACTERS.matchesNoneOf(text);
   }
 
   public boolean matches(String name) {
-    if (!name.isEmpty() && !mayStartWith(name.charAt(0))) {
-      return false;
-    }
     return !text.isEmpty()
-        && (name.startsWith(text)
-            || (regex != null
-                && name.startsWith(regex.start)
-                && (regex.plain || regex.pattern.matcher(name).find())));
+        && (name.startsWith(text) || regex.filter(each -> each.matcher(name).find()).isPresent());
   }
 
   /** Returns what the pattern selects. A name that equals it excludes all others. */
   public <T> List<T> select(List<T> candidates, Function<T, String> nameOf) {
-    List<T> exact = Lists.filter(candidates, each -> nameOf.apply(each).equals(text));
-    return exact.isEmpty() ? Lists.filter(candidates, each -> matches(nameOf.apply(each))) : exact;
+    List<T> exact = candidates.stream().filter(each -> nameOf.apply(each).equals(text)).toList();
+    return exact.isEmpty()
+        ? candidates.stream().filter(each -> matches(nameOf.apply(each))).toList()
+        : exact;
   }
 }

@@ -1,11 +1,11 @@
 package io.kbguard.rules.model;
 
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * One entry of a ComponentVersion's {@code releases}.
@@ -17,16 +17,21 @@ public record Release(Resource owner, Node node, List<Definition> definitions) {
     Map<String, List<Definition>> served = new HashMap<>();
     for (Node rule : version.spec().get("compatibilityRules").items()) {
       List<Definition> selected =
-          Lists.distinct(Lists.flatMap(rule.get("compDefs").items(), addon::definitions));
+          rule.each("compDefs").map(addon::definitions).flatMap(List::stream).distinct().toList();
       for (Node name : rule.get("releases").items()) {
         served.merge(
-            name.text(), selected, (known, more) -> Lists.distinct(Lists.concat(known, more)));
+            name.text(),
+            selected,
+            (known, more) -> Stream.concat(known.stream(), more.stream()).distinct().toList());
       }
     }
-    return Lists.map(
-        version.spec().get("releases").items(),
-        node ->
-            new Release(version, node, served.getOrDefault(node.get("name").text(), List.of())));
+    return version
+        .spec()
+        .each("releases")
+        .map(
+            node ->
+                new Release(version, node, served.getOrDefault(node.get("name").text(), List.of())))
+        .toList();
   }
 
   public String name() {
@@ -50,7 +55,7 @@ public record Release(Resource owner, Node node, List<Definition> definitions) {
   }
 
   private Optional<SemVer> offered() {
-    return node.facts().get(SemVer.class, () -> SemVer.parse(serviceVersion()));
+    return SemVer.parse(serviceVersion());
   }
 
   /** Whether this release has an image for any container of the definition. */

@@ -4,7 +4,6 @@ import io.kbguard.rules.tree.Node;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** One Kubernetes object. */
 public record Resource(Node node) {
@@ -66,17 +65,6 @@ public record Resource(Node node) {
 
   public String namespace() {
     return node.get("metadata").get("namespace").text();
-  }
-
-  // The generated methods are slow under the quick compiler, and slow to link.
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof Resource resource && node.equals(resource.node);
-  }
-
-  @Override
-  public int hashCode() {
-    return node.hashCode();
   }
 
   public Node spec() {

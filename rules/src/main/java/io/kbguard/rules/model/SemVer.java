@@ -1,6 +1,5 @@
 package io.kbguard.rules.model;
 
-import io.kbguard.rules.tree.Facts;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Objects;
@@ -23,10 +22,6 @@ public record SemVer(long major, long minor, long patch, String preRelease)
               + "(?:-([0-9A-Za-z.-]+))?(?:\\+[0-9A-Za-z.-]+)?");
 
   public static Optional<SemVer> parse(String text) {
-    return Facts.about(text).get(SemVer.class, () -> read(text));
-  }
-
-  private static Optional<SemVer> read(String text) {
     Matcher match = FORM.matcher(text.strip());
     if (!match.matches()) {
       return Optional.empty();

@@ -9,7 +9,6 @@ import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.Var;
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
 import java.util.Map;
@@ -66,7 +65,8 @@ public final class DanglingReference implements Rule {
           || (list.equals("services") && name.text().equals("headless"))) {
         continue;
       }
-      List<String> declared = Lists.flatMap(referents, each -> each.names(list));
+      List<String> declared =
+          referents.stream().flatMap(each -> each.names(list).stream()).toList();
       require(
               name,
               declared,

@@ -10,7 +10,6 @@ import io.kbguard.rules.model.Container;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.Var;
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
 import java.util.Optional;
@@ -25,7 +24,7 @@ public final class MissingContainer implements Rule {
   @Override
   public void check(Resource resource, Addon addon, Findings findings) {
     for (Definition definition : Runners.of(resource, addon)) {
-      List<String> regular = Lists.map(definition.containers(), Container::name);
+      List<String> regular = definition.containers().stream().map(Container::name).toList();
       for (Action action : Action.in(resource)) {
         Node name = action.exec().get("container");
         if (!action.name().equals("availableProbe")) {
@@ -43,7 +42,7 @@ public final class MissingContainer implements Rule {
 
   private static void checkPod(Definition definition, Findings findings) {
     Node spec = definition.spec();
-    List<String> declared = Lists.map(definition.allContainers(), Container::name);
+    List<String> declared = definition.allContainers().stream().map(Container::name).toList();
     for (Node entry : spec.get("hostNetwork", "containerPorts").items()) {
       require(entry.get("container"), declared, "`hostNetwork`", findings)
           .ifPresent(finding -> finding.effect("the definition stays Unavailable"));
@@ -66,7 +65,9 @@ public final class MissingContainer implements Rule {
                     .ifPresent(finding -> finding.effect("the kubelet cannot start the pod"));
               }
             });
-    Lists.filter(definition.vars(), each -> each.comesFrom("hostNetworkVarRef"))
+    definition.vars().stream()
+        .filter(each -> each.comesFrom("hostNetworkVarRef"))
+        .toList()
         .forEach(each -> checkVar(definition, each, findings));
   }
 

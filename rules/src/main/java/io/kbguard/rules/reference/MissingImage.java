@@ -9,7 +9,6 @@ import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Release;
 import io.kbguard.rules.model.SemVer;
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
 import java.util.Optional;
@@ -48,8 +47,9 @@ public final class MissingImage implements Rule.OfDefinitions {
 
   private static void checkVersions(Definition definition, Container container, Findings findings) {
     List<String> failing =
-        Lists.filter(
-            definition.serviceVersions(), version -> !hasImage(definition, container, version));
+        definition.serviceVersions().stream()
+            .filter(version -> !hasImage(definition, container, version))
+            .toList();
     if (failing.isEmpty()) {
       return;
     }

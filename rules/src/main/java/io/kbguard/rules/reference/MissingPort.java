@@ -8,10 +8,10 @@ import io.kbguard.rules.model.Action;
 import io.kbguard.rules.model.Container;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.Var;
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A port's name that nothing declares. */
 public final class MissingPort implements Rule.OfDefinitions {
@@ -70,7 +70,8 @@ public final class MissingPort implements Rule.OfDefinitions {
   }
 
   private static void checkHandlers(Container container, Findings findings) {
-    for (Node handler : Lists.concat(container.probes(), container.hooks())) {
+    for (Node handler :
+        Stream.concat(container.probes().stream(), container.hooks().stream()).toList()) {
       Node port = handler.get("httpGet", "port").or(handler.get("tcpSocket", "port"));
       if (port.hasText() && isMissing(port, container.portNames())) {
         report(
@@ -102,15 +103,22 @@ public final class MissingPort implements Rule.OfDefinitions {
     if (variable.comesFrom("hostNetworkVarRef")) {
       Node port = source.get("container", "port");
       List<Container> containers =
-          Lists.flatMap(
-              referents,
-              each ->
-                  each.container(source.get("container", "name").text())
-                      .map(List::of)
-                      .orElse(List.of()));
+          referents.stream()
+              .flatMap(
+                  each ->
+                      each
+                          .container(source.get("container", "name").text())
+                          .map(List::of)
+                          .orElse(List.of())
+                          .stream())
+              .toList();
       if (!containers.isEmpty()) {
         // Such a variable is unset on the pod network anyway, so its readers must cope.
-        require(port.get("name"), Lists.flatMap(containers, Container::portNames), user, findings)
+        require(
+                port.get("name"),
+                containers.stream().map(Container::portNames).flatMap(List::stream).toList(),
+                user,
+                findings)
             .ifPresent(finding -> describeUnset(finding, variable.tolerates(port), Severity.NOTE));
       }
     }
@@ -126,18 +134,20 @@ public final class MissingPort implements Rule.OfDefinitions {
   /** Returns the port names of a service, unless no such service is declared. */
   private static Optional<List<String>> servicePorts(List<Definition> owners, String service) {
     if (service.equals("headless")) {
-      return Optional.of(Lists.flatMap(owners, Definition::portNames));
+      return Optional.of(owners.stream().map(Definition::portNames).flatMap(List::stream).toList());
     }
     List<Node> services =
-        Lists.filter(
-            Lists.flatMap(owners, owner -> owner.spec().get("services").items()),
-            each -> each.get("name").text().equals(service));
+        owners.stream()
+            .flatMap(owner -> owner.spec().each("services"))
+            .filter(each -> each.get("name").text().equals(service))
+            .toList();
     return services.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            Lists.map(
-                Lists.flatMap(services, each -> each.get("spec", "ports").items()),
-                port -> port.get("name").text()));
+            services.stream()
+                .flatMap(each -> each.each("spec", "ports"))
+                .map(port -> port.get("name").text())
+                .toList());
   }
 
   private static Optional<Findings.Draft> require(

@@ -9,7 +9,6 @@ import io.kbguard.rules.model.FileTemplate;
 import io.kbguard.rules.shell.Sandbox;
 import io.kbguard.rules.shell.Step;
 import io.kbguard.rules.shell.Trace;
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -65,22 +64,27 @@ public final class MissingVolume implements Rule.OfDefinitions {
 
   private static List<String> declared(Definition definition) {
     Node spec = definition.spec();
-    return Lists.concat(
-        Lists.concat(definition.names("volumes"), spec.get("runtime", "volumes").textsOf("name")),
-        Lists.concat(
-            Lists.map(definition.templates(), FileTemplate::volume),
-            List.of(spec.get("tls", "volumeName").text())));
+    return Stream.concat(
+            Stream.concat(
+                definition.names("volumes").stream(),
+                spec.get("runtime", "volumes").textsOf("name").stream()),
+            Stream.concat(
+                definition.templates().stream().map(FileTemplate::volume),
+                List.of(spec.get("tls", "volumeName").text()).stream()))
+        .toList();
   }
 
   private static boolean staysEmpty(Definition definition, Container reader, Node mount) {
     String volume = mount.get("name").text();
     boolean othersMayWrite =
-        Lists.any(
-            Lists.flatMap(definition.allContainers(), Container::mounts),
-            other ->
-                !other.equals(mount)
-                    && other.get("name").text().equals(volume)
-                    && !other.get("readOnly").isTrue());
+        definition.allContainers().stream()
+            .map(Container::mounts)
+            .flatMap(List::stream)
+            .anyMatch(
+                other ->
+                    !other.equals(mount)
+                        && other.get("name").text().equals(volume)
+                        && !other.get("readOnly").isTrue());
     if (othersMayWrite) {
       return false;
     }
@@ -90,17 +94,17 @@ public final class MissingVolume implements Rule.OfDefinitions {
     // Any other mention of the folder may be a write, and so may a script that is out of sight.
     String folder = Sandbox.normalise(mount.get("mountPath").text());
     Trace start = Trace.ofStart(definition, reader);
-    Optional<Step> firstUse = start.pick(folder, MissingVolume::firstUse).stream().findFirst();
+    Optional<Step> firstUse = firstUse(start, folder);
     return start.gaps().isEmpty() && firstUse.filter(step -> needsFileIn(step, folder)).isPresent();
   }
 
-  private static Stream<Step> firstUse(Trace trace, String folder) {
+  private static Optional<Step> firstUse(Trace trace, String folder) {
     return trace.steps().stream()
         .filter(
             step ->
                 step.text().contains(folder)
                     || step.writes().stream().anyMatch(file -> file.startsWith(folder)))
-        .limit(1);
+        .findFirst();
   }
 
   private static boolean needsFileIn(Step step, String folder) {

@@ -10,7 +10,6 @@ import io.kbguard.rules.model.NamePattern;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.Sight;
 import io.kbguard.rules.model.Var;
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import java.util.List;
@@ -71,7 +70,7 @@ public final class PatternReferences {
       return;
     }
 
-    List<String> names = Lists.map(addon.all(wanted), Resource::name);
+    List<String> names = addon.all(wanted).stream().map(Resource::name).toList();
     boolean existsElsewhere =
         wanted == Kind.COMPONENT_DEFINITION
             && addon.surroundings().neighbours().stream().anyMatch(parsed::matches);

@@ -10,7 +10,6 @@ import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.Var;
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
 import java.util.Optional;
@@ -117,7 +116,7 @@ public final class UnknownRole implements Rule {
     if (!role.hasText() || owners.isEmpty()) {
       return Optional.empty();
     }
-    List<String> roles = Lists.flatMap(owners, owner -> owner.names("roles"));
+    List<String> roles = owners.stream().flatMap(owner -> owner.names("roles").stream()).toList();
     if (roles.stream().anyMatch(each -> same.test(each, role.text()))) {
       return Optional.empty();
     }

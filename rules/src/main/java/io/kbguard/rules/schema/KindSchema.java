@@ -15,7 +15,6 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
@@ -42,27 +41,24 @@ public final class KindSchema {
           "minProperties",
           "maxProperties");
 
-  /** Holds the validator's classes back until an object needs them. */
-  private static final class Registry {
-    static final SchemaRegistry SHARED =
-        SchemaRegistry.withDefaultDialect(
-            SpecificationVersion.DRAFT_4,
-            builder ->
-                builder.schemaRegistryConfig(
-                    SchemaRegistryConfig.builder()
-                        .locale(Locale.ENGLISH)
-                        .preloadSchema(false)
-                        .regularExpressionFactory(KindSchema::goPattern)
-                        .build()));
-  }
+  // A CRD is large, and an object uses little of it, so its parts are built as they are needed.
+  private static final SchemaRegistry REGISTRY =
+      SchemaRegistry.withDefaultDialect(
+          SpecificationVersion.DRAFT_4,
+          builder ->
+              builder.schemaRegistryConfig(
+                  SchemaRegistryConfig.builder()
+                      .locale(Locale.ENGLISH)
+                      .preloadSchema(false)
+                      .regularExpressionFactory(KindSchema::goPattern)
+                      .build()));
 
   private final JsonNode structure;
-  private final Shape shape;
-  private @Nullable Schema validator;
+  private final Schema validator;
 
   KindSchema(JsonNode structure) {
     this.structure = structure;
-    this.shape = new Shape(structure);
+    this.validator = REGISTRY.getSchema(constraints(structure));
   }
 
   private static RegularExpression goPattern(String regex) {
@@ -104,12 +100,20 @@ public final class KindSchema {
    * that the object may have.
    */
   public void visitFields(Node object, BiConsumer<Node, JsonNode> visitor) {
-    shape.visit(object, true, visitor);
+    visit(object, structure, visitor);
   }
 
-  /** The same, for just the fields that are unknown, or that only some releases have. */
-  public void visitDoubtfulFields(Node object, BiConsumer<Node, JsonNode> visitor) {
-    shape.visit(object, false, visitor);
+  private static void visit(Node node, JsonNode schema, BiConsumer<Node, JsonNode> visitor) {
+    boolean closed =
+        schema.has("properties")
+            && !schema.path("x-kubernetes-preserve-unknown-fields").asBoolean(false);
+    for (Node field : node.fields()) {
+      if (closed && field.isPresent()) {
+        visitor.accept(field, schema.path("properties"));
+      }
+      visit(field, schemaOf(field, schema), visitor);
+    }
+    node.items().forEach(item -> visit(item, schema.path("items"), visitor));
   }
 
   private static JsonNode schemaOf(Node field, JsonNode parent) {
@@ -117,16 +121,11 @@ public final class KindSchema {
     return named.isMissingNode() ? parent.path("additionalProperties") : named;
   }
 
-  /** Returns the violations, at most one for each value and cause. */
-  public List<Violation> validate(Node object) {
-    return shape.surelyAdmits(object) ? List.of() : violations(object);
-  }
-
-  /** Asks the validator, which builds its parts as it first needs them. */
-  synchronized List<Violation> violations(Node object) {
-    if (validator == null) {
-      validator = Registry.SHARED.getSchema(constraints(structure));
-    }
+  /**
+   * Returns the violations, at most one for each value and cause. Threads take turns, since the
+   * validator builds its parts as it goes.
+   */
+  public synchronized List<Violation> validate(Node object) {
     List<Error> errors = validator.validate(stored(object, structure));
     Set<Object> mistyped =
         errors.stream()

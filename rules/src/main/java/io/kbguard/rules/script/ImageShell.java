@@ -1,6 +1,6 @@
 package io.kbguard.rules.script;
 
-import io.kbguard.rules.tree.Facts;
+import io.kbguard.rules.engine.EngineTerm;
 import java.util.regex.Pattern;
 
 /** What an image's name shows of its shells. */
@@ -20,17 +20,14 @@ enum ImageShell {
       Pattern.compile("debian|ubuntu|bookworm|bullseye|jammy|focal|noble");
   private static final Pattern RPM =
       Pattern.compile(
-          "\\b(ubi[0-9]*|centos|rockylinux|oraclelinux|fedora|mysql|percona|xtrabackup)\\b");
+          "\\b(ubi[0-9]*|centos|rockylinux|oraclelinux|fedora|"
+              + EngineTerm.BASH_IMAGE.regex()
+              + ")\\b");
   // Official images, which are built on Debian, Ubuntu or Alpine.
   private static final Pattern OFFICIAL =
-      Pattern.compile(
-          "postgres|mariadb|mongo|redis|valkey|rabbitmq|zookeeper|elasticsearch|influxdb|nginx|python");
+      Pattern.compile("nginx|python|" + EngineTerm.POSIX_IMAGE.regex());
 
   static ImageShell of(String image) {
-    return Facts.about(image).get(ImageShell.class, () -> guess(image));
-  }
-
-  private static ImageShell guess(String image) {
     String nameAndTag = image.substring(image.lastIndexOf('/') + 1);
     String name = nameAndTag.replaceFirst("[:@].*", "");
     if (BARE.matcher(name).matches()) {

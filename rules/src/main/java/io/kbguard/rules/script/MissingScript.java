@@ -15,12 +15,10 @@ import io.kbguard.rules.shell.Entry;
 import io.kbguard.rules.shell.Mount;
 import io.kbguard.rules.shell.Step;
 import io.kbguard.rules.shell.Trace;
-import io.kbguard.rules.tree.Lists;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** A file that is run or sourced, but is not where the caller looks for it. */
 public final class MissingScript implements Rule {
@@ -57,7 +55,8 @@ public final class MissingScript implements Rule {
   /** That is missing-container's finding, and leaves the actions' mounts unknown. */
   private static boolean namesNoSuchContainer(Definition definition) {
     return definition.actionContainer().isEmpty()
-        && Lists.any(definition.actions(), action -> action.exec().get("container").hasText());
+        && definition.actions().stream()
+            .anyMatch(action -> action.exec().get("container").hasText());
   }
 
   private static Optional<Fault> fault(Call call, Entry entry, List<Entry> all, Addon addon) {
@@ -102,17 +101,17 @@ public final class MissingScript implements Rule {
             ? "no action names a container to share mounts with"
             : "nothing is mounted there";
     boolean mountedElsewhere =
-        Lists.any(
-            all,
-            other ->
-                other
-                    .site()
-                    .mountOf(call.path())
-                    .filter(
-                        mount ->
-                            mount.files().containsKey(call.path())
-                                || (lacksMounts && mount.known()))
-                    .isPresent());
+        all.stream()
+            .anyMatch(
+                other ->
+                    other
+                        .site()
+                        .mountOf(call.path())
+                        .filter(
+                            mount ->
+                                mount.files().containsKey(call.path())
+                                    || (lacksMounts && mount.known()))
+                        .isPresent());
     if (mountedElsewhere) {
       return Optional.of(new Fault(Severity.ERROR, reason, cure));
     }
@@ -142,13 +141,13 @@ public final class MissingScript implements Rule {
   }
 
   private static boolean isChartScript(Call call, Addon addon) {
-    return Lists.any(
-        addon.all(Kind.CONFIG_MAP), map -> map.node().get("data", call.name()).isPresent());
+    return addon.all(Kind.CONFIG_MAP).stream()
+        .anyMatch(map -> map.node().get("data", call.name()).isPresent());
   }
 
   /** Whether the entry runs or copies the file, or does something with its whole folder. */
   private static boolean isUsed(String path, Entry entry) {
-    return entry.trace().firstLive(path, MissingScript::uses).isPresent();
+    return entry.trace().firstLive(step -> uses(step, path)).isPresent();
   }
 
   private static boolean uses(Step step, String path) {
@@ -164,24 +163,20 @@ public final class MissingScript implements Rule {
 
   /** Whether a step before the first call of the file tests for it, or may put it there. */
   private static boolean isPrepared(Call call, Trace trace) {
-    return !trace.pick(call.path(), MissingScript::preparation).isEmpty();
-  }
-
-  private static Stream<Step> preparation(Trace trace, String path) {
+    String path = call.path();
     Step first =
         trace.calls().stream()
-            .filter(call -> call.path().equals(path))
+            .filter(each -> each.path().equals(path))
             .findFirst()
             .orElseThrow()
             .step();
     return trace.steps().stream()
         .takeWhile(step -> !step.equals(first))
-        .filter(
+        .anyMatch(
             step ->
                 (step.isTest() && !step.demand().blocks() && step.words().contains(path))
                     || (!step.program().equals("mkdir")
-                        && step.outputs().stream().anyMatch(path::startsWith)))
-        .limit(1);
+                        && step.outputs().stream().anyMatch(path::startsWith)));
   }
 
   private static void report(Call call, Entry entry, Fault fault, Findings findings) {

@@ -10,10 +10,7 @@ import io.kbguard.rules.shell.Entry;
 import io.kbguard.rules.shell.EntryRule;
 import io.kbguard.rules.shell.Run;
 import io.kbguard.rules.shell.Step;
-import io.kbguard.rules.shell.Trace;
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Place;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -37,18 +34,21 @@ public final class ShellMismatch implements EntryRule {
     List<ImageShell> shells =
         entry.inToolsImage()
             ? List.of(ImageShell.BUSYBOX_ALONE)
-            : Lists.map(entry.site().images(), ImageShell::of);
+            : entry.site().images().stream().map(ImageShell::of).toList();
     if (shells.contains(ImageShell.BUSYBOX_ALONE)) {
       firstUseOfBash(entry).ifPresent(place -> reportNoBash(entry, place, findings));
     }
-    if (!shells.isEmpty() && !Lists.any(shells, shell -> shell != ImageShell.BASH)) {
+    if (!shells.isEmpty() && !shells.stream().anyMatch(shell -> shell != ImageShell.BASH)) {
       return;
     }
 
     for (Run run : entry.trace().runs()) {
       if (SMALL_SHELLS.contains(run.shell()) && !run.script().bashisms().isEmpty()) {
         Set<String> called =
-            entry.trace().pick(ShellMismatch::firstCalls).stream()
+            entry
+                .trace()
+                .live()
+                .filter(Step::followed)
                 .map(Step::program)
                 .collect(Collectors.toSet());
         boolean dash = run.shell().equals("dash") || shells.contains(ImageShell.DASH);
@@ -62,11 +62,6 @@ public final class ShellMismatch implements EntryRule {
                         .atMost(mayBeBash(shells, entry, addon) ? Severity.NOTE : Severity.ERROR));
       }
     }
-  }
-
-  private static Stream<Step> firstCalls(Trace trace) {
-    Set<String> seen = new HashSet<>();
-    return trace.live().filter(step -> step.followed() && seen.add(step.program()));
   }
 
   /** Many engines ship on RPM-based systems, where sh is bash. Images of tools seldom do. */

@@ -1,18 +1,14 @@
 package io.kbguard.rules.script;
 
 import io.kbguard.rules.Names;
+import io.kbguard.rules.engine.EngineTerm;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.BuiltIns;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.shell.Entries;
 import io.kbguard.rules.shell.Entry;
 import io.kbguard.rules.shell.Site;
-import io.kbguard.rules.tree.Facts;
-import io.kbguard.rules.tree.Lists;
-import io.kbguard.rules.tree.Node;
-import java.util.HashSet;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 
@@ -28,7 +24,8 @@ record Suspicion(boolean certain, String reason, String cure) {
       Pattern.compile(
           "HOSTNAME|HOME|PATH|(OLD)?PWD|USER|E?UID|PPID|SHELL|IFS|RANDOM|SECONDS|LINENO|OPT(ARG|IND)"
               + "|REPLY|FUNCNAME|PIPESTATUS|BASH\\w*|EPOCH\\w+|OSTYPE|TERM|TMPDIR|TZ|LANG|LC_\\w+"
-              + "|LD_\\w+|KUBERNETES_\\w+|\\w+_HOME|PGDATA");
+              + "|LD_\\w+|KUBERNETES_\\w+|\\w+_HOME|"
+              + EngineTerm.IMAGE_VARIABLE.regex());
   // No image knows its pod, and no Cluster is expected to say what KubeBlocks already knows.
   private static final Pattern IDENTITY =
       Pattern.compile(
@@ -37,7 +34,7 @@ record Suspicion(boolean certain, String reason, String cure) {
 
   /** Whether a shell, or nearly every image, sets the variable. */
   static boolean isAmbient(String name) {
-    return Facts.about(name).get(AMBIENT, () -> AMBIENT.matcher(name).matches());
+    return AMBIENT.matcher(name).matches();
   }
 
   /** {@code always} says that the variable is read whichever definition shares the script. */
@@ -88,27 +85,12 @@ record Suspicion(boolean certain, String reason, String cure) {
   }
 
   static boolean isDeclared(String name, Addon addon) {
-    return Lists.any(addon.definitions(), definition -> declares(definition, name));
+    return addon.definitions().stream().anyMatch(definition -> declares(definition, name));
   }
 
   /** Whether a definition gives the name to any container or action. */
   private static boolean declares(Definition definition, String name) {
-    Node spec = definition.spec();
-    // A cluster has many definitions, and few of them have the name anywhere.
-    boolean mentions = spec.facts().get(Suspicion.class, () -> namesIn(spec)).contains(name);
-    return (mentions || name.startsWith("KB_AGENT_") || !definition.shardings().isEmpty())
-        && Entries.of(definition).stream()
-            .anyMatch(entry -> entry.site().environment().containsKey(name));
-  }
-
-  private static Set<String> namesIn(Node spec) {
-    Set<String> names = new HashSet<>();
-    spec.walk(
-        node -> {
-          if (node.key().equals("name")) {
-            names.add(node.text());
-          }
-        });
-    return names;
+    return Entries.of(definition).stream()
+        .anyMatch(entry -> entry.site().environment().containsKey(name));
   }
 }

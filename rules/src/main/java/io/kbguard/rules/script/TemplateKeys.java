@@ -1,6 +1,5 @@
 package io.kbguard.rules.script;
 
-import io.kbguard.rules.tree.Facts;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -38,10 +37,6 @@ final class TemplateKeys {
   private TemplateKeys() {}
 
   static List<Key> in(String template) {
-    return Facts.about(template).get(TemplateKeys.class, () -> search(template));
-  }
-
-  private static List<Key> search(String template) {
     TemplateKeys reader = new TemplateKeys();
     int at = template.indexOf("{{");
     while (at >= 0 && reader.blocks.size() < MAX_KEYS) {

@@ -8,7 +8,6 @@ import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.FileTemplate;
 import io.kbguard.rules.model.Var;
 import io.kbguard.rules.shell.Blame;
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import java.util.HashSet;
@@ -33,8 +32,9 @@ public final class TemplateVariable implements Rule.OfDefinitions {
   public void check(Definition definition, Findings findings) {
     for (FileTemplate template : definition.templates()) {
       List<Node> files =
-          Lists.filter(
-              template.files(definition.addon()), file -> !TemplateKeys.in(file.text()).isEmpty());
+          template.files(definition.addon()).stream()
+              .filter(file -> !TemplateKeys.in(file.text()).isEmpty())
+              .toList();
       if (files.isEmpty()) {
         continue;
       }

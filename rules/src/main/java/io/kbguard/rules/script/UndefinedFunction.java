@@ -3,6 +3,7 @@ package io.kbguard.rules.script;
 import io.kbguard.rules.Findings;
 import io.kbguard.rules.Names;
 import io.kbguard.rules.Severity;
+import io.kbguard.rules.engine.EngineTerm;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.shell.Blame;
@@ -10,7 +11,7 @@ import io.kbguard.rules.shell.Entry;
 import io.kbguard.rules.shell.EntryRule;
 import io.kbguard.rules.shell.Step;
 import io.kbguard.rules.shell.Trace;
-import io.kbguard.rules.tree.Facts;
+import io.kbguard.rules.tree.Node;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -26,7 +27,7 @@ import java.util.stream.Stream;
 public final class UndefinedFunction implements EntryRule {
   private static final Set<String> LOOKUPS = Set.of("command", "type", "which", "hash");
   private static final int MAX_NAMES = 100;
-  private static final Pattern PROGRAM = Pattern.compile("(pg|gs|mysqld?|mariadb|galera)_");
+  private static final Pattern PROGRAM = Pattern.compile(EngineTerm.PROGRAM_PREFIX.regex() + "_");
   private static final Pattern HELPER = Pattern.compile("[a-zA-Z_]\\w*+");
   private static final Pattern DEFINITION =
       Pattern.compile("[ \\t]*+(?:function[ \\t]++(\\w++)|(\\w++)[ \\t]*+\\(\\))");
@@ -42,12 +43,12 @@ public final class UndefinedFunction implements EntryRule {
   @Override
   public void check(Entry entry, Addon addon, Findings findings) {
     Trace trace = entry.trace();
-    List<Step> calls = trace.blind() ? List.of() : trace.pick(UndefinedFunction::unknownCalls);
+    List<Step> calls = trace.blind() ? List.of() : unknownCalls(trace).toList();
     if (calls.isEmpty()) {
       return;
     }
     Set<String> own = new TreeSet<>();
-    trace.runs().forEach(run -> own.addAll(functionsIn(run.holder().text())));
+    trace.runs().forEach(run -> own.addAll(functionsIn(run.holder(), addon)));
     for (Step call : calls) {
       cure(call.program(), own, addon)
           .ifPresent(
@@ -88,7 +89,7 @@ public final class UndefinedFunction implements EntryRule {
     }
     if (addon.all(Kind.CONFIG_MAP).stream()
         .flatMap(map -> map.node().get("data").fields().stream())
-        .anyMatch(file -> functionsIn(file.text()).contains(name))) {
+        .anyMatch(file -> functionsIn(file, addon).contains(name))) {
       return Optional.of("source the file that defines it");
     }
     if (PROGRAM.matcher(name).lookingAt()) {
@@ -120,17 +121,20 @@ public final class UndefinedFunction implements EntryRule {
                         || run.holder().text().contains("-f " + name));
   }
 
-  private static Set<String> functionsIn(String script) {
-    return Facts.about(script)
-        .get(
-            DEFINITION,
-            () ->
-                script
-                    .lines()
-                    .filter(line -> line.contains("()") || line.contains("function"))
-                    .map(DEFINITION::matcher)
-                    .filter(Matcher::lookingAt)
-                    .map(match -> Objects.requireNonNullElse(match.group(1), match.group(2)))
-                    .collect(Collectors.toUnmodifiableSet()));
+  private static Set<String> functionsIn(Node script, Addon addon) {
+    return addon.shared(DefinedFunctions.class, script, () -> DefinedFunctions.in(script)).names();
+  }
+
+  private record DefinedFunctions(Set<String> names) {
+    static DefinedFunctions in(Node script) {
+      return new DefinedFunctions(
+          script
+              .text()
+              .lines()
+              .map(DEFINITION::matcher)
+              .filter(Matcher::lookingAt)
+              .map(match -> Objects.requireNonNullElse(match.group(1), match.group(2)))
+              .collect(Collectors.toUnmodifiableSet()));
+    }
   }
 }

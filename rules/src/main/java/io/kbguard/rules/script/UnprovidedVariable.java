@@ -12,7 +12,6 @@ import io.kbguard.rules.shell.Blame;
 import io.kbguard.rules.shell.Entries;
 import io.kbguard.rules.shell.Entry;
 import io.kbguard.rules.shell.Read;
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import java.util.HashSet;
@@ -72,9 +71,11 @@ public final class UnprovidedVariable implements Rule {
       return;
     }
     List<String> absent =
-        Lists.filter(
-            Lists.distinct(Lists.map(entry.trace().reads(), Read::name)),
-            name -> !isGiven(name, entry, addon));
+        entry.trace().reads().stream()
+            .map(Read::name)
+            .distinct()
+            .filter(name -> !isGiven(name, entry, addon))
+            .toList();
     for (Read read : needed) {
       String name = read.name();
       boolean foreign = entry.role() == Entry.Role.ACTION && BuiltIns.actionOf(name).isPresent();
@@ -93,8 +94,9 @@ public final class UnprovidedVariable implements Rule {
 
   /** A branch that an absent variable switches on is for a Cluster that sets them all. */
   private static boolean isOptIn(Read read, List<String> absent) {
-    return Lists.any(
-        absent, other -> !other.equals(read.name()) && read.reach().dependsOn("${" + other + "}"));
+    return absent.stream()
+        .anyMatch(
+            other -> !other.equals(read.name()) && read.reach().dependsOn("${" + other + "}"));
   }
 
   /** Whether nothing out of sight, neither a sourced file nor {@code envFrom}, may set names. */
@@ -134,7 +136,7 @@ public final class UnprovidedVariable implements Rule {
         entry.role() == Entry.Role.START
             ? entry.node().get("env").items()
             : entry.node().get("exec", "env").items();
-    if (Lists.any(env, each -> each.get("value").text().contains("$("))) {
+    if (env.stream().anyMatch(each -> each.get("value").text().contains("$("))) {
       checkValues(env, entry, addon, findings);
     }
     for (Node word : entry.commandLine()) {
@@ -179,7 +181,7 @@ public final class UnprovidedVariable implements Rule {
 
   private static void checkText(
       Node text, Set<String> known, Entry entry, Addon addon, Findings findings) {
-    List<MatchResult> references = PeerTemplates.matches(REFERENCE, "$(", text);
+    List<MatchResult> references = PeerTemplates.matches(REFERENCE, text).toList();
     if (references.isEmpty()) {
       return;
     }

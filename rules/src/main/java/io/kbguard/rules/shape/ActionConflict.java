@@ -7,7 +7,6 @@ import io.kbguard.rules.model.Action;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Release;
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -31,20 +30,22 @@ public final class ActionConflict implements Rule.OfDefinitions {
   @Override
   public void check(Definition definition, Findings findings) {
     List<Action> actions =
-        Lists.filter(
-            definition.actions(),
-            action -> action.exec().isMap() && !action.name().equals("availableProbe"));
+        definition.actions().stream()
+            .filter(action -> action.exec().isMap() && !action.name().equals("availableProbe"))
+            .toList();
     if (actions.size() < 2) {
       return;
     }
     report(
-        Lists.map(actions, action -> new Choice(action, action.exec().get("container"))),
+        actions.stream().map(action -> new Choice(action, action.exec().get("container"))).toList(),
         "container",
         findings);
     if (definition.releases().isEmpty()) {
       // A ComponentVersion could give them all one image.
       report(
-              Lists.map(actions, action -> new Choice(action, action.exec().get("image"))),
+              actions.stream()
+                  .map(action -> new Choice(action, action.exec().get("image")))
+                  .toList(),
               "image",
               findings)
           .ifPresent(finding -> finding.unlessSupplied(Kind.COMPONENT_VERSION, Severity.WARNING));
@@ -53,7 +54,7 @@ public final class ActionConflict implements Rule.OfDefinitions {
       Map<String, Node> images = definition.images(version);
       Optional<Findings.Draft> conflict =
           report(
-              Lists.map(actions, action -> new Choice(action, image(action, images))),
+              actions.stream().map(action -> new Choice(action, image(action, images))).toList(),
               "image",
               findings);
       if (conflict.isPresent()) {
@@ -76,7 +77,8 @@ public final class ActionConflict implements Rule.OfDefinitions {
   /** Points at the first action that differs from what most of them say. */
   private static Optional<Findings.Draft> report(
       List<Choice> choices, String what, Findings findings) {
-    if (Lists.distinct(Node.texts(Lists.map(choices, Choice::value))).size() < 2) {
+    if (Node.texts(choices.stream().map(Choice::value).toList()).stream().distinct().toList().size()
+        < 2) {
       return Optional.empty();
     }
     Map<String, List<Choice>> byValue =

@@ -7,12 +7,12 @@ import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Container;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Two objects, or two entries of one list, with the same name. */
 public final class DuplicateName implements Rule {
@@ -36,9 +36,9 @@ public final class DuplicateName implements Rule {
   @Override
   public void check(Resource resource, Addon addon, Findings findings) {
     boolean repeats =
-        Lists.first(
-                addon.named(resource.kind().orElseThrow(), resource.name()),
-                resource::hasSameIdentity)
+        addon.named(resource.kind().orElseThrow(), resource.name()).stream()
+            .filter(resource::hasSameIdentity)
+            .findFirst()
             .filter(first -> !first.equals(resource))
             .isPresent();
     if (repeats && !resource.name().isEmpty()) {
@@ -64,7 +64,7 @@ public final class DuplicateName implements Rule {
         .flatMap(
             each ->
                 unique(
-                    Lists.concat(each.get("components").items(), each.get("shardings").items()),
+                    Stream.concat(each.each("components"), each.each("shardings")).toList(),
                     "name",
                     "components",
                     findings)
@@ -90,7 +90,7 @@ public final class DuplicateName implements Rule {
     List<Findings.Draft> rejected = new ArrayList<>();
     rejected.addAll(
         unique(
-            Lists.map(definition.allContainers(), Container::node),
+            definition.allContainers().stream().map(Container::node).toList(),
             "name",
             "containers",
             findings));

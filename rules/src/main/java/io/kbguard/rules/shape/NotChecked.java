@@ -8,7 +8,6 @@ import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.shell.Entries;
 import io.kbguard.rules.shell.Entry;
 import io.kbguard.rules.shell.Script;
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import java.util.HashSet;
@@ -46,7 +45,7 @@ public final class NotChecked implements Rule {
 
   private static void checkScripts(List<Entry> entries, Findings findings) {
     Set<Node> reported = new HashSet<>();
-    for (Place gap : Lists.flatMap(entries, entry -> entry.trace().gaps())) {
+    for (Place gap : entries.stream().flatMap(entry -> entry.trace().gaps().stream()).toList()) {
       if (reported.add(gap.node())) {
         findings
             .add(

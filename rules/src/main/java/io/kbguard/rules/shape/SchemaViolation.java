@@ -9,9 +9,9 @@ import io.kbguard.rules.model.Release;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.schema.Schemas;
 import io.kbguard.rules.schema.Violation;
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
+import java.util.List;
 
 /** A value that the API server refuses. */
 public final class SchemaViolation implements Rule {
@@ -78,7 +78,8 @@ public final class SchemaViolation implements Rule {
           .effect(EFFECT)
           .help("keep 0 <= minReplicas <= maxReplicas <= " + MAX_REPLICAS);
     }
-    for (Node image : Lists.flatMap(addon.releases(resource), Release::images)) {
+    for (Node image :
+        addon.releases(resource).stream().map(Release::images).flatMap(List::stream).toList()) {
       if (image.key().length() > LONGEST_IMAGE_KEY || image.text().length() > LONGEST_IMAGE) {
         findings
             .add(

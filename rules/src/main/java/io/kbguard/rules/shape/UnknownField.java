@@ -33,7 +33,7 @@ public final class UnknownField implements Rule {
     Target target = addon.target();
     schemas
         .of(resource)
-        .visitDoubtfulFields(
+        .visitFields(
             resource.node(),
             (field, known) -> {
               String path = field.parent().orElseThrow().pathFrom(resource.node());

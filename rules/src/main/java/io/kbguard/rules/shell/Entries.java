@@ -7,7 +7,6 @@ import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.shell.Entry.Role;
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +37,7 @@ public final class Entries {
           .flatMap(each -> Action.in(resource).stream().map(action -> ofAction(each, action)))
           .toList();
     }
-    return Lists.empty();
+    return List.of();
   }
 
   /** Lets go of the traces of an object. They are large, and few are asked for again. */
@@ -50,7 +49,7 @@ public final class Entries {
   public static List<Entry> of(Definition definition) {
     return definition
         .addon()
-        .shared(All.class, definition, () -> new All(Lists.copyOf(collect(definition))))
+        .shared(All.class, definition, () -> new All(List.copyOf(collect(definition))))
         .entries();
   }
 
@@ -59,7 +58,8 @@ public final class Entries {
     for (Container container : definition.allContainers()) {
       if (!container.name().equals(Container.JOIN_STEP)) {
         entries.add(ofStart(definition, container));
-        for (Node handler : Lists.concat(container.hooks(), container.probes())) {
+        for (Node handler :
+            Stream.concat(container.hooks().stream(), container.probes().stream()).toList()) {
           if (handler.get("exec").isMap()) {
             entries.add(ofHandler(definition, container, handler));
           }

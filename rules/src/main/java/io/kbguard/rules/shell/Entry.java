@@ -84,7 +84,7 @@ public final class Entry {
   /** Returns what it may run. It is traced when it is first asked for, and only then. */
   public Trace trace() {
     if (trace == null) {
-      trace = new Tracing(site, commandLine, addon).trace();
+      trace = new Tracer(site, addon).trace(commandLine);
     }
     return trace;
   }

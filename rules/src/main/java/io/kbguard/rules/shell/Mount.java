@@ -3,14 +3,12 @@ package io.kbguard.rules.shell;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.FileTemplate;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 
 /**
  * A volume at one path of a container.
@@ -31,11 +29,13 @@ public record Mount(String path, Node source, boolean known, Map<String, File> f
     String volume = mount.get("name").text();
     String path = Sandbox.normalise(mount.get("mountPath").text());
     Optional<FileTemplate> template =
-        Lists.first(definition.templates(), each -> each.volume().equals(volume));
+        definition.templates().stream().filter(each -> each.volume().equals(volume)).findFirst();
     Node declared =
-        Lists.first(
-                definition.spec().get("runtime", "volumes").items(),
-                each -> each.get("name").text().equals(volume))
+        definition
+            .spec()
+            .each("runtime", "volumes")
+            .filter(each -> each.get("name").text().equals(volume))
+            .findFirst()
             .map(each -> each.get("configMap"))
             .orElseGet(Node::absent);
     Node source = template.map(FileTemplate::node).orElse(declared);
@@ -52,13 +52,7 @@ public record Mount(String path, Node source, boolean known, Map<String, File> f
     String subPath = Sandbox.normalise(mount.get("subPath").text());
     Map<String, File> files = Map.of();
     if (map.isPresent()) {
-      Node holder = map.get().node();
-      Supplier<Map<String, File>> laidOut =
-          () -> below(path, subPath, contents(holder, declared, mode));
-      files =
-          declared.get("items").isPresent()
-              ? laidOut.get()
-              : holder.facts().get(List.of(path, subPath, mode), laidOut);
+      files = below(path, subPath, contents(map.get().node(), declared, mode));
     }
     return new Mount(path, source, map.isPresent() && !mount.get("subPathExpr").hasText(), files);
   }

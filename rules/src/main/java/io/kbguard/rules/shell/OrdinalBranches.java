@@ -1,6 +1,5 @@
 package io.kbguard.rules.shell;
 
-import io.kbguard.rules.model.Addon;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,9 +37,9 @@ public final class OrdinalBranches {
    * Returns the last of some words that the scripts assign or use for that pod. There are several
    * if that depends on anything but the ordinal.
    */
-  public static Set<String> lastWords(Trace trace, Addon addon, int ordinal, Pattern words) {
+  public static Set<String> lastWords(Trace trace, int ordinal, Pattern words) {
     OrdinalBranches branches = new OrdinalBranches(ordinal, words);
-    trace.runs().forEach(run -> branches.follow(run.script().parsed(addon).tree()));
+    trace.runs().forEach(run -> branches.follow(run.script().parsed().tree()));
     return branches.last;
   }
 

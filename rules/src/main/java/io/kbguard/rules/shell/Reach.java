@@ -1,6 +1,5 @@
 package io.kbguard.rules.shell;
 
-import io.kbguard.rules.tree.Lists;
 import java.util.List;
 
 /**
@@ -26,6 +25,6 @@ public record Reach(boolean live, List<Guard> guards) {
 
   /** Whether a condition on the way has this text in it. */
   public boolean dependsOn(String text) {
-    return !guards.isEmpty() && Lists.any(guards, guard -> guard.test().contains(text));
+    return guards.stream().anyMatch(guard -> guard.test().contains(text));
   }
 }

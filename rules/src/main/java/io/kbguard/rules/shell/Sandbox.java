@@ -12,11 +12,13 @@ import java.util.regex.Pattern;
 
 /** The environment and the addon's files, as a process in one container finds them. */
 public record Sandbox(Map<String, String> environment, Map<String, Node> files) {
-  /** The value of every variable that holds the pod's own name or address. */
+  private static final Pattern REFERENCE = Pattern.compile("\\$\\((\\w++)\\)");
   // The usual ways to ask for a script's own folder.
   private static final Pattern DIRNAME = Pattern.compile("dirname (?:-- )?(/[^ $]*)/[^ /$]+");
 
   private static final Pattern CHANGE_FOLDER = Pattern.compile("cd (?:-- )?(/[^ $]*); pwd(?: -P)?");
+
+  /** The value of every variable that holds the pod's own name or address. */
   public static final String OWN_POD = "${HOSTNAME}";
 
   public static Sandbox of(Definition definition, Container container) {
@@ -26,25 +28,11 @@ public record Sandbox(Map<String, String> environment, Map<String, Node> files) 
 
   /** Fills in {@code $(NAME)}, as Kubernetes does in a command or an environment value. */
   static String substitute(String text, Map<String, String> environment) {
-    StringBuilder filled = new StringBuilder(0);
-    int copied = 0;
-    for (int at = text.indexOf("$("); at >= 0; at = text.indexOf("$(", at + 2)) {
-      int end = at + 2;
-      while (end < text.length() && isInName(text.charAt(end))) {
-        end++;
-      }
-      boolean named = end > at + 2 && text.startsWith(")", end);
-      String value = named ? environment.get(text.substring(at + 2, end)) : null;
-      if (value != null) {
-        filled.append(text, copied, at).append(value);
-        copied = end + 1;
-      }
-    }
-    return copied == 0 ? text : filled.append(text.substring(copied)).toString();
-  }
-
-  private static boolean isInName(char c) {
-    return c == '_' || (c < 128 && Character.isLetterOrDigit(c));
+    return REFERENCE
+        .matcher(text)
+        .replaceAll(
+            match ->
+                Matcher.quoteReplacement(environment.getOrDefault(match.group(1), match.group())));
   }
 
   /** Returns the text of the addon's file at an absolute path. */
@@ -56,15 +44,6 @@ public record Sandbox(Map<String, String> environment, Map<String, Node> files) 
 
   /** Removes dots and spare slashes from an absolute path. */
   public static String normalise(String path) {
-    if (path.isEmpty()) {
-      return "/";
-    }
-    if (path.startsWith("/")
-        && !path.endsWith("/")
-        && !path.contains("/.")
-        && !path.contains("//")) {
-      return path;
-    }
     Deque<String> names = new ArrayDeque<>();
     for (String name : path.split("/")) {
       if (name.equals("..")) {

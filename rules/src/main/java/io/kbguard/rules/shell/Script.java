@@ -1,10 +1,10 @@
 package io.kbguard.rules.shell;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import io.kbguard.rules.model.Addon;
-import io.kbguard.rules.tree.Facts;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
-import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A text of shell. It knows nothing of where it runs, so one serves all addons and threads. */
+/** A text of shell. It knows nothing of where it runs. Not thread-safe. */
 public final class Script {
   /** Something to say about a part of the text. */
   public record Remark(String what, int start, int end) {
@@ -34,11 +34,20 @@ public final class Script {
   private static final Pattern TEMPLATE_CONTROL =
       Pattern.compile("\\{\\{-?\\s*(if|else|end|range|with|/\\*|\\$\\w+ :?=)");
 
+  // The same scripts come again in each chart that uses a library, and in each review. A tree is
+  // ten times the size of its text, so this holds about 20 MB at most.
+  private static final Cache<String, Grammar.Verdict> PARSED =
+      CacheBuilder.newBuilder()
+          .concurrencyLevel(1)
+          .maximumWeight(2 * LONGEST)
+          .weigher((String text, Grammar.Verdict parsed) -> text.length() + 100)
+          .softValues()
+          .build();
+
   private final String text;
   private final Optional<Remark> syntaxError;
-  // A tree is ten times the size of its text, so it stays only while an addon is being traced.
-  private volatile WeakReference<Syntax> tree;
-  private volatile @Nullable List<Bashism> bashisms;
+  private @Nullable List<Bashism> bashisms;
+  private @Nullable Parsed parsed;
 
   /** The tree, and the parts of it that could not be parsed. */
   record Parsed(Syntax tree, List<Syntax> unread) {}
@@ -46,7 +55,6 @@ public final class Script {
   private Script(String text) {
     this.text = text;
     Grammar.Verdict verdict = judge(text);
-    tree = new WeakReference<>(verdict.tree());
     // Go template actions may decide which parts of the text there will be.
     syntaxError =
         verdict
@@ -56,10 +64,16 @@ public final class Script {
   }
 
   private static Grammar.Verdict judge(String text) {
-    return text.length() > LONGEST
-        ? new Grammar.Verdict(
-            Optional.empty(), new Syntax(Syntax.Type.UNREAD, text, 0, 1, List.of()))
-        : Grammar.judge(text, masked(text));
+    if (text.length() > LONGEST) {
+      return new Grammar.Verdict(
+          Optional.empty(), new Syntax(Syntax.Type.UNREAD, text, 0, 1, List.of()));
+    }
+    Grammar.Verdict verdict = PARSED.getIfPresent(text);
+    if (verdict == null) {
+      verdict = Grammar.judge(text, masked(text));
+      PARSED.put(text, verdict);
+    }
+    return verdict;
   }
 
   /** Puts blanks in place of a template's control actions, and a word in place of any other. */
@@ -87,22 +101,13 @@ public final class Script {
 
   /** Returns the script with this text. */
   public static Script of(String text, Addon addon) {
-    return addon.shared(
-        Script.class, text, () -> Facts.about(text).get(Script.class, () -> new Script(text)));
+    return addon.shared(Script.class, text, () -> new Script(text));
   }
 
   /** Returns the program that a file's first line asks for, without its folder. */
   public static Optional<String> interpreter(Node file) {
-    if (!file.text().startsWith("#!")) {
-      return Optional.empty();
-    }
-    return file.facts()
-        .get(
-            SHEBANG,
-            () -> {
-              Matcher shebang = SHEBANG.matcher(file.text());
-              return shebang.lookingAt() ? Optional.of(shebang.group(1)) : Optional.<String>empty();
-            });
+    Matcher shebang = SHEBANG.matcher(file.text());
+    return shebang.lookingAt() ? Optional.of(shebang.group(1)) : Optional.empty();
   }
 
   /** Whether a ConfigMap's file shows by its first line, or else by its name, that it is shell. */
@@ -121,30 +126,18 @@ public final class Script {
 
   /** Returns the constructs that only some shells know. */
   public List<Bashism> bashisms() {
-    List<Bashism> known = bashisms;
-    if (known == null) {
-      known = Bashism.in(tree());
-      bashisms = known;
+    if (bashisms == null) {
+      bashisms = Bashism.in(parsed().tree());
     }
-    return known;
+    return bashisms;
   }
 
-  private Syntax tree() {
-    Syntax known = tree.get();
-    if (known == null) {
-      known = judge(text).tree();
-      tree = new WeakReference<>(known);
+  /** Only a script that is run keeps its tree. */
+  Parsed parsed() {
+    if (parsed == null) {
+      Syntax root = judge(text).tree();
+      parsed = new Parsed(root, collectUnread(root, new ArrayList<>()));
     }
-    return known;
-  }
-
-  Parsed parsed(Addon addon) {
-    return addon.shared(
-        Parsed.class,
-        this,
-        () -> {
-          Syntax root = tree();
-          return new Parsed(root, collectUnread(root, new ArrayList<>()));
-        });
+    return parsed;
   }
 }

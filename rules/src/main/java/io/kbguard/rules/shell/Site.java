@@ -3,7 +3,6 @@ package io.kbguard.rules.shell;
 import io.kbguard.rules.model.Action;
 import io.kbguard.rules.model.Container;
 import io.kbguard.rules.model.Definition;
-import io.kbguard.rules.tree.Lists;
 import io.kbguard.rules.tree.Node;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -42,9 +41,8 @@ public record Site(
                     definition.imagesOf(container),
                     mounts(definition, container),
                     environment(
-                        Lists.concat(
-                            definition.spec().get("vars").items(),
-                            container.node().get("env").items())),
+                        Stream.concat(definition.spec().each("vars"), container.node().each("env"))
+                            .toList()),
                     !container.node().get("envFrom").items().isEmpty(),
                     container.node().get("workingDir").text()));
   }
@@ -59,29 +57,33 @@ public record Site(
 
   private static Site agent(Definition definition) {
     List<Node> execs =
-        Lists.map(
-            Lists.concat(definition.actions(), Lists.flatMap(definition.shardings(), Action::in)),
-            Action::exec);
+        Stream.concat(
+                definition.actions().stream(),
+                definition.shardings().stream().map(Action::in).flatMap(List::stream))
+            .map(Action::exec)
+            .toList();
     Map<String, String> environment =
         environment(
-            Lists.concat(
-                definition.spec().get("vars").items(),
-                Lists.flatMap(execs, exec -> exec.get("env").items())));
+            Stream.concat(
+                    definition.spec().each("vars"),
+                    execs.stream().flatMap(exec -> exec.each("env")))
+                .toList());
     List.of("KB_AGENT_NAMESPACE", "KB_AGENT_POD_UID", "KB_AGENT_NODE_NAME")
         .forEach(name -> environment.put(name, "${" + name + "}"));
     environment.put("KB_AGENT_POD_NAME", Sandbox.OWN_POD);
-    List<Node> named = new ArrayList<>(Lists.map(execs, exec -> exec.get("image")));
+    List<Node> named = new ArrayList<>(execs.stream().map(exec -> exec.get("image")).toList());
     List<String> keys =
-        Lists.map(definition.actions(), action -> Definition.imageKey(action.name()));
+        definition.actions().stream().map(action -> Definition.imageKey(action.name())).toList();
     for (String version : keys.isEmpty() ? List.<String>of() : definition.serviceVersions()) {
       Map<String, Node> released = definition.images(version);
       keys.forEach(key -> named.add(released.getOrDefault(key, Node.absent())));
     }
-    List<String> images = Lists.distinct(Node.texts(named));
+    List<String> images = Node.texts(named).stream().distinct().toList();
     List<Mount> mounts =
-        Lists.first(
-                Lists.map(execs, exec -> definition.container(exec.get("container").text())),
-                Optional::isPresent)
+        execs.stream()
+            .map(exec -> definition.container(exec.get("container").text()))
+            .filter(Optional::isPresent)
+            .findFirst()
             .flatMap(found -> found)
             .map(container -> of(definition, container).mounts())
             .orElse(List.of());
@@ -95,11 +97,11 @@ public record Site(
   }
 
   private static List<Mount> mounts(Definition definition, Container container) {
-    return Lists.map(container.mounts(), mount -> Mount.of(definition, mount));
+    return container.mounts().stream().map(mount -> Mount.of(definition, mount)).toList();
   }
 
   private static Map<String, String> environment(List<Node> entries) {
-    Map<String, String> values = new HashMap<>(2 * entries.size() + 8);
+    Map<String, String> values = new HashMap<>();
     for (Node entry : entries) {
       String name = entry.get("name").text();
       if (OWN_POD_FIELDS.contains(entry.get("valueFrom", "fieldRef", "fieldPath").text())) {

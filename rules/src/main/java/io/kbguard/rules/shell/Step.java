@@ -30,17 +30,6 @@ public record Step(
   private static final Set<String> LOGGING = Set.of("echo", "printf", ":", "log", "logger");
   private static final Pattern LOG_HELPER = Pattern.compile("log_\\w++");
 
-  /** Makes a step that is always reached. */
-  public Step(
-      List<String> words,
-      String input,
-      List<String> writes,
-      Demand demand,
-      boolean followed,
-      Place place) {
-    this(words, input, writes, demand, followed, place, Reach.ALWAYS, false);
-  }
-
   /** What happens while a command does not find what it looks for. */
   public enum Demand {
     /** The script goes on. */
@@ -78,10 +67,8 @@ public record Step(
 
   /** Whether the command only prints a message. */
   public boolean isLogging() {
-    String program = program();
     return writes.isEmpty()
-        && (LOGGING.contains(program)
-            || (program.startsWith("log_") && LOG_HELPER.matcher(program).matches()));
+        && (LOGGING.contains(program()) || LOG_HELPER.matcher(program()).matches());
   }
 
   /** Returns the files and folders that the command is known to create or change. */

@@ -10,9 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiFunction;
-import java.util.function.BiPredicate;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -34,11 +31,6 @@ public record Trace(
     List<Read> reads,
     List<Place> strayReturns,
     boolean blind) {
-  /** Makes a trace of commands alone. */
-  public Trace(List<Step> steps, List<Place> gaps) {
-    this(steps, gaps, List.of(), List.of(), List.of(), List.of(), false);
-  }
-
   /** Traces a container's own command. */
   public static Trace ofStart(Definition definition, Container container) {
     return Entries.ofStart(definition, container).trace();
@@ -57,7 +49,7 @@ public record Trace(
   /** Returns the trace without the branches that a pod which a scale-out adds does not take. */
   public Trace onNewPod() {
     return new Trace(
-        Steps.only(steps, step -> step.demand() != Step.Demand.SKIPPED),
+        steps.stream().filter(step -> step.demand() != Step.Demand.SKIPPED).toList(),
         gaps,
         calls,
         runs,
@@ -68,9 +60,6 @@ public record Trace(
 
   /** Returns, for each variable that is not optional, the read that does the most harm. */
   public List<Read> neededReads() {
-    if (reads.isEmpty()) {
-      return List.of();
-    }
     Comparator<Read> harm =
         Comparator.comparing((Read read) -> read.reach().isCertain()).thenComparing(Read::aborts);
     Map<String, Read> worst = new LinkedHashMap<>();
@@ -95,31 +84,8 @@ public record Trace(
     return steps.stream().filter(step -> !step.followed() && !step.isLogging());
   }
 
-  /**
-   * Returns the steps that a finder picks. The answer is remembered for every trace of the same
-   * content, so the finder must capture nothing, and must read no more of a node than its text.
-   */
-  public List<Step> pick(Function<Trace, Stream<Step>> finder) {
-    return Steps.ask(steps, finder, () -> finder.apply(this).toList());
-  }
-
-  /** The same, for a finder that takes a value which holds no node. */
-  public <T> List<Step> pick(T value, BiFunction<Trace, T, Stream<Step>> finder) {
-    return Steps.ask(steps, List.of(finder, value), () -> finder.apply(this, value).toList());
-  }
-
-  /** Picks the first live step that passes a test. */
+  /** Returns the first step that some pod may run, and that passes a test. */
   public Optional<Step> firstLive(Predicate<Step> test) {
-    return pick(test, (trace, wanted) -> trace.live().filter(wanted).limit(1)).stream().findFirst();
-  }
-
-  /** The same, for a test that takes a value. */
-  public <T> Optional<Step> firstLive(T value, BiPredicate<Step, T> test) {
-    return Steps.ask(
-            steps,
-            List.of(test, value),
-            () -> live().filter(step -> test.test(step, value)).limit(1).toList())
-        .stream()
-        .findFirst();
+    return live().filter(test).findFirst();
   }
 }

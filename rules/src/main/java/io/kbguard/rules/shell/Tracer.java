@@ -37,7 +37,6 @@ final class Tracer {
 
   private final Site site;
   private final Addon addon;
-  private final Set<String> paths;
   private final Variables variables = new Variables();
   private final List<Call> calls = new ArrayList<>();
   private final Map<List<Object>, Run> runs = new LinkedHashMap<>();
@@ -56,9 +55,7 @@ final class Tracer {
   private int nesting;
   private long textLeft = MAX_TEXT;
 
-  /** Each path at which it looks for a file is added to {@code paths}. */
-  Tracer(Site site, Addon addon, Set<String> paths) {
-    this.paths = paths;
+  Tracer(Site site, Addon addon) {
     this.site = site;
     this.addon = addon;
   }
@@ -229,7 +226,6 @@ final class Tracer {
     if (!path.startsWith("/")) {
       return Optional.empty();
     }
-    paths.add(path);
     return site.file(path).map(Mount.File::text);
   }
 
@@ -267,7 +263,7 @@ final class Tracer {
           List.of(holder, script, shell.name),
           new Run(holder, script, shell.name, from, frame.here()));
     }
-    Script.Parsed parsed = script.parsed(addon);
+    Script.Parsed parsed = script.parsed();
     parsed.unread().forEach(part -> gap(frame.place(part)));
     enter(parsed.tree(), shell, frame, need);
   }

@@ -1,7 +1,6 @@
 package io.kbguard.rules.shell;
 
 import io.kbguard.rules.model.BuiltIns;
-import io.kbguard.rules.tree.Lists;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -131,15 +130,15 @@ final class Variables {
   private boolean isUsed(String name) {
     String reference = "${" + name + "}";
     Predicate<String> refers = text -> text.contains(reference);
-    return Lists.any(exported, refers)
-        || Lists.any(
-            commands,
-            step ->
-                refers.test(step.input())
-                    || (step.isTest()
-                        ? refers.test(TestWords.join(step.words()))
-                        : Lists.any(step.words(), refers))
-                    || Lists.any(step.writes(), refers));
+    return exported.stream().anyMatch(refers)
+        || commands.stream()
+            .anyMatch(
+                step ->
+                    refers.test(step.input())
+                        || (step.isTest()
+                            ? refers.test(TestWords.join(step.words()))
+                            : step.words().stream().anyMatch(refers))
+                        || step.writes().stream().anyMatch(refers));
   }
 
   private boolean isOptional(String name) {

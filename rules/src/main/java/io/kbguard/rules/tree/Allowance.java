@@ -21,10 +21,6 @@ final class Allowance {
     }
   }
 
-  int aliasedValues() {
-    return aliasedValues;
-  }
-
   /** Counts a copy of a tree. */
   void spendOnCopy(Node original, int depth, Span at) throws SyntaxException {
     if (++aliasedValues > MAX_ALIASED_VALUES) {

@@ -1,11 +1,12 @@
 package io.kbguard.rules.tree;
 
 import java.util.List;
-import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** Reads YAML or JSON text into trees, with the meaning that Helm and kubectl give it. */
 public final class Documents {
   private static final int MAX_CHARS = 64 << 20;
+  private static final Pattern JSON_START = Pattern.compile("\\s*+[\\[{]");
 
   private Documents() {}
 
@@ -16,12 +17,12 @@ public final class Documents {
     }
     String body = text.startsWith("\uFEFF") ? text.substring(1) : text;
     if (!looksLikeJson(body)) {
-      Optional<List<Node>> quick = BlockReader.read(body);
-      return quick.isPresent() ? quick.get() : YamlReader.read(body);
+      return YamlReader.read(body);
     }
     try {
       return JsonTrees.read(body);
     } catch (SyntaxException notJson) {
+      // YAML in flow style starts with a bracket too.
       try {
         return YamlReader.read(body);
       } catch (SyntaxException notYamlEither) {
@@ -30,23 +31,7 @@ public final class Documents {
     }
   }
 
-  /**
-   * Returns the same as {@link #read} for the everyday YAML on which all parsers agree, and nothing
-   * for any other text.
-   */
-  public static Optional<List<Node>> readIfPlain(String text) {
-    try {
-      return BlockReader.read(text);
-    } catch (SyntaxException pastALimit) {
-      return Optional.empty();
-    }
-  }
-
   private static boolean looksLikeJson(String text) {
-    int first = 0;
-    while (first < text.length() && Character.isWhitespace(text.charAt(first))) {
-      first++;
-    }
-    return text.startsWith("{", first) || text.startsWith("[", first);
+    return JSON_START.matcher(text).lookingAt();
   }
 }

@@ -80,24 +80,22 @@ public final class JsonTrees {
     return toNode(json, false);
   }
 
-  /** The same, for a copy that is kept: equal texts share their memory, and compare at once. */
+  /** The same, for a copy that is kept: equal texts share their memory. */
   public static Node toLastingNode(JsonNode json) {
     return toNode(json, true);
   }
 
   private static Node toNode(JsonNode json, boolean shared) {
     if (json instanceof ObjectNode object) {
-      Node map = Node.map(Span.NONE, object.size());
+      Node map = Node.map(Span.NONE);
       object.forEachEntry(
           (name, value) ->
               map.put(shared ? name.intern() : name, Span.NONE, toNode(value, shared)));
       return map;
     }
     if (json instanceof ArrayNode array) {
-      Node list = Node.list(Span.NONE, array.size());
-      for (int at = 0; at < array.size(); at++) {
-        list.add(toNode(array.get(at), shared));
-      }
+      Node list = Node.list(Span.NONE);
+      array.forEach(item -> list.add(toNode(item, shared)));
       return list;
     }
     if (json.isString()) {

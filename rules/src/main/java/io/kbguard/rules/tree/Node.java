@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,23 +25,20 @@ public final class Node {
   /** A key that a later one in the same mapping replaced. */
   public record Duplicate(Node replaced, Node winner) {}
 
-  // Most mappings have a few fields, so only a large one gets an index.
-  private static final int LONGEST_SEARCH = 12;
-
   private final @Nullable Object scalar;
-  private final @Nullable Row<Node> fields;
-  private final @Nullable Row<Node> items;
-  private @Nullable Map<String, Integer> index;
+  private final @Nullable Map<String, Node> fields;
+  private final @Nullable List<Node> items;
   private final Span span;
   private @Nullable Node parent;
   private String key = "";
-  private int keyHash;
   private Span keySpan = Span.NONE;
   private @Nullable List<Duplicate> duplicates;
-  private volatile @Nullable Facts facts;
 
   private Node(
-      @Nullable Object scalar, @Nullable Row<Node> fields, @Nullable Row<Node> items, Span span) {
+      @Nullable Object scalar,
+      @Nullable Map<String, Node> fields,
+      @Nullable List<Node> items,
+      Span span) {
     this.scalar = scalar;
     this.fields = fields;
     this.items = items;
@@ -58,24 +55,17 @@ public final class Node {
   }
 
   static Node map(Span span) {
-    return map(span, 0);
-  }
-
-  static Node map(Span span, int expected) {
-    return new Node(null, new Row<>(expected), null, span);
+    // Most mappings have only a few fields, and a text may hold a million values.
+    return new Node(null, new LinkedHashMap<>(4), null, span);
   }
 
   static Node list(Span span) {
-    return list(span, 0);
-  }
-
-  static Node list(Span span, int expected) {
-    return new Node(null, null, new Row<>(expected), span);
+    return new Node(null, null, new ArrayList<>(), span);
   }
 
   void add(Node item) {
     item.parent = this;
-    requireNonNull(items).append(item);
+    requireNonNull(items).add(item);
   }
 
   /** Sets a field, and returns the value that it had. */
@@ -83,39 +73,7 @@ public final class Node {
     value.parent = this;
     value.key = name;
     value.keySpan = at;
-    value.keyHash = name.hashCode();
-    Row<Node> all = requireNonNull(fields);
-    int known = positionOf(name, all);
-    if (known >= 0) {
-      Node replaced = all.at(known);
-      all.replace(known, value);
-      return replaced;
-    }
-    all.append(value);
-    if (all.size() > LONGEST_SEARCH) {
-      if (index == null) {
-        index = new HashMap<>();
-      }
-      for (int next = index.size(); next < all.size(); next++) {
-        index.put(all.at(next).key, next);
-      }
-    }
-    return null;
-  }
-
-  private int positionOf(String name, Row<Node> all) {
-    if (index != null) {
-      Integer position = index.get(name);
-      return position == null ? -1 : position;
-    }
-    int hash = name.hashCode();
-    for (int at = 0; at < all.size(); at++) {
-      Node field = all.at(at);
-      if (field.keyHash == hash && field.key.equals(name)) {
-        return at;
-      }
-    }
-    return -1;
+    return requireNonNull(fields).put(name, value);
   }
 
   void noteDuplicate(Node replaced, Node winner) {
@@ -143,9 +101,9 @@ public final class Node {
 
   /** Returns one field. */
   public Node get(String name) {
-    int position = fields == null ? -1 : positionOf(name, fields);
-    if (fields != null && position >= 0) {
-      return fields.at(position);
+    Node field = fields == null ? null : fields.get(name);
+    if (field != null) {
+      return field;
     }
     Node child = absent();
     child.parent = this;
@@ -159,21 +117,18 @@ public final class Node {
   }
 
   public List<Node> items() {
-    return items == null ? Row.empty() : items;
+    return items == null ? List.of() : Collections.unmodifiableList(items);
   }
 
   /** Returns the values of a mapping in their order. Each knows its {@link #key()}. */
   public List<Node> fields() {
-    return fields == null ? Row.empty() : fields;
+    return fields == null ? List.of() : List.copyOf(fields.values());
   }
 
   /** Visits this node and all below it, parents first. */
   public void walk(Consumer<Node> visitor) {
     visitor.accept(this);
-    Row<Node> children = fields == null ? items : fields;
-    for (int at = 0; children != null && at < children.size(); at++) {
-      children.at(at).walk(visitor);
-    }
+    (isMap() ? fields() : items()).forEach(child -> child.walk(visitor));
   }
 
   public boolean isMap() {
@@ -203,22 +158,12 @@ public final class Node {
 
   /** Returns the texts of those of some nodes that have one. */
   public static List<String> texts(List<Node> nodes) {
-    Row<String> texts = new Row<>(0);
-    for (Node node : Row.of(nodes)) {
-      if (node.hasText()) {
-        texts.append(node.text());
-      }
-    }
-    return texts;
+    return nodes.stream().filter(Node::hasText).map(Node::text).toList();
   }
 
   /** Returns the text of one field of each item. */
   public List<String> textsOf(String field) {
-    Row<String> texts = new Row<>(0);
-    for (Node item : items()) {
-      texts.append(item.get(field).text());
-    }
-    return texts;
+    return items().stream().map(item -> item.get(field).text()).toList();
   }
 
   public boolean hasText() {
@@ -274,15 +219,5 @@ public final class Node {
     }
     String above = parent.pathFrom(ancestor);
     return parent.isList() ? above + "[]" : above.isEmpty() ? key : above + "." + key;
-  }
-
-  /** Returns what has been worked out about this node. It lasts as long as the node does. */
-  public Facts facts() {
-    Facts known = facts;
-    if (known == null) {
-      known = new Facts();
-      facts = known;
-    }
-    return known;
   }
 }

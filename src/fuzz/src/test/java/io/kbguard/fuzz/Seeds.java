@@ -31,7 +31,7 @@ public final class Seeds {
 
   /** Returns the rules' fixtures as manifests. A replay takes a sample, as other tests run all. */
   public static Stream<String> addons() {
-    return files("rules/src/test/resources/fixtures")
+    return files("engines/src/test/resources/fixtures")
         .flatMap(file -> Stream.of(file.split("(?m)^#=== .*\n")).skip(1).limit(FUZZING ? 1000 : 1))
         .map(Seeds::completed);
   }

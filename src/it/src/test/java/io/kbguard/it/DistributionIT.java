@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -55,7 +56,7 @@ class DistributionIT {
   }
 
   @Test
-  void theArchiveLintsWithJavaAloneAndLoadsNoSpring() throws Exception {
+  void theArchiveLintsWithJavaAloneAndLoadsNoSpringAndNoEnginesClient() throws Exception {
     Path log = folder.resolve("classes.log");
     ProcessBuilder lint = bare(command.toString(), "lint", "--format=json", "deadlocked");
     lint.environment().put("KBGUARD_JAVA_OPTS", "-Xlog:class+load:file=" + log);
@@ -66,7 +67,10 @@ class DistributionIT {
     assertThat(result.err()).isEmpty();
     assertThat(Files.readAllLines(log))
         .anyMatch(line -> line.contains("io.kbguard.linter.Linter"))
-        .noneMatch(line -> line.contains("org.springframework"));
+        .anyMatch(line -> line.contains("io.kbguard.engines.zookeeper"))
+        .noneMatch(
+            Pattern.compile("org.springframework|org.apache.(zookeeper|curator)|io.grpc|io.netty")
+                .asPredicate());
   }
 
   @Test
