@@ -1,7 +1,7 @@
 package io.kbguard.cli;
 
 import io.kbguard.linter.config.RuleFiles;
-import io.kbguard.rules.model.Line;
+import io.kbguard.rules.model.ReleaseLine;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -20,7 +20,7 @@ final class Candidates {
   static final class Lines implements Iterable<String> {
     @Override
     public Iterator<String> iterator() {
-      return Stream.of(Line.values()).map(Line::toString).iterator();
+      return Stream.of(ReleaseLine.values()).map(ReleaseLine::toString).iterator();
     }
   }
 }

@@ -2,7 +2,7 @@ package io.kbguard.cli;
 
 import io.kbguard.linter.config.RuleFiles;
 import io.kbguard.rules.Checker;
-import io.kbguard.rules.Names;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Printable;
 import io.kbguard.rules.cel.CustomRule;
 import java.io.IOException;
@@ -44,7 +44,7 @@ final class ExplainCommand implements Callable<Integer> {
   private static void requireRule(String id, List<String> ids, CommandSpec spec) {
     if (!ids.contains(id)) {
       String hint =
-          Names.closest(id, ids)
+          NameHints.closest(id, ids)
               .map(close -> "did you mean " + close + "?")
               .orElse("`kbguard rules` lists them");
       throw new ParameterException(

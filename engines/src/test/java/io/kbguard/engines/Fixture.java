@@ -6,9 +6,9 @@ import static java.util.Objects.requireNonNull;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.Finding;
 import io.kbguard.rules.model.Addon;
-import io.kbguard.rules.model.Kind;
+import io.kbguard.rules.model.AddonScope;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.model.Sight;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.schema.Schemas;
 import io.kbguard.rules.tree.Documents;
@@ -72,7 +72,8 @@ record Fixture(String rule, String title, String text) {
   }
 
   private static String header(MatchResult kind, String document) {
-    String apiVersion = Kind.named(kind.group(1)).map(Kind::apiVersion).orElse("v1");
+    String apiVersion =
+        ResourceKind.named(kind.group(1)).map(ResourceKind::apiVersion).orElse("v1");
     return (hasField(document, "apiVersion") ? "" : "apiVersion: " + apiVersion + "\n")
         + (hasField(document, "metadata") ? "" : "metadata: {name: store}\n");
   }
@@ -101,14 +102,15 @@ record Fixture(String rule, String title, String text) {
 
   /** Returns what every rule finds in some documents, under this case's settings. */
   List<Finding> check(List<Node> documents) {
-    Sight sight = Sight.valueOf(setting("sight").orElse("whole").toUpperCase(Locale.ROOT));
+    AddonScope scope =
+        AddonScope.valueOf(setting("scope").orElse("whole").toUpperCase(Locale.ROOT));
     List<Resource> all = Resource.in(documents);
     List<Resource> earlier =
         all.stream().filter(each -> each.node().get("earlier").isTrue()).toList();
     List<Resource> current = all.stream().filter(each -> !earlier.contains(each)).toList();
     Addon.Surroundings around =
         new Addon.Surroundings(Set.copyOf(words("switched-off")), words("neighbours"), earlier);
-    return Checkers.SHIPPED.check(new Addon(current, target(), sight, around));
+    return Checkers.SHIPPED.check(new Addon(current, target(), scope, around));
   }
 
   private Target target() {
@@ -144,10 +146,11 @@ record Fixture(String rule, String title, String text) {
   /** Fixtures write a text of several lines as a literal block, which starts on the next line. */
   static int lineOf(Place place) {
     Node node = place.node();
-    if (place.part() == Place.Part.KEY && node.keySpan().line() > 0) {
+    if (place.part() == Place.Portion.KEY && node.keySpan().line() > 0) {
       return node.keySpan().line();
     }
-    boolean inBlock = place.part() == Place.Part.TEXT && node.span().endLine() > node.span().line();
+    boolean inBlock =
+        place.part() == Place.Portion.TEXT && node.span().endLine() > node.span().line();
     return node.span().line() + (inBlock ? 1 + newlines(node.text(), place.start()) : 0);
   }
 

@@ -3,7 +3,7 @@ package io.kbguard.engines;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kbguard.rules.Finding;
-import io.kbguard.rules.model.Sight;
+import io.kbguard.rules.model.AddonScope;
 import io.kbguard.rules.tree.Documents;
 import io.kbguard.rules.tree.SyntaxException;
 import java.util.List;
@@ -63,21 +63,22 @@ class PeerFileRefreshTest {
       throws SyntaxException {
     String yaml = ADDON.formatted(true, "setup") + object(extra);
 
-    assertThat(verdict(yaml, target, Sight.WHOLE)).isEqualTo(verdict);
+    assertThat(verdict(yaml, target, AddonScope.WHOLE)).isEqualTo(verdict);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"1.0", "1.1", "1.2"})
   void aFileThatKubeBlocksOwnsIsSound(String target) throws SyntaxException {
-    assertThat(verdict(ADDON.formatted(false, "setup"), target, Sight.WHOLE)).isEqualTo("none");
+    assertThat(verdict(ADDON.formatted(false, "setup"), target, AddonScope.WHOLE))
+        .isEqualTo("none");
   }
 
   @Test
   void theJoinStepCuresTheDeadlockAndTheStaleList() throws SyntaxException {
-    assertThat(check(ADDON.formatted(true, "setup"), "1.2", Sight.WHOLE))
+    assertThat(check(ADDON.formatted(true, "setup"), "1.2", AddonScope.WHOLE))
         .extracting(Finding::rule)
         .contains("join-deadlock", "stale-peer-list");
-    assertThat(check(ADDON.formatted(true, "kbguard-join"), "1.2", Sight.WHOLE))
+    assertThat(check(ADDON.formatted(true, "kbguard-join"), "1.2", AddonScope.WHOLE))
         .extracting(Finding::rule)
         .doesNotContain("join-deadlock", "stale-peer-list");
   }
@@ -85,13 +86,13 @@ class PeerFileRefreshTest {
   @ParameterizedTest
   @CsvSource({"1.0, CLUSTER, warning", "1.1, EXCERPT, warning", "1.2, CLUSTER, error"})
   void anUnseenRendererSoftensTheVerdictOnlyWhereOneWouldHelp(
-      String target, Sight sight, String verdict) throws SyntaxException {
-    assertThat(verdict(ADDON.formatted(true, "setup"), target, sight)).isEqualTo(verdict);
+      String target, AddonScope scope, String verdict) throws SyntaxException {
+    assertThat(verdict(ADDON.formatted(true, "setup"), target, scope)).isEqualTo(verdict);
   }
 
   @Test
   void theFindingHoldsTheCycleAndTheWaysOut() throws SyntaxException {
-    Finding finding = check(ADDON.formatted(true, "setup"), "1.1", Sight.WHOLE).get(0);
+    Finding finding = check(ADDON.formatted(true, "setup"), "1.1", AddonScope.WHOLE).get(0);
 
     assertThat(String.join("\n", finding.chain()))
         .containsSubsequence(
@@ -121,12 +122,13 @@ class PeerFileRefreshTest {
     return "apiVersion: parameters.kubeblocks.io/v1alpha1\nmetadata: {name: extra}\n" + body;
   }
 
-  private static String verdict(String yaml, String target, Sight sight) throws SyntaxException {
-    return Verdicts.of(check(yaml, target, sight));
+  private static String verdict(String yaml, String target, AddonScope scope)
+      throws SyntaxException {
+    return Verdicts.of(check(yaml, target, scope));
   }
 
-  private static List<Finding> check(String yaml, String target, Sight sight)
+  private static List<Finding> check(String yaml, String target, AddonScope scope)
       throws SyntaxException {
-    return Verdicts.check(Documents.read(yaml), target, sight);
+    return Verdicts.check(Documents.read(yaml), target, scope);
   }
 }

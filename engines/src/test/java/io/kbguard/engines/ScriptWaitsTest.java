@@ -3,7 +3,7 @@ package io.kbguard.engines;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.kbguard.rules.model.Sight;
+import io.kbguard.rules.model.AddonScope;
 import io.kbguard.rules.tree.Documents;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.SyntaxException;
@@ -211,7 +211,7 @@ class ScriptWaitsTest {
     data.put("action.sh", JOIN).put("lib.sh", LIBRARY).put("start.sh", "exec server");
     files.forEach(data::put);
     List<Node> documents = Documents.read(ADDON.formatted(probe, condition, data));
-    return Verdicts.of(Verdicts.check(documents, "1.2", Sight.WHOLE));
+    return Verdicts.of(Verdicts.check(documents, "1.2", AddonScope.WHOLE));
   }
 
   private static List<Named<String>> scripts(String file) throws IOException {

@@ -3,8 +3,8 @@ package io.kbguard.engines;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.Finding;
 import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.AddonScope;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.model.Sight;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.schema.Schemas;
 import io.kbguard.rules.tree.Node;
@@ -17,9 +17,9 @@ final class Verdicts {
 
   private Verdicts() {}
 
-  static List<Finding> check(List<Node> documents, String target, Sight sight) {
+  static List<Finding> check(List<Node> documents, String target, AddonScope scope) {
     return CHECKER.check(
-        new Addon(Resource.in(documents), Target.parse(target), sight, Addon.Surroundings.NONE));
+        new Addon(Resource.in(documents), Target.parse(target), scope, Addon.Surroundings.NONE));
   }
 
   /** Returns the severities of the deadlocks and unread scripts, or "none". */

@@ -8,9 +8,9 @@ import io.kbguard.linter.git.BaseCommit;
 import io.kbguard.linter.load.AddonSource;
 import io.kbguard.linter.render.RenderedAddon;
 import io.kbguard.linter.report.LintReport;
-import io.kbguard.rules.Names;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.shape.ImmutableChange;
+import io.kbguard.rules.structure.ImmutableChange;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,7 +76,7 @@ public final class Fixer {
         advice.add(
             "The fix changes the spec of %s. If that is installed anywhere, %s."
                 .formatted(
-                    Names.quoted(names),
+                    NameHints.quoted(names),
                     addon.isChart()
                         ? "%s needs a version after %s".formatted(addon.path(), addon.version())
                         : "it needs a new name"));

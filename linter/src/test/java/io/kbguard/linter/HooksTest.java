@@ -7,7 +7,7 @@ import io.kbguard.linter.report.Diagnostic;
 import io.kbguard.linter.report.LintReport;
 import io.kbguard.linter.source.SourceFile;
 import io.kbguard.rules.cel.CustomRule;
-import io.kbguard.rules.form.FormException;
+import io.kbguard.rules.format.FormatException;
 import io.kbguard.rules.schema.Schemas;
 import java.nio.file.Path;
 import java.util.List;
@@ -33,30 +33,30 @@ class HooksTest {
   @TempDir Path folder;
 
   @Test
-  void anAnnotationInATemplate() throws FormException {
+  void anAnnotationInATemplate() throws FormatException {
     assertSeen("{helm.sh/hook: post-install, helm.sh/hook-weight: '5'}", HelmValues.NONE);
   }
 
   @Test
-  void anAnnotationFromTheChartsValues() throws FormException {
+  void anAnnotationFromTheChartsValues() throws FormatException {
     new Workspace(folder).file("db/values.yaml", VALUES);
     assertSeen(FROM_VALUES, HelmValues.NONE);
   }
 
   @Test
-  void anAnnotationFromAValuesFile() throws FormException {
+  void anAnnotationFromAValuesFile() throws FormatException {
     assertSeen(
         FROM_VALUES, new HelmValues(List.of(new SourceFile("prod.yaml", VALUES)), List.of()));
   }
 
   @Test
-  void anAnnotationFromSet() throws FormException {
+  void anAnnotationFromSet() throws FormatException {
     new Workspace(folder).file("db/values.yaml", "notes: {helm.sh/hook-weight: '5'}");
     assertSeen(
         FROM_VALUES, new HelmValues(List.of(), List.of("notes.helm\\.sh/hook=post-install")));
   }
 
-  private void assertSeen(String annotations, HelmValues values) throws FormException {
+  private void assertSeen(String annotations, HelmValues values) throws FormatException {
     String definition =
         Workspace.definition("db", "Immediately")
             .replace("metadata:\n", "metadata:\n  annotations: " + annotations + "\n");

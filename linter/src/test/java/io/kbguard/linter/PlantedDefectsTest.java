@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kbguard.linter.report.LintReport;
 import io.kbguard.rules.Checker;
-import io.kbguard.rules.shape.ImmutableChange;
+import io.kbguard.rules.structure.ImmutableChange;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -9,6 +9,7 @@ import io.kbguard.rules.membership.UnpairedMembership;
 import io.kbguard.rules.membership.WrongMemberVariable;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.pod.EntryPoints;
 import io.kbguard.rules.reference.DanglingReference;
 import io.kbguard.rules.reference.MissingContainer;
 import io.kbguard.rules.reference.MissingImage;
@@ -27,16 +28,15 @@ import io.kbguard.rules.script.ShellMismatch;
 import io.kbguard.rules.script.TemplateVariable;
 import io.kbguard.rules.script.UndefinedFunction;
 import io.kbguard.rules.script.UnprovidedVariable;
-import io.kbguard.rules.shape.ActionConflict;
-import io.kbguard.rules.shape.ActionTimeout;
-import io.kbguard.rules.shape.DuplicateKey;
-import io.kbguard.rules.shape.DuplicateName;
-import io.kbguard.rules.shape.ImmutableChange;
-import io.kbguard.rules.shape.NotChecked;
-import io.kbguard.rules.shape.SchemaViolation;
-import io.kbguard.rules.shape.SelectorInvalid;
-import io.kbguard.rules.shape.UnknownField;
-import io.kbguard.rules.shell.Entries;
+import io.kbguard.rules.structure.ActionConflict;
+import io.kbguard.rules.structure.ActionTimeout;
+import io.kbguard.rules.structure.DuplicateKey;
+import io.kbguard.rules.structure.DuplicateName;
+import io.kbguard.rules.structure.ImmutableChange;
+import io.kbguard.rules.structure.NotChecked;
+import io.kbguard.rules.structure.SchemaViolation;
+import io.kbguard.rules.structure.SelectorInvalid;
+import io.kbguard.rules.structure.UnknownField;
 import io.kbguard.rules.waiver.WaiverRule;
 import java.util.ArrayList;
 import java.util.List;
@@ -103,7 +103,7 @@ public final class Checker {
     List<Finding> all = new ArrayList<>();
     for (Resource resource : addon.resources()) {
       all.addAll(check(resource, addon));
-      Entries.release(resource, addon);
+      EntryPoints.release(resource, addon);
     }
     return List.copyOf(all);
   }
@@ -114,7 +114,7 @@ public final class Checker {
     boolean readable = resource.kind().isPresent();
     for (Rule rule : rules) {
       if (readable || rule.covers(resource)) {
-        Findings findings = new Findings(rule.id(), resource, addon);
+        FindingCollector findings = new FindingCollector(rule.id(), resource, addon);
         rule.check(resource, addon, findings);
         findings.addTo(all);
       }

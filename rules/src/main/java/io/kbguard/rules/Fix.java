@@ -30,7 +30,7 @@ public record Fix(Edit edit, String from, String to) {
    * separators, or by a single slip.
    */
   public static Optional<Fix> spelling(String word, Collection<String> known) {
-    List<String> near = known.stream().filter(each -> Names.isSlip(word, each)).toList();
+    List<String> near = known.stream().filter(each -> NameHints.isSlip(word, each)).toList();
     return near.size() == 1
         ? Optional.of(new Fix(Edit.RESPELL, word, near.get(0)))
         : Optional.empty();

@@ -11,16 +11,6 @@ public final class Printable {
 
   /** Returns the text on one line, with each control character spelt out. */
   public static String line(String text) {
-    for (int at = 0; at < text.length(); at++) {
-      char letter = text.charAt(at);
-      if (letter < ' ' || letter > '~') {
-        return escaped(text);
-      }
-    }
-    return text;
-  }
-
-  private static String escaped(String text) {
     return CONTROL
         .matcher(text)
         .replaceAll(

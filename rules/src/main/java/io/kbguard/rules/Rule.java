@@ -11,7 +11,7 @@ public interface Rule {
   String id();
 
   /** Checks one object of the addon, of any kind. */
-  void check(Resource resource, Addon addon, Findings findings);
+  void check(Resource resource, Addon addon, FindingCollector findings);
 
   /** Whether the rule also takes an object whose API version the others cannot read. */
   default boolean covers(Resource unreadable) {
@@ -20,10 +20,10 @@ public interface Rule {
 
   /** A rule that concerns ComponentDefinitions alone. */
   interface OfDefinitions extends Rule {
-    void check(Definition definition, Findings findings);
+    void check(Definition definition, FindingCollector findings);
 
     @Override
-    default void check(Resource resource, Addon addon, Findings findings) {
+    default void check(Resource resource, Addon addon, FindingCollector findings) {
       Optional<Definition> definition = addon.definition(resource);
       if (definition.isPresent()) {
         check(definition.get(), findings);

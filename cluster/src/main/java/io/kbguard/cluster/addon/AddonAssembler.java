@@ -1,11 +1,11 @@
 package io.kbguard.cluster.addon;
 
 import io.kbguard.rules.model.Addon;
-import io.kbguard.rules.model.Catalog;
+import io.kbguard.rules.model.AddonScope;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.FileTemplate;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.model.Sight;
+import io.kbguard.rules.model.ResourceIndex;
 import io.kbguard.rules.model.Target;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,9 +48,9 @@ public record AddonAssembler(StoredAddons stored, Optional<Target> chosenTarget)
    */
   public Addon around(
       Resource subject,
-      Catalog catalog,
+      ResourceIndex catalog,
       ConfigMaps configMaps,
-      Sight sight,
+      AddonScope sight,
       Optional<Resource> replaced) {
     List<Resource> own = new ArrayList<>(List.of(subject));
     own.addAll(templatesOf(List.of(subject), configMaps));
@@ -60,26 +60,30 @@ public record AddonAssembler(StoredAddons stored, Optional<Target> chosenTarget)
 
   /** Reads a definition that runs a Component, and so has had all of its addon installed. */
   public Definition installed(Resource definition, ConfigMaps configMaps) {
-    return around(definition, stored.catalog(), configMaps, Sight.WHOLE, Optional.empty())
+    return around(definition, stored.catalog(), configMaps, AddonScope.WHOLE, Optional.empty())
         .definition(definition)
         .orElseThrow();
   }
 
   /** Returns a Helm release's objects, with {@code written} in place of those of the same names. */
   public Addon inRelease(
-      Catalog release, Target chartsOwn, List<Resource> written, Optional<Resource> replaced) {
-    return new Addon(release, written, target(() -> chartsOwn), Sight.WHOLE, replacing(replaced));
+      ResourceIndex release,
+      Target chartsOwn,
+      List<Resource> written,
+      Optional<Resource> replaced) {
+    return new Addon(
+        release, written, target(() -> chartsOwn), AddonScope.WHOLE, replacing(replaced));
   }
 
   /**
    * Returns all that is stored, with the ConfigMaps of some definitions. An addon keeps the scripts
    * that it has parsed, so the result makes a new one for each use.
    */
-  public Function<Sight, Addon> everything(
+  public Function<AddonScope, Addon> everything(
       List<Resource> objects, Predicate<Resource> withTemplates, ConfigMaps configMaps) {
     List<Resource> all = new ArrayList<>(objects);
     all.addAll(templatesOf(objects.stream().filter(withTemplates).toList(), configMaps));
-    Catalog catalog = new Catalog(all);
+    ResourceIndex catalog = new ResourceIndex(all);
     Target target = target(() -> Target.ofObjects(objects));
     return sight -> new Addon(catalog, List.of(), target, sight, Addon.Surroundings.NONE);
   }

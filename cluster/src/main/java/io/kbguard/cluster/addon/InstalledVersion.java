@@ -1,7 +1,7 @@
 package io.kbguard.cluster.addon;
 
-import io.kbguard.rules.model.Kind;
-import io.kbguard.rules.model.Line;
+import io.kbguard.rules.model.ReleaseLine;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.SemVer;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.schema.Schemas;
@@ -26,19 +26,19 @@ public final class InstalledVersion {
                 SemVer.parse(
                     each.at("/metadata/labels").path("app.kubernetes.io/version").asString(""))
                     .stream())
-        .filter(version -> Line.of(version).isPresent())
+        .filter(version -> ReleaseLine.of(version).isPresent())
         .max(Comparator.naturalOrder())
         .map(SemVer::toString)
         .or(
             () ->
                 definitionCrd
-                    .flatMap(crd -> Schemas.schemaIn(crd, Kind.COMPONENT_DEFINITION))
+                    .flatMap(crd -> Schemas.schemaIn(crd, ResourceKind.COMPONENT_DEFINITION))
                     .flatMap(InstalledVersion::line)
-                    .map(Line::toString))
+                    .map(ReleaseLine::toString))
         .map(Target::parse);
   }
 
-  private static Optional<Line> line(JsonNode schema) {
+  private static Optional<ReleaseLine> line(JsonNode schema) {
     JsonNode fields = schema.at("/properties/spec/properties");
     JsonNode config = fields.at("/configs/items/properties");
     if (config.isMissingNode()) {
@@ -46,7 +46,7 @@ public final class InstalledVersion {
     }
     return Optional.of(
         config.has("reconfigure")
-            ? Line.V1_2
-            : fields.has("disableDefaultHeadlessService") ? Line.V1_1 : Line.V1_0);
+            ? ReleaseLine.V1_2
+            : fields.has("disableDefaultHeadlessService") ? ReleaseLine.V1_1 : ReleaseLine.V1_0);
   }
 }

@@ -6,9 +6,9 @@ import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.api.ApiFailure;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.Rule;
-import io.kbguard.rules.model.Catalog;
-import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.ResourceIndex;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.schema.Schemas;
 import io.kbguard.rules.tree.JsonTrees;
@@ -29,10 +29,11 @@ import tools.jackson.databind.JsonNode;
 public final class ListedAddons implements StoredAddons {
   private final Api api;
   private final List<Resource> definitions = new ArrayList<>();
-  private final Map<Kind, Optional<JsonNode>> crds = new ConcurrentHashMap<>();
+  private final Map<ResourceKind, Optional<JsonNode>> crds = new ConcurrentHashMap<>();
   private final Map<List<String>, Optional<Resource>> configMaps = new ConcurrentHashMap<>();
   private final Supplier<Checker> checker;
-  private final Supplier<Catalog> catalog = Suppliers.memoize(() -> new Catalog(definitions));
+  private final Supplier<ResourceIndex> catalog =
+      Suppliers.memoize(() -> new ResourceIndex(definitions));
   private final Supplier<Optional<Target>> target = Suppliers.memoize(this::readTarget);
 
   public ListedAddons(Api api) {
@@ -43,7 +44,7 @@ public final class ListedAddons implements StoredAddons {
   public ListedAddons(Api api, List<Rule> extraRules) {
     this.api = api;
     checker = Suppliers.memoize(() -> new Checker(readSchemas(), extraRules));
-    for (Kind kind : KINDS) {
+    for (ResourceKind kind : KINDS) {
       try {
         api.each(
             Api.type(kind),
@@ -58,16 +59,16 @@ public final class ListedAddons implements StoredAddons {
     }
   }
 
-  private Optional<JsonNode> crd(Kind kind) {
+  private Optional<JsonNode> crd(ResourceKind kind) {
     return crds.computeIfAbsent(
         kind,
         key -> Api.ifAllowed(() -> api.get(Api.CRDS, "", kind.crdName())).flatMap(crd -> crd));
   }
 
   private Schemas readSchemas() {
-    Map<Kind, JsonNode> found = new EnumMap<>(Kind.class);
+    Map<ResourceKind, JsonNode> found = new EnumMap<>(ResourceKind.class);
     Stream.concat(
-            Stream.of(Kind.COMPONENT_DEFINITION),
+            Stream.of(ResourceKind.COMPONENT_DEFINITION),
             definitions.stream().flatMap(each -> each.kind().stream()))
         .forEach(kind -> crd(kind).ifPresent(crd -> found.put(kind, crd)));
     return found.isEmpty()
@@ -79,7 +80,7 @@ public final class ListedAddons implements StoredAddons {
   private Optional<Target> readTarget() {
     return Api.ifAllowed(() -> api.listEverywhere(Api.DEPLOYMENTS, InstalledVersion.MANAGER_LABEL))
         .flatMap(deployments -> InstalledVersion.of(deployments, Optional.empty()))
-        .or(() -> InstalledVersion.of(List.of(), crd(Kind.COMPONENT_DEFINITION)));
+        .or(() -> InstalledVersion.of(List.of(), crd(ResourceKind.COMPONENT_DEFINITION)));
   }
 
   @Override
@@ -94,7 +95,7 @@ public final class ListedAddons implements StoredAddons {
   }
 
   @Override
-  public Catalog catalog() {
+  public ResourceIndex catalog() {
     return catalog.get();
   }
 

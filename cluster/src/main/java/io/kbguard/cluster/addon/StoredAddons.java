@@ -3,9 +3,9 @@ package io.kbguard.cluster.addon;
 import io.kbguard.cluster.admission.AdmissionRequest;
 import io.kbguard.cluster.admission.ReadAccess;
 import io.kbguard.rules.Checker;
-import io.kbguard.rules.model.Catalog;
-import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.ResourceIndex;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Target;
 import java.util.List;
 import java.util.Optional;
@@ -13,19 +13,19 @@ import java.util.Optional;
 /** What a cluster holds of all its addons. */
 public interface StoredAddons {
   /** The kinds that {@link #definitions} holds. */
-  List<Kind> KINDS =
+  List<ResourceKind> KINDS =
       List.of(
-          Kind.COMPONENT_DEFINITION,
-          Kind.COMPONENT_VERSION,
-          Kind.PARAM_CONFIG_RENDERER,
-          Kind.PARAMETERS_DEFINITION);
+          ResourceKind.COMPONENT_DEFINITION,
+          ResourceKind.COMPONENT_VERSION,
+          ResourceKind.PARAM_CONFIG_RENDERER,
+          ResourceKind.PARAMETERS_DEFINITION);
 
   /** Returns the definitions, versions, renderers and ParametersDefinitions. */
   List<Resource> definitions();
 
   /** Returns the {@link #definitions} with their indexes. */
-  default Catalog catalog() {
-    return new Catalog(definitions());
+  default ResourceIndex catalog() {
+    return new ResourceIndex(definitions());
   }
 
   Optional<Resource> configMap(String namespace, String name);

@@ -8,9 +8,9 @@ import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.api.Informer;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.Rule;
-import io.kbguard.rules.model.Catalog;
-import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.ResourceIndex;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.schema.Schemas;
 import java.util.ArrayList;
@@ -25,12 +25,12 @@ import tools.jackson.databind.JsonNode;
 public final class WatchedAddons implements StoredAddons {
   private final Api api;
   private final List<Rule> extraRules;
-  private final Map<Kind, Informer<JsonNode>> crds;
-  private final Map<Kind, Informer<Resource>> objects = new ConcurrentSkipListMap<>();
+  private final Map<ResourceKind, Informer<JsonNode>> crds;
+  private final Map<ResourceKind, Informer<Resource>> objects = new ConcurrentSkipListMap<>();
   private final Informer<JsonNode> managers;
   // These take long to build, so each is built at its first use after a change.
   private volatile Supplier<Checker> checker = Suppliers.memoize(this::buildChecker);
-  private volatile Supplier<Catalog> catalog = Suppliers.memoize(this::buildCatalog);
+  private volatile Supplier<ResourceIndex> catalog = Suppliers.memoize(this::buildCatalog);
 
   /** Starts its informers, without waiting for them. {@code extraRules} are a team's own. */
   public WatchedAddons(Api api, List<Rule> extraRules) {
@@ -51,7 +51,7 @@ public final class WatchedAddons implements StoredAddons {
         });
   }
 
-  private synchronized void crdChanged(Kind kind) {
+  private synchronized void crdChanged(ResourceKind kind) {
     if (crd(kind).isEmpty()) {
       Optional.ofNullable(objects.remove(kind)).ifPresent(Informer::close);
     } else if (!objects.containsKey(kind)) {
@@ -68,16 +68,16 @@ public final class WatchedAddons implements StoredAddons {
   }
 
   private Checker buildChecker() {
-    Map<Kind, Optional<JsonNode>> served = Maps.toMap(KINDS, this::crd);
+    Map<ResourceKind, Optional<JsonNode>> served = Maps.toMap(KINDS, this::crd);
     return new Checker(
         Schemas.fromCrds(kind -> served.getOrDefault(kind, Optional.empty())), extraRules);
   }
 
-  private Catalog buildCatalog() {
-    return new Catalog(definitions());
+  private ResourceIndex buildCatalog() {
+    return new ResourceIndex(definitions());
   }
 
-  private Optional<JsonNode> crd(Kind kind) {
+  private Optional<JsonNode> crd(ResourceKind kind) {
     return Optional.ofNullable(crds.get(kind))
         .flatMap(informer -> informer.get(kind.crdName()))
         .filter(WatchedAddons::isEstablished)
@@ -113,7 +113,7 @@ public final class WatchedAddons implements StoredAddons {
   }
 
   @Override
-  public Catalog catalog() {
+  public ResourceIndex catalog() {
     return catalog.get();
   }
 
@@ -140,6 +140,6 @@ public final class WatchedAddons implements StoredAddons {
 
   @Override
   public Optional<Target> target() {
-    return InstalledVersion.of(managers.items(), crd(Kind.COMPONENT_DEFINITION));
+    return InstalledVersion.of(managers.items(), crd(ResourceKind.COMPONENT_DEFINITION));
   }
 }

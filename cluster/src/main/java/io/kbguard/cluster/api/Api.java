@@ -17,8 +17,8 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.fabric8.kubernetes.client.utils.ApiVersionUtil;
-import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.tree.JsonTrees;
 import java.net.HttpURLConnection;
 import java.nio.file.Path;
@@ -124,7 +124,7 @@ public final class Api implements AutoCloseable {
   }
 
   /** Returns the type of one of an addon's kinds, which have no namespace. */
-  public static ResourceDefinitionContext type(Kind kind) {
+  public static ResourceDefinitionContext type(ResourceKind kind) {
     return type(kind.group(), kind.version(), kind.toString(), false);
   }
 

@@ -13,10 +13,10 @@ import io.kbguard.cluster.validate.Disclosure;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.Finding;
 import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.AddonScope;
 import io.kbguard.rules.model.FileTemplate;
-import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.model.Sight;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.reference.PatternReferences;
 import io.kbguard.rules.tree.JsonTrees;
 import io.kbguard.rules.waiver.AnnotatedWaiver;
@@ -47,9 +47,9 @@ final class Definitions {
   private final Optional<Set<String>> used;
   private final Map<String, String> unread = new HashMap<>();
   private final Addon whole;
-  private final Function<Sight, Addon> addons;
+  private final Function<AddonScope, Addon> addons;
   // Events and reports have readers who may not read the ConfigMaps that a definition names.
-  private final Optional<Function<Sight, Addon>> withoutConfigMaps;
+  private final Optional<Function<AddonScope, Addon>> withoutConfigMaps;
   private final List<Item> items = new ArrayList<>();
   private int judged;
   private int waived;
@@ -77,7 +77,7 @@ final class Definitions {
         stored.isPrivileged()
             ? Optional.of(assembler.everything(own, each -> false, AddonAssembler.ConfigMaps.NONE))
             : Optional.empty();
-    whole = addons.apply(Sight.WHOLE);
+    whole = addons.apply(AddonScope.WHOLE);
   }
 
   private Optional<Resource> configMap(StoredAddons stored, String namespace, String name) {
@@ -115,7 +115,7 @@ final class Definitions {
   }
 
   private boolean serves(Resource resource, Set<String> names) {
-    return resource.is(Kind.COMPONENT_DEFINITION)
+    return resource.is(ResourceKind.COMPONENT_DEFINITION)
         ? names.contains(resource.name())
         : whole.definitions(PatternReferences.in(resource).stream()).stream()
             .anyMatch(definition -> names.contains(definition.name()));
@@ -124,7 +124,7 @@ final class Definitions {
   private void judge(Resource resource) {
     Subject subject = Subject.of(resource);
     JsonNode created = JsonTrees.toJson(resource.node().get("metadata")).path("creationTimestamp");
-    List<Finding> findings = checker.check(resource, addons.apply(Sight.WHOLE));
+    List<Finding> findings = checker.check(resource, addons.apply(AddonScope.WHOLE));
     Optional<Item> blind =
         FileTemplate.in(resource).stream()
             .map(Definitions::key)
@@ -140,7 +140,7 @@ final class Definitions {
     if (blind.isPresent() || patience.isRecent(Patience.time(created))) {
       // What an object out of sight could cure is worded otherwise when the sight is partial.
       Set<String> certain =
-          checker.check(resource, addons.apply(Sight.CLUSTER)).stream()
+          checker.check(resource, addons.apply(AddonScope.CLUSTER)).stream()
               .map(Finding::message)
               .collect(Collectors.toSet());
       List<Finding> kept =
@@ -155,7 +155,8 @@ final class Definitions {
     findings.stream()
         .filter(finding -> modes.of(finding.rule()) != Mode.OFF)
         .forEach(finding -> report(subject, finding, disclosed.apply(finding)));
-    if (resource.is(Kind.COMPONENT_DEFINITION) && lacksStep(JsonTrees.toJson(resource.node()))) {
+    if (resource.is(ResourceKind.COMPONENT_DEFINITION)
+        && lacksStep(JsonTrees.toJson(resource.node()))) {
       items.add(
           Item.of(
               subject,
@@ -171,7 +172,7 @@ final class Definitions {
     if (withoutConfigMaps.isEmpty()) {
       return UnaryOperator.identity();
     }
-    Addon readable = withoutConfigMaps.get().apply(Sight.WHOLE);
+    Addon readable = withoutConfigMaps.get().apply(AddonScope.WHOLE);
     return new Disclosure(resource, checker.check(resource, readable), "the addon's ConfigMaps")
         ::of;
   }

@@ -1,7 +1,7 @@
 package io.kbguard.cluster.guard;
 
 import io.kbguard.ensemble.EngineType;
-import io.kbguard.rules.engine.Evidence;
+import io.kbguard.rules.engine.EngineEvidence;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -27,7 +27,7 @@ final class Hadoop {
 
   private Hadoop() {}
 
-  static Optional<EngineType> daemonIn(Evidence evidence) {
+  static Optional<EngineType> daemonIn(EngineEvidence evidence) {
     List<String> images =
         evidence.images().stream().filter(image -> image.matches(".*(hadoop|hdfs).*")).toList();
     return find(COMMAND, evidence.start().work().map(step -> String.join(" ", step.words())))
@@ -36,7 +36,7 @@ final class Hadoop {
   }
 
   /** One image serves all of Hadoop, and its start scripts often hide the command in an array. */
-  private static Optional<EngineType> byPort(Evidence evidence) {
+  private static Optional<EngineType> byPort(EngineEvidence evidence) {
     Set<String> ports =
         evidence
             .container()

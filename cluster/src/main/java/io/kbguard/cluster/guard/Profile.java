@@ -1,8 +1,8 @@
 package io.kbguard.cluster.guard;
 
 import io.kbguard.ensemble.EngineType;
-import io.kbguard.rules.model.Action;
 import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.model.LifecycleAction;
 import io.kbguard.rules.tree.Node;
 import java.util.Locale;
 import java.util.Optional;
@@ -25,7 +25,7 @@ record Profile(EngineType engine, String container, Optional<Definition> definit
     return definition.filter(Definition::hasJoinStep).isPresent();
   }
 
-  Optional<Action> action(String name) {
+  Optional<LifecycleAction> action(String name) {
     return definition.flatMap(each -> each.action(name));
   }
 

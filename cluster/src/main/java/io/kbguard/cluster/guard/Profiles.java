@@ -1,22 +1,21 @@
 package io.kbguard.cluster.guard;
 
-import io.kbguard.rules.engine.DetectedEngine;
-import io.kbguard.rules.engine.EngineDescriptor;
-
 import com.google.common.primitives.Ints;
 import io.kbguard.cluster.addon.AddonAssembler;
 import io.kbguard.cluster.addon.StoredAddons;
 import io.kbguard.cluster.api.Api;
 import io.kbguard.ensemble.EngineType;
 import io.kbguard.rules.Severity;
-import io.kbguard.rules.engine.Evidence;
-import io.kbguard.rules.model.Catalog;
+import io.kbguard.rules.engine.DetectedEngine;
+import io.kbguard.rules.engine.EngineDescriptor;
+import io.kbguard.rules.engine.EngineEvidence;
 import io.kbguard.rules.model.Definition;
-import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.ResourceIndex;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Target;
-import io.kbguard.rules.shell.OrdinalBranches;
-import io.kbguard.rules.shell.Trace;
+import io.kbguard.rules.shell.interpreter.OrdinalBranches;
+import io.kbguard.rules.shell.trace.Trace;
 import io.kbguard.rules.tree.JsonTrees;
 import io.kbguard.rules.waiver.AnnotatedWaiver;
 import java.time.Duration;
@@ -36,7 +35,7 @@ final class Profiles {
 
   private static final Pattern ROLE = Pattern.compile("\\b(participant|observer)\\b");
 
-  private record Known(Resource definition, Catalog catalog, Instant at, Profile profile) {}
+  private record Known(Resource definition, ResourceIndex catalog, Instant at, Profile profile) {}
 
   private final Api api;
   private final StoredAddons stored;
@@ -52,7 +51,7 @@ final class Profiles {
   Profile of(String name) {
     Optional<Resource> found =
         stored.definitions().stream()
-            .filter(each -> each.is(Kind.COMPONENT_DEFINITION) && each.name().equals(name))
+            .filter(each -> each.is(ResourceKind.COMPONENT_DEFINITION) && each.name().equals(name))
             .findFirst()
             .or(
                 () ->
@@ -62,7 +61,7 @@ final class Profiles {
     if (found.isEmpty()) {
       return Profile.UNKNOWN;
     }
-    Catalog catalog = stored.catalog();
+    ResourceIndex catalog = stored.catalog();
     Known last = known.get(name);
     if (last == null || !last.definition().equals(found.get()) || !last.catalog().equals(catalog)) {
       Profile profile = profile(addons.installed(found.get(), this::configMapIfAllowed));
@@ -127,7 +126,7 @@ final class Profiles {
                 definition.containers().stream()
                     .flatMap(
                         container ->
-                            Hadoop.daemonIn(Evidence.of(definition, container)).stream()
+                            Hadoop.daemonIn(EngineEvidence.of(definition, container)).stream()
                                 .map(daemon -> new Profile(daemon, container.name(), source)))
                     .findFirst())
         .orElseGet(() -> new Profile(EngineType.OTHER, "", source));

@@ -1,9 +1,9 @@
 package io.kbguard.cluster.guard;
 
 import io.kbguard.rules.model.Definition;
-import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.NamePattern;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
 import java.util.Set;
@@ -35,12 +35,12 @@ final class Reloading {
    */
   private static List<Node> covering(Definition definition) {
     Set<String> rendered =
-        definition.addon().all(Kind.PARAM_CONFIG_RENDERER).stream()
+        definition.addon().all(ResourceKind.PARAM_CONFIG_RENDERER).stream()
             .filter(renderer -> isFor(renderer, definition))
             .flatMap(renderer -> renderer.spec().each("parametersDefs"))
             .map(Node::text)
             .collect(Collectors.toSet());
-    return definition.addon().all(Kind.PARAMETERS_DEFINITION).stream()
+    return definition.addon().all(ResourceKind.PARAMETERS_DEFINITION).stream()
         .filter(each -> rendered.contains(each.name()) || isFor(each, definition))
         .map(Resource::spec)
         .toList();

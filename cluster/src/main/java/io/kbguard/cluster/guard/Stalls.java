@@ -3,7 +3,7 @@ package io.kbguard.cluster.guard;
 import io.kbguard.ensemble.EngineType;
 import io.kbguard.ensemble.safety.Member;
 import io.kbguard.ensemble.safety.Plan;
-import io.kbguard.rules.model.Action;
+import io.kbguard.rules.model.LifecycleAction;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -56,7 +56,7 @@ final class Stalls {
         .flatMap(action -> lack(action, ensemble, member).or(() -> unmet(action, ensemble)));
   }
 
-  private static Optional<String> lack(Action leave, Ensemble ensemble, Member member) {
+  private static Optional<String> lack(LifecycleAction leave, Ensemble ensemble, Member member) {
     JsonNode pod = ensemble.pod(member.name());
     if (pod.isMissingNode()) {
       return Optional.of("KubeBlocks needs its pod to exist");
@@ -75,7 +75,7 @@ final class Stalls {
         : Optional.empty();
   }
 
-  private static Optional<String> unmet(Action action, Ensemble ensemble) {
+  private static Optional<String> unmet(LifecycleAction action, Ensemble ensemble) {
     String condition = action.preCondition().text();
     return ensemble.unready().stream()
         .filter(pod -> condition.endsWith("Ready"))

@@ -8,7 +8,7 @@ import io.kbguard.cluster.api.Informer;
 import io.kbguard.cluster.workload.Workload;
 import io.kbguard.ensemble.EngineType;
 import io.kbguard.ensemble.safety.Safety;
-import io.kbguard.rules.model.Kind;
+import io.kbguard.rules.model.ResourceKind;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -166,7 +166,7 @@ final class Unjudged {
   private Profile profileOf(JsonNode workload) {
     String name = Kinds.label(workload, "app.kubernetes.io/component");
     return stored.definitions().stream()
-        .filter(each -> each.is(Kind.COMPONENT_DEFINITION) && each.name().equals(name))
+        .filter(each -> each.is(ResourceKind.COMPONENT_DEFINITION) && each.name().equals(name))
         .findFirst()
         .map(each -> addons.installed(each, AddonAssembler.ConfigMaps.NONE))
         .map(definition -> new Profile(EngineType.OTHER, "", Optional.of(definition)))

@@ -1,10 +1,10 @@
 package io.kbguard.cluster.inject;
 
 import io.kbguard.ensemble.etcd.EtcdPatch;
-import io.kbguard.rules.model.Action;
+import io.kbguard.rules.model.LifecycleAction;
 import io.kbguard.rules.model.Var;
-import io.kbguard.rules.shell.Sandbox;
-import io.kbguard.rules.shell.Trace;
+import io.kbguard.rules.pod.ContainerFiles;
+import io.kbguard.rules.shell.trace.Trace;
 import io.kbguard.rules.tree.JsonTrees;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
@@ -87,7 +87,7 @@ final class EtcdInjection {
 
   private static Map<String, JsonNode> actions(Layout layout, String clientPort, String login)
       throws Refusal {
-    Action join =
+    LifecycleAction join =
         layout
             .definition()
             .action("memberJoin")
@@ -97,7 +97,7 @@ final class EtcdInjection {
                     new Refusal(
                         "there is no `exec` memberJoin, whose image would have the etcdctl that"
                             + " promotes a learner"));
-    Action leave =
+    LifecycleAction leave =
         layout
             .definition()
             .action("memberLeave")
@@ -116,7 +116,7 @@ final class EtcdInjection {
   /** Only bash reads BASH_ENV, and the list in it only counts if the script reads the variable. */
   private static void requireBash(Layout layout) throws Refusal {
     Trace start = Trace.ofStart(layout.definition(), layout.container());
-    Sandbox sandbox = Sandbox.of(layout.definition(), layout.container());
+    ContainerFiles sandbox = ContainerFiles.of(layout.definition(), layout.container());
     List<String> scripts =
         start.steps().stream()
             .flatMap(step -> step.words().stream().limit(2))
@@ -167,7 +167,7 @@ final class EtcdInjection {
   }
 
   /** The new pod may still be waiting, and the leaving one dead, so the action runs on any pod. */
-  private static JsonNode action(Action original, String script, List<String> arguments) {
+  private static JsonNode action(LifecycleAction original, String script, List<String> arguments) {
     ObjectNode action = (ObjectNode) JsonTrees.toJson(original.node());
     action.remove(List.of("preCondition", "targetPodSelector", "matchingKey"));
     ObjectNode exec = action.withObjectProperty("exec");

@@ -1,7 +1,7 @@
 package io.kbguard.cluster.inject;
 
-import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.NamePattern;
+import io.kbguard.rules.model.ResourceKind;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
@@ -17,7 +17,7 @@ public record InjectionSettings(String image, List<String> patterns, boolean ena
   public boolean wants(JsonNode object) {
     String name = object.at("/metadata/name").asString("");
     boolean named =
-        object.path("kind").asString("").equals(Kind.COMPONENT_DEFINITION.toString())
+        object.path("kind").asString("").equals(ResourceKind.COMPONENT_DEFINITION.toString())
             && !object.at("/metadata/labels").has(Marks.OPT_IN)
             && patterns.stream().anyMatch(pattern -> new NamePattern(pattern).matches(name));
     return enabled && (named || Marks.has(object, Marks.OPT_IN));

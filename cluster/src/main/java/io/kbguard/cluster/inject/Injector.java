@@ -2,12 +2,12 @@ package io.kbguard.cluster.inject;
 
 import io.kbguard.rules.engine.DetectedEngine;
 import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.AddonScope;
 import io.kbguard.rules.model.Container;
 import io.kbguard.rules.model.Definition;
-import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.NamePattern;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.model.Sight;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.tree.JsonTrees;
 import java.util.List;
@@ -52,14 +52,17 @@ public final class Injector {
       return definition;
     }
     Resource resource = new Resource(JsonTrees.toNode(definition));
-    if (!resource.is(Kind.COMPONENT_DEFINITION)) {
-      throw new Refusal("only " + Kind.COMPONENT_DEFINITION.apiVersion() + " is supported");
+    if (!resource.is(ResourceKind.COMPONENT_DEFINITION)) {
+      throw new Refusal("only " + ResourceKind.COMPONENT_DEFINITION.apiVersion() + " is supported");
     }
     // ComponentVersions arrive later than definitions, so the result must not depend on them.
     List<Resource> known =
-        Stream.concat(others.stream().filter(each -> each.is(Kind.CONFIG_MAP)), Stream.of(resource))
+        Stream.concat(
+                others.stream().filter(each -> each.is(ResourceKind.CONFIG_MAP)),
+                Stream.of(resource))
             .toList();
-    Addon addon = new Addon(known, Target.ofObjects(known), Sight.EXCERPT, Addon.Surroundings.NONE);
+    Addon addon =
+        new Addon(known, Target.ofObjects(known), AddonScope.EXCERPT, Addon.Surroundings.NONE);
     return plan(addon.definition(resource).orElseThrow()).applyTo(definition);
   }
 

@@ -3,7 +3,7 @@ package io.kbguard.cluster.inject;
 import io.kbguard.rules.model.Container;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.Var;
-import io.kbguard.rules.shell.Sandbox;
+import io.kbguard.rules.pod.ContainerFiles;
 import io.kbguard.rules.tree.JsonTrees;
 import io.kbguard.rules.tree.Node;
 import java.util.Arrays;
@@ -19,12 +19,12 @@ final class Layout {
 
   private final Definition definition;
   private final Container container;
-  private final Sandbox sandbox;
+  private final ContainerFiles sandbox;
 
   Layout(Definition definition, Container container) {
     this.definition = definition;
     this.container = container;
-    this.sandbox = Sandbox.of(definition, container);
+    this.sandbox = ContainerFiles.of(definition, container);
   }
 
   static Optional<String> annotation(Definition definition, String name) {
@@ -54,7 +54,7 @@ final class Layout {
     return Arrays.stream(variables)
         .map(name -> sandbox.environment().getOrDefault(name, ""))
         .filter(value -> value.matches("/[^$]*"))
-        .map(Sandbox::normalise)
+        .map(ContainerFiles::normalise)
         .findFirst();
   }
 
@@ -70,7 +70,7 @@ final class Layout {
                             + " is not evident; give its path in the annotation "
                             + PREFIX
                             + annotation));
-    if (!path.matches("/[\\w./@+-]*") || mountOf(Sandbox.normalise(path)).isEmpty()) {
+    if (!path.matches("/[\\w./@+-]*") || mountOf(ContainerFiles.normalise(path)).isEmpty()) {
       throw new Refusal(
           what
               + ", `"
@@ -81,7 +81,7 @@ final class Layout {
               + PREFIX
               + annotation);
     }
-    return Sandbox.normalise(path);
+    return ContainerFiles.normalise(path);
   }
 
   /** Returns the innermost mount that holds a path. */
@@ -92,7 +92,7 @@ final class Layout {
   }
 
   static String pathOf(Node mount) {
-    return Sandbox.normalise(mount.get("mountPath").text());
+    return ContainerFiles.normalise(mount.get("mountPath").text());
   }
 
   /** Whether a mount can be one of the Cluster's volume claims. */
@@ -167,7 +167,7 @@ final class Layout {
     return names.contains("")
         ? List.of()
         : names.stream()
-            .map(name -> Sandbox.normalise(tls.get("mountPath").text()) + "/" + name)
+            .map(name -> ContainerFiles.normalise(tls.get("mountPath").text()) + "/" + name)
             .toList();
   }
 

@@ -1,7 +1,7 @@
 package io.kbguard.cluster.inject;
 
-import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.tree.JsonTrees;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,14 +36,14 @@ public final class Manifests {
         result.stream()
             .filter(
                 each ->
-                    each.is(Kind.COMPONENT_DEFINITION)
+                    each.is(ResourceKind.COMPONENT_DEFINITION)
                         && each.spec().get("labels", Marks.INJECTED).isPresent())
             .map(each -> JsonTrees.toJson(each.node()))
             .toList();
     if (!injected.isEmpty()) {
       result.replaceAll(
           each ->
-              each.is(Kind.COMPONENT_VERSION)
+              each.is(ResourceKind.COMPONENT_VERSION)
                   ? changed(each, Injector.version(JsonTrees.toJson(each.node()), injected))
                   : each);
     }

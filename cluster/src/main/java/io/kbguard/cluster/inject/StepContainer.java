@@ -4,7 +4,7 @@ import io.kbguard.cluster.api.Patches;
 import io.kbguard.ensemble.etcd.EtcdPatch;
 import io.kbguard.ensemble.join.FormatVersion;
 import io.kbguard.rules.model.Container;
-import io.kbguard.rules.shell.Sandbox;
+import io.kbguard.rules.pod.ContainerFiles;
 import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
@@ -118,7 +118,9 @@ public record StepContainer(ObjectNode json) {
                     .anyMatch(
                         file ->
                             file.replaceFirst("/[^/]*$", "")
-                                .equals(Sandbox.normalise(mount.path("mountPath").asString("")))))
+                                .equals(
+                                    ContainerFiles.normalise(
+                                        mount.path("mountPath").asString("")))))
         .findFirst();
   }
 

@@ -1,9 +1,9 @@
 package io.kbguard.cluster.inject;
 
 import io.kbguard.ensemble.zookeeper.ZooKeeperPatch;
-import io.kbguard.rules.shell.Sandbox;
-import io.kbguard.rules.shell.Step;
-import io.kbguard.rules.shell.Trace;
+import io.kbguard.rules.pod.ContainerFiles;
+import io.kbguard.rules.shell.trace.Trace;
+import io.kbguard.rules.shell.trace.TraceStep;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +25,7 @@ final class ZooKeeperInjection {
     String config = layout.path("config-file", configFile(layout), "ZooKeeper's " + CONFIG);
     String data = layout.path("data-dir", dataFolder(layout), "ZooKeeper's data folder");
     layout.requirePersistent(data);
-    Optional<Step> bypass =
+    Optional<TraceStep> bypass =
         Trace.ofStart(layout.definition(), layout.container())
             .work()
             .filter(step -> OWN_CONFIG.matcher(step.text()).find())
@@ -65,7 +65,7 @@ final class ZooKeeperInjection {
             .toList();
     return Stream.concat(
             mounts.stream().map(Layout::pathOf),
-            Sandbox.of(layout.definition(), layout.container()).files().keySet().stream())
+            ContainerFiles.of(layout.definition(), layout.container()).files().keySet().stream())
         .filter(path -> path.endsWith("/" + CONFIG))
         .findFirst()
         .or(

@@ -17,12 +17,12 @@ import io.kbguard.cluster.api.ApiFailure;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.Finding;
 import io.kbguard.rules.model.Addon;
-import io.kbguard.rules.model.Catalog;
+import io.kbguard.rules.model.AddonScope;
+import io.kbguard.rules.model.ComponentRelease;
 import io.kbguard.rules.model.Definition;
-import io.kbguard.rules.model.Kind;
-import io.kbguard.rules.model.Release;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.model.Sight;
+import io.kbguard.rules.model.ResourceIndex;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Target;
 import java.io.IOException;
 import java.time.LocalDate;
@@ -41,7 +41,7 @@ import tools.jackson.databind.JsonNode;
 /** Runs the static rules on a definition or a ComponentVersion that is being written. */
 public final class Validation implements Admission {
   // Keyed by identity: an entry lasts as long as the release's record is kept.
-  private final Cache<HelmRevision, Catalog> admitted =
+  private final Cache<HelmRevision, ResourceIndex> admitted =
       CacheBuilder.newBuilder().weakKeys().build();
   private final StoredAddons stored;
   private final Releases releases;
@@ -75,8 +75,8 @@ public final class Validation implements Admission {
   public AdmissionResponse review(AdmissionRequest request) {
     Resource subject = TrimmedObjects.written(request.object());
     boolean judged =
-        subject.is(Kind.COMPONENT_DEFINITION)
-            || subject.is(Kind.COMPONENT_VERSION)
+        subject.is(ResourceKind.COMPONENT_DEFINITION)
+            || subject.is(ResourceKind.COMPONENT_VERSION)
             || subject.isLegacy();
     boolean deleting =
         request.operation().equals("DELETE")
@@ -126,19 +126,27 @@ public final class Validation implements Admission {
   /** Returns what is wrong with an object, and with the definitions that take images from it. */
   private List<Finding> findings(Resource subject, Addon addon) {
     List<Resource> served =
-        addon.releases(subject).stream().map(Release::definitions).flatMap(List::stream).map(Definition::resource).toList();
+        addon.releases(subject).stream()
+            .map(ComponentRelease::definitions)
+            .flatMap(List::stream)
+            .map(Definition::resource)
+            .toList();
     Checker checker = stored.checker();
-    return Stream.concat(List.of(subject).stream(), served.stream()).distinct().flatMap(each -> checker.check(each, addon).stream()).filter(finding -> finding.concerns(subject)).toList();
+    return Stream.concat(List.of(subject).stream(), served.stream())
+        .distinct()
+        .flatMap(each -> checker.check(each, addon).stream())
+        .filter(finding -> finding.concerns(subject))
+        .toList();
   }
 
   private Addon inRelease(Resource subject, Optional<Resource> old, HelmRevision revision) {
     return addon(revision, List.of(subject), old);
   }
 
-  private Catalog admitted(HelmRevision revision) {
+  private ResourceIndex admitted(HelmRevision revision) {
     return admitted
         .asMap()
-        .computeIfAbsent(revision, key -> new Catalog(mutation.apply(key.resources())));
+        .computeIfAbsent(revision, key -> new ResourceIndex(mutation.apply(key.resources())));
   }
 
   private Addon addon(HelmRevision revision, List<Resource> written, Optional<Resource> old) {
@@ -171,14 +179,17 @@ public final class Validation implements Admission {
     }
 
     private UnaryOperator<Finding> disclosure(Resource subject, Optional<Resource> old) {
-      List<Kind> hidden = StoredAddons.KINDS.stream().filter(kind -> !mayRead(kind)).toList();
+      List<ResourceKind> hidden =
+          StoredAddons.KINDS.stream().filter(kind -> !mayRead(kind)).toList();
       if (hidden.isEmpty()) {
         return UnaryOperator.identity();
       }
-      Catalog readable =
-          new Catalog(
-              stored.definitions().stream().filter(each -> hidden.stream().noneMatch(each::is)).toList());
-      String kinds = hidden.stream().map(Kind::plural).collect(Collectors.joining(", "));
+      ResourceIndex readable =
+          new ResourceIndex(
+              stored.definitions().stream()
+                  .filter(each -> hidden.stream().noneMatch(each::is))
+                  .toList());
+      String kinds = hidden.stream().map(ResourceKind::plural).collect(Collectors.joining(", "));
       return new Disclosure(
               subject,
               findingsIn(readable, subject, old),
@@ -186,7 +197,7 @@ public final class Validation implements Admission {
           ::of;
     }
 
-    private boolean mayRead(Kind kind) {
+    private boolean mayRead(ResourceKind kind) {
       try {
         return author.mayReadAll(Api.type(kind), "");
       } catch (KubernetesClientException e) {
@@ -195,10 +206,16 @@ public final class Validation implements Admission {
       }
     }
 
-    private List<Finding> findingsIn(Catalog catalog, Resource subject, Optional<Resource> old) {
-      return findings(subject, addons.around(subject, catalog, this::configMap, Sight.CLUSTER, old)).stream().filter(finding ->
-              !(finding.rule().equals("missing-template")
-                  && unread.contains(finding.place().node().text()))).toList();
+    private List<Finding> findingsIn(
+        ResourceIndex catalog, Resource subject, Optional<Resource> old) {
+      return findings(
+              subject, addons.around(subject, catalog, this::configMap, AddonScope.CLUSTER, old))
+          .stream()
+          .filter(
+              finding ->
+                  !(finding.rule().equals("missing-template")
+                      && unread.contains(finding.place().node().text())))
+          .toList();
     }
 
     private Optional<Resource> configMap(String namespace, String name) {

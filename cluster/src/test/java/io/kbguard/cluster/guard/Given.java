@@ -4,9 +4,9 @@ import io.kbguard.cluster.workload.Workload;
 import io.kbguard.ensemble.EngineType;
 import io.kbguard.ensemble.safety.Plan;
 import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.AddonScope;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.model.Sight;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.tree.Documents;
 import io.kbguard.rules.tree.JsonTrees;
@@ -46,7 +46,7 @@ final class Given {
         resources(
             Stream.concat(Stream.of(own), Stream.of(others))
                 .collect(Collectors.joining("\n---\n")));
-    return new Addon(all, Target.parse("1.0"), Sight.WHOLE, Addon.Surroundings.NONE)
+    return new Addon(all, Target.parse("1.0"), AddonScope.WHOLE, Addon.Surroundings.NONE)
         .definitions()
         .get(0);
   }

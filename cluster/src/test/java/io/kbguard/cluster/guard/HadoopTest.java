@@ -3,7 +3,7 @@ package io.kbguard.cluster.guard;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kbguard.ensemble.EngineType;
-import io.kbguard.rules.engine.Evidence;
+import io.kbguard.rules.engine.EngineEvidence;
 import io.kbguard.rules.model.Definition;
 import java.util.Optional;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,7 +30,7 @@ class HadoopTest {
             "{runtime: {containers: [{name: c, image: %s, command: [sh, -c, '%s'], ports: [{containerPort: %d}]}]}}"
                 .formatted(image, script, port));
 
-    assertThat(Hadoop.daemonIn(Evidence.of(definition, definition.containers().get(0))))
+    assertThat(Hadoop.daemonIn(EngineEvidence.of(definition, definition.containers().get(0))))
         .isEqualTo(Optional.ofNullable(expected));
   }
 }

@@ -3,8 +3,8 @@ package io.kbguard.cluster.guard;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kbguard.rules.model.Definition;
-import io.kbguard.rules.shell.OrdinalBranches;
-import io.kbguard.rules.shell.Trace;
+import io.kbguard.rules.shell.interpreter.OrdinalBranches;
+import io.kbguard.rules.shell.trace.Trace;
 import java.util.List;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -24,10 +24,7 @@ class ObserverRolesTest {
         Given.definition("{lifecycleActions: {memberJoin: {exec: {command: " + command + "}}}}");
     Trace trace = Trace.ofAction(definition, definition.action("memberJoin").orElseThrow());
     return IntStream.of(2, 3)
-        .mapToObj(
-            n ->
-                OrdinalBranches.lastWords(
-                    trace, n, Pattern.compile("participant|observer")))
+        .mapToObj(n -> OrdinalBranches.lastWords(trace, n, Pattern.compile("participant|observer")))
         .map(words -> String.join("/", new TreeSet<>(words)))
         .collect(Collectors.joining(" "));
   }

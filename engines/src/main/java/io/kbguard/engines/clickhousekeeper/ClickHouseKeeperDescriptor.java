@@ -1,7 +1,7 @@
 package io.kbguard.engines.clickhousekeeper;
 
 import io.kbguard.rules.engine.EngineDescriptor;
-import io.kbguard.rules.engine.Evidence;
+import io.kbguard.rules.engine.EngineEvidence;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -24,7 +24,7 @@ public final class ClickHouseKeeperDescriptor implements EngineDescriptor {
 
   /** Keeper also runs inside the server's image, where only its setting shows it. */
   @Override
-  public boolean runsIn(Evidence evidence) {
+  public boolean runsIn(EngineEvidence evidence) {
     return evidence.hasImage(IMAGE) || evidence.runs(COMMAND) || evidence.hasConfig(ENTRY);
   }
 

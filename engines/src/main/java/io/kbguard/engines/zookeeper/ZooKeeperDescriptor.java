@@ -1,7 +1,7 @@
 package io.kbguard.engines.zookeeper;
 
 import io.kbguard.rules.engine.EngineDescriptor;
-import io.kbguard.rules.engine.Evidence;
+import io.kbguard.rules.engine.EngineEvidence;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -28,7 +28,7 @@ public final class ZooKeeperDescriptor implements EngineDescriptor {
   }
 
   @Override
-  public boolean runsIn(Evidence evidence) {
+  public boolean runsIn(EngineEvidence evidence) {
     return evidence.hasImage(IMAGE) || evidence.runs(COMMAND) || evidence.hasConfig(SETTING);
   }
 

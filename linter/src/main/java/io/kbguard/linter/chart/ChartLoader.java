@@ -32,7 +32,7 @@ public final class ChartLoader {
     return Files.isRegularFile(path.resolve("Chart.yaml"));
   }
 
-  /** Refuses a link or a dependency that leads out of reach. */
+  /** Refuses a link or a dependency that leads out of the boundary. */
   public static Chart load(Path path, FileBoundary boundary) throws InputException {
     try {
       return Files.isDirectory(path)
@@ -57,7 +57,8 @@ public final class ChartLoader {
               .anyMatch(each -> each.metadata().get("name").text().equals(wanted));
       if (repository.startsWith(LOCAL) && !vendored) {
         Path source = folder.resolve(repository.substring(LOCAL.length()));
-        // Outside Git no folder but a chart's is in reach, so an absent one is not "out of reach".
+        // Outside Git no folder but a chart's is within the boundary, so an absent one is just
+        // absent.
         if (boundary.isShared() || isChartFolder(source)) {
           boundary.require(source);
           // Findings name the shortened path, and --fix edits it.

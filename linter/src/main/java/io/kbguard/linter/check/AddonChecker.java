@@ -16,7 +16,7 @@ import io.kbguard.rules.Finding;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.shape.ImmutableChange;
+import io.kbguard.rules.structure.ImmutableChange;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -80,7 +80,7 @@ public final class AddonChecker {
               Stream.concat(neighbours.stream(), siblings).toList(),
               old.map(version -> replacedBy(set, version)).orElse(List.of()));
       for (Finding finding :
-          rules.check(new Addon(set.resources(), set.target(), set.sight(), around))) {
+          rules.check(new Addon(set.resources(), set.target(), set.scope(), around))) {
         found.add(
             isChangeToPreRelease(finding, addon, old)
                 ? finding.withSeverity(Severity.WARNING)

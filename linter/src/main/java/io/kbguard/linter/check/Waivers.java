@@ -9,13 +9,13 @@ import io.kbguard.linter.render.RenderedAddon;
 import io.kbguard.linter.source.Location;
 import io.kbguard.linter.source.SourceFile;
 import io.kbguard.rules.Finding;
-import io.kbguard.rules.Names;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Severity;
-import io.kbguard.rules.form.FormException;
-import io.kbguard.rules.model.Kind;
-import io.kbguard.rules.shape.ImmutableChange;
+import io.kbguard.rules.format.FormatException;
+import io.kbguard.rules.model.ResourceKind;
+import io.kbguard.rules.structure.ImmutableChange;
 import io.kbguard.rules.waiver.AnnotatedWaiver;
-import io.kbguard.rules.waiver.Waiver;
+import io.kbguard.rules.waiver.FindingWaiver;
 import io.kbguard.rules.waiver.WaiverRule;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,7 +38,7 @@ final class Waivers {
   private static final String MARK = "kbguard:waive";
 
   /** A waiver where it stands. One in a comment covers a {@code line}; one in an annotation, 0. */
-  private record LocatedWaiver(Waiver waiver, Location at, int line) {
+  private record LocatedWaiver(FindingWaiver waiver, Location at, int line) {
     List<Object> key() {
       return List.of(waiver, at.file().path(), at.line());
     }
@@ -78,12 +78,12 @@ final class Waivers {
           valid.get().at(),
           "this comment waives `" + finding.rule() + "` here, but admission will deny the object",
           "comments do not reach the API server, so the install fails",
-          "move it into the object's annotation `" + Waiver.ANNOTATION + "`");
+          "move it into the object's annotation `" + FindingWaiver.ANNOTATION + "`");
     }
     return valid.isPresent();
   }
 
-  private boolean hasExpired(Waiver waiver) {
+  private boolean hasExpired(FindingWaiver waiver) {
     askedTheDate |= waiver.until().isPresent();
     return waiver.hasExpired(options.today());
   }
@@ -95,8 +95,8 @@ final class Waivers {
   private boolean isDenied(Finding finding) {
     return finding.severity() == Severity.ERROR
         && enforced.test(finding.rule())
-        && (finding.subject().is(Kind.COMPONENT_DEFINITION)
-            || finding.subject().is(Kind.COMPONENT_VERSION));
+        && (finding.subject().is(ResourceKind.COMPONENT_DEFINITION)
+            || finding.subject().is(ResourceKind.COMPONENT_VERSION));
   }
 
   /** Returns what is wrong with the waivers, once every finding has been offered to them. */
@@ -120,7 +120,7 @@ final class Waivers {
   }
 
   private void review(LocatedWaiver written, boolean allWasChecked) {
-    Waiver waiver = written.waiver();
+    FindingWaiver waiver = written.waiver();
     String subject = "the waiver of `" + waiver.rule() + "`";
     if (used.contains(written.key())) {
       if (hasExpired(waiver)) {
@@ -139,7 +139,7 @@ final class Waivers {
           subject + " matches no finding",
           "it would hide a defect that is made later",
           !ids.contains(waiver.rule())
-              ? Names.noRule(waiver.rule(), ids)
+              ? NameHints.noRule(waiver.rule(), ids)
               : written.line() == 0
                   ? "remove it, or move it to the object that the finding names"
                   : "remove it, or move it above the line that the finding names");
@@ -168,15 +168,16 @@ final class Waivers {
           new Location(file, number, comment.start(1) + 1, comment.end(2) - comment.start(1));
       try {
         if (!comment.group(1).replace(" ", "").equals(MARK)) {
-          throw new FormException("it starts with `" + comment.group(1) + "`");
+          throw new FormatException("it starts with `" + comment.group(1) + "`");
         }
-        found.add(new LocatedWaiver(Waiver.parse(comment.group(2)), at, covered(file, number)));
-      } catch (FormException e) {
+        found.add(
+            new LocatedWaiver(FindingWaiver.parse(comment.group(2)), at, covered(file, number)));
+      } catch (FormatException e) {
         report(
             at,
             "this waiver is not valid: " + e.getMessage(),
             "it waives nothing",
-            "write `" + MARK + " " + Waiver.SYNTAX + "`");
+            "write `" + MARK + " " + FindingWaiver.SYNTAX + "`");
       }
     }
     return found;

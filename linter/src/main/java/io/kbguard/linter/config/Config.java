@@ -2,9 +2,9 @@ package io.kbguard.linter.config;
 
 import io.kbguard.linter.InputException;
 import io.kbguard.linter.files.FileBoundary;
-import io.kbguard.rules.Names;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Severity;
-import io.kbguard.rules.form.FormException;
+import io.kbguard.rules.format.FormatException;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.tree.Node;
 import java.io.IOException;
@@ -59,7 +59,7 @@ public record Config(
   public static Config read(Path file, Path root, FileBoundary boundary) throws InputException {
     try {
       return new ConfigReader(file, root, boundary.around(file)).read();
-    } catch (IOException | FormException e) {
+    } catch (IOException | FormatException e) {
       throw InputException.in(file, e);
     }
   }
@@ -74,7 +74,7 @@ public record Config(
       String id = mention.getKey();
       if (!ids.contains(id)) {
         throw InputException.in(
-            file.orElseThrow(), new FormException(mention.getValue(), Names.noRule(id, ids)));
+            file.orElseThrow(), new FormatException(mention.getValue(), NameHints.noRule(id, ids)));
       }
     }
   }

@@ -5,10 +5,10 @@ import io.kbguard.linter.chart.ChartLoader;
 import io.kbguard.linter.files.FileBoundary;
 import io.kbguard.linter.helm.HelmValues;
 import io.kbguard.linter.source.SourceFile;
-import io.kbguard.rules.Names;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Severity;
-import io.kbguard.rules.form.Form;
-import io.kbguard.rules.form.FormException;
+import io.kbguard.rules.format.FormatException;
+import io.kbguard.rules.format.StrictYaml;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.tree.Node;
 import java.io.IOException;
@@ -36,9 +36,9 @@ final class ConfigReader {
     this.boundary = boundary;
   }
 
-  Config read() throws IOException, FormException {
+  Config read() throws IOException, FormatException {
     Node top =
-        Form.read(
+        StrictYaml.read(
             boundary.text(file).text(),
             "kubeblocks",
             "fail-on",
@@ -51,29 +51,29 @@ final class ConfigReader {
     Optional<Target> target = target(top);
     Map<String, Node> ruleNames = new LinkedHashMap<>();
     Map<String, Optional<Severity>> severities = new HashMap<>();
-    for (Node rule : Form.fields(top.get("severities"))) {
-      severities.put(rule.key(), Form.severity(rule, "off"));
+    for (Node rule : StrictYaml.fields(top.get("severities"))) {
+      severities.put(rule.key(), StrictYaml.severity(rule, "off"));
       ruleNames.put(rule.key(), rule);
     }
     Set<String> enforced = new HashSet<>();
-    for (Node rule : Form.items(top.get("enforced"))) {
-      enforced.add(Form.text(rule));
+    for (Node rule : StrictYaml.items(top.get("enforced"))) {
+      enforced.add(StrictYaml.text(rule));
       if (!rule.text().equals(Config.ALL)) {
         ruleNames.put(rule.text(), rule);
       }
     }
     List<Path> customRules = new ArrayList<>();
-    for (Node path : Form.items(top.get("custom-rules"))) {
+    for (Node path : StrictYaml.items(top.get("custom-rules"))) {
       customRules.add(beside(path));
     }
     List<Path> excluded = new ArrayList<>();
-    for (Node path : Form.items(top.get("exclude"))) {
-      excluded.add(inProject(path, Form.text(path)));
+    for (Node path : StrictYaml.items(top.get("exclude"))) {
+      excluded.add(inProject(path, StrictYaml.text(path)));
     }
     Map<Path, Config.ChartSettings> charts = new HashMap<>();
-    for (Node chart : Form.fields(top.get("charts"))) {
+    for (Node chart : StrictYaml.fields(top.get("charts"))) {
       if (charts.put(chartPath(chart), chart(chart, target)) != null) {
-        throw new FormException(chart, "the chart `" + chart.key() + "` appears twice");
+        throw new FormatException(chart, "the chart `" + chart.key() + "` appears twice");
       }
     }
     Node failOn = top.get("fail-on");
@@ -81,7 +81,7 @@ final class ConfigReader {
     return new Config(
         Optional.of(file),
         target,
-        failOn.isPresent() ? Form.severity(failOn, "never") : Config.NONE.failOn(),
+        failOn.isPresent() ? StrictYaml.severity(failOn, "never") : Config.NONE.failOn(),
         severities,
         ruleNames,
         baseline.isPresent() ? Optional.of(beside(baseline)) : Optional.empty(),
@@ -91,87 +91,90 @@ final class ConfigReader {
         charts);
   }
 
-  private static Optional<Target> target(Node holder) throws FormException {
+  private static Optional<Target> target(Node holder) throws FormatException {
     Node version = holder.get("kubeblocks");
     try {
-      return version.isPresent() ? Optional.of(Target.parse(Form.text(version))) : Optional.empty();
+      return version.isPresent()
+          ? Optional.of(Target.parse(StrictYaml.text(version)))
+          : Optional.empty();
     } catch (IllegalArgumentException e) {
-      throw new FormException(version, String.valueOf(e.getMessage()));
+      throw new FormatException(version, String.valueOf(e.getMessage()));
     }
   }
 
-  private Config.ChartSettings chart(Node chart, Optional<Target> common) throws FormException {
-    Form.requireKeys(chart, "kubeblocks", "default-values", "values");
+  private Config.ChartSettings chart(Node chart, Optional<Target> common) throws FormatException {
+    StrictYaml.requireKeys(chart, "kubeblocks", "default-values", "values");
     Node defaults = chart.get("default-values");
     List<ValueSet> sets = new ArrayList<>();
-    if (!defaults.isPresent() || Form.choice(defaults, List.of("true", "false")).equals("true")) {
+    if (!defaults.isPresent()
+        || StrictYaml.choice(defaults, List.of("true", "false")).equals("true")) {
       sets.add(ValueSet.DEFAULT);
     }
-    for (Node set : Form.fields(chart.get("values"))) {
+    for (Node set : StrictYaml.fields(chart.get("values"))) {
       sets.add(valueSet(set));
     }
     if (sets.isEmpty()) {
-      throw new FormException(defaults, "without its default values, the chart needs `values`");
+      throw new FormatException(defaults, "without its default values, the chart needs `values`");
     }
     return new Config.ChartSettings(target(chart).or(() -> common), sets);
   }
 
-  private ValueSet valueSet(Node set) throws FormException {
-    Form.requireKeys(set, "files", "set");
+  private ValueSet valueSet(Node set) throws FormatException {
+    StrictYaml.requireKeys(set, "files", "set");
     List<SourceFile> files = new ArrayList<>();
-    for (Node path : Form.items(set.get("files"))) {
+    for (Node path : StrictYaml.items(set.get("files"))) {
       try {
         files.add(boundary.text(beside(path)));
       } catch (IOException e) {
-        throw new FormException(path, String.valueOf(InputException.of(e).getMessage()));
+        throw new FormatException(path, String.valueOf(InputException.of(e).getMessage()));
       }
     }
     List<String> assignments = new ArrayList<>();
-    for (Node assignment : Form.items(set.get("set"))) {
+    for (Node assignment : StrictYaml.items(set.get("set"))) {
       if (!assignment.text().contains("=")) {
-        throw new FormException(assignment, "`set` takes KEY=VALUE, as Helm's --set does");
+        throw new FormatException(assignment, "`set` takes KEY=VALUE, as Helm's --set does");
       }
       assignments.add(assignment.text());
     }
     return new ValueSet(set.key(), new HelmValues(files, assignments));
   }
 
-  private Path chartPath(Node chart) throws FormException {
+  private Path chartPath(Node chart) throws FormatException {
     Path path = inProject(chart, chart.key());
     if (!ChartLoader.isChartFolder(root.resolve(path))) {
-      throw new FormException(chart, "`" + chart.key() + "` is not a chart's folder");
+      throw new FormatException(chart, "`" + chart.key() + "` is not a chart's folder");
     }
     return path;
   }
 
   /** A file that is kept outside the project still names charts from the project's root. */
-  private Path inProject(Node at, String text) throws FormException {
+  private Path inProject(Node at, String text) throws FormatException {
     Path path = resolve(file.startsWith(root) ? file.resolveSibling("") : root, at, text);
     if (!Files.exists(path)) {
-      throw new FormException(at, "`" + text + "` does not exist" + suggestion(path));
+      throw new FormatException(at, "`" + text + "` does not exist" + suggestion(path));
     }
     return path.equals(root) ? Path.of(".") : root.relativize(path);
   }
 
   private String suggestion(Path missing) {
     String[] siblings = missing.resolveSibling("").toFile().list();
-    return Names.closest(
+    return NameHints.closest(
             String.valueOf(missing.getFileName()), siblings == null ? List.of() : List.of(siblings))
         .map(close -> "; did you mean `" + root.relativize(missing.resolveSibling(close)) + "`?")
         .orElse("");
   }
 
-  private Path beside(Node path) throws FormException {
-    return resolve(file.resolveSibling(""), path, Form.text(path));
+  private Path beside(Node path) throws FormatException {
+    return resolve(file.resolveSibling(""), path, StrictYaml.text(path));
   }
 
-  private Path resolve(Path folder, Node at, String text) throws FormException {
+  private Path resolve(Path folder, Node at, String text) throws FormatException {
     try {
       Path path = folder.resolve(text).normalize();
       boundary.around(folder).require(path);
       return path;
     } catch (IOException | InvalidPathException e) {
-      throw new FormException(at, String.valueOf(e.getMessage()));
+      throw new FormatException(at, String.valueOf(e.getMessage()));
     }
   }
 }

@@ -6,8 +6,8 @@ import com.google.re2j.PatternSyntaxException;
 import io.kbguard.linter.InputException;
 import io.kbguard.linter.files.FileBoundary;
 import io.kbguard.linter.source.SourceFile;
-import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.schema.Schemas;
 import io.kbguard.rules.tree.Documents;
 import io.kbguard.rules.tree.GoPatterns;
@@ -32,7 +32,7 @@ public final class CrdFolder {
 
   /** Reads the CRDs of an addon's kinds, from files of any name and at any depth. */
   public static Schemas read(Path folder, FileBoundary boundary) throws InputException {
-    Map<Kind, JsonNode> crds = new EnumMap<>(Kind.class);
+    Map<ResourceKind, JsonNode> crds = new EnumMap<>(ResourceKind.class);
     try (Stream<Path> files = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
       for (Path file :
           files
@@ -47,23 +47,24 @@ public final class CrdFolder {
     } catch (UncheckedIOException e) {
       throw InputException.of(requireNonNull(e.getCause()));
     }
-    if (!crds.containsKey(Kind.COMPONENT_DEFINITION)) {
+    if (!crds.containsKey(ResourceKind.COMPONENT_DEFINITION)) {
       throw new InputException(
           "there is no CRD of ComponentDefinition that serves "
-              + Kind.COMPONENT_DEFINITION.apiVersion());
+              + ResourceKind.COMPONENT_DEFINITION.apiVersion());
     }
     return Schemas.fromCrds(kind -> Optional.ofNullable(crds.get(kind)));
   }
 
-  private static void collect(SourceFile file, Map<Kind, JsonNode> crds) throws InputException {
-    List<Kind> mentioned =
-        Arrays.stream(Kind.values())
+  private static void collect(SourceFile file, Map<ResourceKind, JsonNode> crds)
+      throws InputException {
+    List<ResourceKind> mentioned =
+        Arrays.stream(ResourceKind.values())
             .filter(kind -> !kind.group().isEmpty() && file.text().contains(kind.crdName()))
             .toList();
     try {
       for (Resource crd :
           mentioned.isEmpty() ? List.<Resource>of() : Resource.in(Documents.read(file.text()))) {
-        for (Kind kind :
+        for (ResourceKind kind :
             mentioned.stream().filter(each -> each.crdName().equals(crd.name())).toList()) {
           JsonNode json = JsonTrees.toJson(crd.node());
           requireValidPatterns(json, file);

@@ -5,7 +5,7 @@ import io.kbguard.linter.files.FileBoundary;
 import io.kbguard.linter.report.LintReport;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.cel.CustomRule;
-import io.kbguard.rules.form.FormException;
+import io.kbguard.rules.format.FormatException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,7 +31,7 @@ public final class RuleFiles {
           if (seen.add(file.toAbsolutePath().normalize())) {
             rules.addAll(CustomRule.parse(around.text(file).text(), taken(rules)));
           }
-        } catch (IOException | FormException e) {
+        } catch (IOException | FormatException e) {
           throw InputException.in(file, e);
         }
       }

@@ -48,12 +48,12 @@ public final class FileBoundary {
     return new FileBoundary(List.of(absolute(root)), true, Map.of());
   }
 
-  /** Returns the reach of settings that lie in a folder outside Git. */
+  /** Returns the boundary of settings that lie in a folder outside Git. */
   public static FileBoundary ofSettings(Path folder) {
     return new FileBoundary(List.of(absolute(folder)), false, Map.of());
   }
 
-  /** Returns the reach of what lies below a path that the user has named. */
+  /** Returns the boundary of what lies below a path that the user has named. */
   public FileBoundary around(Path named) {
     return rootOf(named)
         .map(root -> holds(named) ? this : new FileBoundary(List.of(root), true, pending))
@@ -97,8 +97,8 @@ public final class FileBoundary {
   }
 
   /**
-   * Returns the reach of a chart that lies within this one. Outside Git that is its own folder and
-   * those of the charts that it depends on.
+   * Returns the boundary of a chart that lies within this one. Outside Git that is its own folder
+   * and those of the charts that it depends on.
    */
   public FileBoundary ofChart(Path folder) throws IOException {
     require(folder);

@@ -11,8 +11,8 @@ import io.kbguard.linter.source.Location;
 import io.kbguard.linter.source.SourceFile;
 import io.kbguard.rules.Finding;
 import io.kbguard.rules.Severity;
-import io.kbguard.rules.form.Form;
-import io.kbguard.rules.form.FormException;
+import io.kbguard.rules.format.FormatException;
+import io.kbguard.rules.format.StrictYaml;
 import io.kbguard.rules.tree.Node;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -44,9 +44,9 @@ public record Baseline(
   public static Baseline read(Path path, FileBoundary boundary) throws InputException {
     try {
       SourceFile file = boundary.around(path).text(path);
-      Node top = Form.read(file.text(), "findings");
+      Node top = StrictYaml.read(file.text(), "findings");
       if (!top.get("version").isPresent() || !top.get("findings").isList()) {
-        throw new FormException("a baseline has a `version` and a list of `findings`");
+        throw new FormatException("a baseline has a `version` and a list of `findings`");
       }
       List<FindingIdentity> findings = new ArrayList<>();
       Map<FindingIdentity, Integer> lines = new HashMap<>();
@@ -58,28 +58,28 @@ public record Baseline(
       return new Baseline(file, findings, lines);
     } catch (IOException e) {
       throw InputException.in(path, e);
-    } catch (FormException e) {
+    } catch (FormatException e) {
       throw new InputException(path, "the baseline cannot be read: " + e.getMessage());
     }
   }
 
-  private static FindingIdentity parse(Node entry) throws FormException {
-    Form.requireKeys(
+  private static FindingIdentity parse(Node entry) throws FormatException {
+    StrictYaml.requireKeys(
         entry, "rule", "severity", "chart", "file", "object", "message", "fingerprint");
     return new FindingIdentity(
-        Form.text(entry.get("rule")),
-        Form.severity(entry.get("severity")).orElseThrow(),
-        Form.optionalText(entry.get("chart")),
-        Form.text(entry.get("file")),
-        Form.optionalText(entry.get("object")),
-        Form.text(entry.get("message")),
-        Form.text(entry.get("fingerprint")));
+        StrictYaml.text(entry.get("rule")),
+        StrictYaml.severity(entry.get("severity")).orElseThrow(),
+        StrictYaml.optionalText(entry.get("chart")),
+        StrictYaml.text(entry.get("file")),
+        StrictYaml.optionalText(entry.get("object")),
+        StrictYaml.text(entry.get("message")),
+        StrictYaml.text(entry.get("fingerprint")));
   }
 
   /** The same findings always give the same bytes. */
   public static void write(List<FindingIdentity> findings, Path path, FileBoundary boundary)
       throws InputException {
-    ObjectNode top = JsonNodeFactory.instance.objectNode().put("version", Form.VERSION);
+    ObjectNode top = JsonNodeFactory.instance.objectNode().put("version", StrictYaml.VERSION);
     ArrayNode list = top.putArray("findings");
     for (FindingIdentity finding : findings.stream().sorted(ORDER).toList()) {
       list.addObject()

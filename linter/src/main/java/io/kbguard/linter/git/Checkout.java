@@ -22,13 +22,13 @@ import java.util.stream.Collectors;
 import org.apache.commons.io.IOUtils;
 
 /** What a commit holds of charts and manifests, in a temporary folder. */
-public final class Checkout {
+final class Checkout {
   private static final Pattern LOADED = Pattern.compile("(?is).*\\.(ya?ml|json|tgz|tar\\.gz)");
 
   private Checkout() {}
 
   /** Writes the files into an empty folder. {@code named} are wanted whatever their names. */
-  public static void write(Git git, String commit, Set<String> named, Path folder)
+  static void write(Git git, String commit, Set<String> named, Path folder)
       throws InputException {
     List<Git.Blob> blobs = needed(git.files(commit), named);
     String ids = blobs.stream().map(blob -> blob.id() + "\n").collect(Collectors.joining());

@@ -12,12 +12,12 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Reads commits with the user's {@code git}. Its commands here run no hook and no filter. */
-public record Git(Path repository) {
+record Git(Path repository) {
   /** A file of a commit. */
   record Blob(String path, String id, boolean isLink) {}
 
   /** Returns the commit from which the work tree's branch left a revision. */
-  public String forkPoint(String revision) throws InputException {
+  String forkPoint(String revision) throws InputException {
     String commit =
         ask("rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}")
             .map(String::strip)

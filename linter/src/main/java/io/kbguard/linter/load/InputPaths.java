@@ -6,7 +6,7 @@ import io.kbguard.linter.config.Project;
 import io.kbguard.linter.files.FileBoundary;
 import io.kbguard.linter.report.LintReport;
 import io.kbguard.linter.source.SourceFile;
-import io.kbguard.rules.model.Kind;
+import io.kbguard.rules.model.ResourceKind;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -29,8 +29,8 @@ public final class InputPaths {
   private static final Pattern MANIFEST_NAME = Pattern.compile("(?i).*\\.(ya?ml|json)");
   private static final Pattern ADDON_KIND =
       Pattern.compile(
-          Arrays.stream(Kind.values())
-              .map(Kind::toString)
+          Arrays.stream(ResourceKind.values())
+              .map(ResourceKind::toString)
               .collect(Collectors.joining("|", "(?<![.\\w])kind[\"']?\\s*:\\s*[\"']?(", ")\\b")));
 
   /** A chart, with the argument that led to it. */

@@ -1,7 +1,7 @@
 package io.kbguard.linter.load;
 
-import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.ResourceKind;
 import java.util.List;
 
 /**
@@ -18,7 +18,7 @@ public record ObjectCount(int objects, boolean legacy, boolean defines) {
     return new ObjectCount(
         (int) resources.stream().filter(Resource::isCheckable).count(),
         resources.stream().anyMatch(Resource::isLegacy),
-        resources.stream().anyMatch(each -> each.is(Kind.COMPONENT_DEFINITION)));
+        resources.stream().anyMatch(each -> each.is(ResourceKind.COMPONENT_DEFINITION)));
   }
 
   public ObjectCount and(ObjectCount other) {

@@ -11,9 +11,9 @@ import io.kbguard.linter.source.ManifestOrigin;
 import io.kbguard.linter.source.SourceFile;
 import io.kbguard.linter.source.TemplateOrigin;
 import io.kbguard.linter.source.Templates;
-import io.kbguard.rules.model.Kind;
+import io.kbguard.rules.model.AddonScope;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.model.Sight;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.tree.Documents;
 import io.kbguard.rules.tree.Node;
@@ -38,10 +38,11 @@ public record ManifestSet(
     List<Resource> resources,
     Map<Node, DocumentOrigin> origins,
     Target target,
-    Sight sight,
+    AddonScope scope,
     Set<String> templateNames) {
   /** Reads what Helm rendered from a chart. */
-  public static ManifestSet ofChart(Chart chart, ValueSet values, String output) throws InputException {
+  public static ManifestSet ofChart(Chart chart, ValueSet values, String output)
+      throws InputException {
     Templates templates = new Templates(chart.sources(), values.values().files());
     Map<Node, DocumentOrigin> origins = new LinkedHashMap<>();
     Map<String, TemplateOrigin> latest = new HashMap<>();
@@ -66,7 +67,7 @@ public record ManifestSet(
         resources,
         origins,
         Target.ofChart(chart.metadata()),
-        Sight.WHOLE,
+        AddonScope.WHOLE,
         templates.names());
   }
 
@@ -101,22 +102,23 @@ public record ManifestSet(
     boolean exported =
         resources.stream().anyMatch(each -> each.node().get("metadata", "uid").isPresent());
     boolean withTemplates =
-        resources.stream().anyMatch(each -> each.is(Kind.CONFIG_MAP))
-            && resources.stream().anyMatch(each -> each.is(Kind.COMPONENT_DEFINITION));
-    Sight sight = fromHelm || (withTemplates && !exported) ? Sight.WHOLE : Sight.EXCERPT;
+        resources.stream().anyMatch(each -> each.is(ResourceKind.CONFIG_MAP))
+            && resources.stream().anyMatch(each -> each.is(ResourceKind.COMPONENT_DEFINITION));
+    AddonScope scope =
+        fromHelm || (withTemplates && !exported) ? AddonScope.WHOLE : AddonScope.EXCERPT;
     return new ManifestSet(
-        ValueSet.DEFAULT, resources, origins, Target.ofObjects(resources), sight, Set.of());
+        ValueSet.DEFAULT, resources, origins, Target.ofObjects(resources), scope, Set.of());
   }
 
   /** Replaces the target that the objects declare, and keeps the least release that they allow. */
   ManifestSet withTarget(Target chosen) {
     Target joined = new Target(chosen.line(), chosen.exact(), target.floor(), false);
-    return new ManifestSet(values, resources, origins, joined, sight, templateNames);
+    return new ManifestSet(values, resources, origins, joined, scope, templateNames);
   }
 
   public Stream<String> definitionNames() {
     return resources.stream()
-        .filter(each -> each.is(Kind.COMPONENT_DEFINITION))
+        .filter(each -> each.is(ResourceKind.COMPONENT_DEFINITION))
         .map(Resource::name);
   }
 

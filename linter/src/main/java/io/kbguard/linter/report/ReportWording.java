@@ -1,6 +1,6 @@
 package io.kbguard.linter.report;
 
-import io.kbguard.rules.Names;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Printable;
 import io.kbguard.rules.Severity;
 import java.util.ArrayList;
@@ -32,7 +32,7 @@ final class ReportWording {
     String values =
         diagnostic.valueSets().isEmpty()
             ? ""
-            : ", with the values " + Names.quoted(diagnostic.valueSets());
+            : ", with the values " + NameHints.quoted(diagnostic.valueSets());
     return !diagnostic.kind().isEmpty()
         ? Optional.of(Printable.line(diagnostic.kind() + " " + diagnostic.name() + others + values))
         : Optional.empty();

@@ -11,7 +11,7 @@ public record ManifestOrigin(SourceFile file) implements DocumentOrigin {
   public Location locate(Place place) {
     Node node = DocumentOrigin.written(place.node());
     Span value = node.span();
-    if (place.part() == Place.Part.TEXT) {
+    if (place.part() == Place.Portion.TEXT) {
       ScriptExcerpt excerpt = ScriptExcerpt.of(place);
       int expected = value.line() + 1 + excerpt.index();
       if (expected <= value.endLine()
@@ -31,7 +31,7 @@ public record ManifestOrigin(SourceFile file) implements DocumentOrigin {
             && value.line() >= node.keySpan().line()
             && value.line() == value.endLine();
     Span span =
-        node.keySpan().line() == 0 || (place.part() == Place.Part.VALUE && valueIsHere)
+        node.keySpan().line() == 0 || (place.part() == Place.Portion.VALUE && valueIsHere)
             ? value
             : node.keySpan();
     return span.line() == span.endLine() && span.endColumn() > span.column()

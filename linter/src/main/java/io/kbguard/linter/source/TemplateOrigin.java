@@ -60,7 +60,7 @@ public final class TemplateOrigin implements DocumentOrigin {
 
   private Location search(Place place) {
     Location holder = locateNode(place);
-    if (place.part() != Place.Part.TEXT) {
+    if (place.part() != Place.Portion.TEXT) {
       return holder;
     }
     Comparator<Location> nearHolder =
@@ -146,7 +146,7 @@ public final class TemplateOrigin implements DocumentOrigin {
   private static Location mark(Templates.TemplateLine line, Place place) {
     YamlLine shape = line.shape();
     boolean sameKey = place.node().key().isEmpty() || place.node().key().equals(shape.key());
-    if (place.part() == Place.Part.KEY) {
+    if (place.part() == Place.Portion.KEY) {
       return Location.of(line.file(), line.number(), sameKey ? shape.key() : place.node().key(), 0);
     }
     boolean inFlow = shape.value().matches("\\[.*|\\{(?!\\{).*");

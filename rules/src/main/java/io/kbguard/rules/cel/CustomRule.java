@@ -1,13 +1,13 @@
 package io.kbguard.rules.cel;
 
-import io.kbguard.rules.Findings;
+import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
-import io.kbguard.rules.form.Form;
-import io.kbguard.rules.form.FormException;
+import io.kbguard.rules.format.FormatException;
+import io.kbguard.rules.format.StrictYaml;
 import io.kbguard.rules.model.Addon;
-import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.tree.JsonTrees;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
@@ -24,7 +24,8 @@ import java.util.stream.Stream;
 /** A team's own rule, written in CEL. {@code docs/custom-rules.md} describes the file. */
 public final class CustomRule implements Rule {
   private static final Pattern ID = Pattern.compile("[a-z][a-z0-9-]{1,62}");
-  private static final List<String> KINDS = Stream.of(Kind.values()).map(Kind::toString).toList();
+  private static final List<String> KINDS =
+      Stream.of(ResourceKind.values()).map(ResourceKind::toString).toList();
   private static final int LONGEST_MESSAGE = 1000;
 
   private final String source;
@@ -33,15 +34,15 @@ public final class CustomRule implements Rule {
   private final Severity severity;
   private final FieldPath forEach;
   private final FieldPath at;
-  private final Optional<Expression<Boolean>> when;
-  private final Expression<Boolean> require;
+  private final Optional<CelExpression<Boolean>> when;
+  private final CelExpression<Boolean> require;
   private final String message;
-  private final Optional<Expression<String>> messageExpression;
+  private final Optional<CelExpression<String>> messageExpression;
   private final String effect;
   private final String help;
 
-  private CustomRule(Node rule) throws FormException {
-    Form.requireKeys(
+  private CustomRule(Node rule) throws FormatException {
+    StrictYaml.requireKeys(
         rule,
         "id",
         "kinds",
@@ -55,51 +56,53 @@ public final class CustomRule implements Rule {
         "effect",
         "help");
     source = JsonTrees.toJson(rule).toString();
-    id = Form.text(rule.get("id"));
+    id = StrictYaml.text(rule.get("id"));
     if (!ID.matcher(id).matches()) {
-      throw new FormException(
+      throw new FormatException(
           rule.get("id"), "`id` takes 2 to 63 small letters, digits and dashes, a letter first");
     }
-    for (Node kind : Form.items(rule.get("kinds"))) {
-      kinds.add(Form.choice(kind, KINDS));
+    for (Node kind : StrictYaml.items(rule.get("kinds"))) {
+      kinds.add(StrictYaml.choice(kind, KINDS));
     }
     if (kinds.isEmpty()) {
-      kinds.add(Kind.COMPONENT_DEFINITION.toString());
+      kinds.add(ResourceKind.COMPONENT_DEFINITION.toString());
     }
     Node level = rule.get("severity");
-    severity = level.isPresent() ? Form.severity(level).orElseThrow() : Severity.ERROR;
+    severity = level.isPresent() ? StrictYaml.severity(level).orElseThrow() : Severity.ERROR;
     forEach = FieldPath.of(rule.get("for-each"));
     at = FieldPath.of(rule.get("at"));
-    message = Form.text(rule.get("message")).strip();
+    message = StrictYaml.text(rule.get("message")).strip();
     effect = textOr(rule.get("effect"), "it breaks a rule of your team");
     help = textOr(rule.get("help"), "see the rule `" + id + "` in your team's rule files");
     Node filter = rule.get("when");
-    when = filter.isPresent() ? Optional.of(Expression.condition(filter)) : Optional.empty();
-    require = Expression.condition(rule.get("require"));
+    when = filter.isPresent() ? Optional.of(CelExpression.condition(filter)) : Optional.empty();
+    require = CelExpression.condition(rule.get("require"));
     Node words = rule.get("message-expression");
-    messageExpression = words.isPresent() ? Optional.of(Expression.text(words)) : Optional.empty();
+    messageExpression =
+        words.isPresent() ? Optional.of(CelExpression.text(words)) : Optional.empty();
   }
 
   /** Compiles the rules of one file. None may have an id that is {@code taken}. */
-  public static List<CustomRule> parse(String file, Collection<String> taken) throws FormException {
-    Node root = Form.read(file, "rules");
+  public static List<CustomRule> parse(String file, Collection<String> taken)
+      throws FormatException {
+    Node root = StrictYaml.read(file, "rules");
     if (!root.get("rules").isPresent()) {
-      throw new FormException("there is no list of `rules`");
+      throw new FormatException("there is no list of `rules`");
     }
     Set<String> ids = new HashSet<>(taken);
     List<CustomRule> rules = new ArrayList<>();
-    for (Node node : Form.items(root.get("rules"))) {
+    for (Node node : StrictYaml.items(root.get("rules"))) {
       CustomRule rule = new CustomRule(node);
       if (!ids.add(rule.id)) {
-        throw new FormException(node.get("id"), "the id `" + rule.id + "` is taken");
+        throw new FormatException(node.get("id"), "the id `" + rule.id + "` is taken");
       }
       rules.add(rule);
     }
     return rules;
   }
 
-  private static String textOr(Node node, String otherwise) throws FormException {
-    return node.isPresent() ? Form.text(node).strip() : otherwise;
+  private static String textOr(Node node, String otherwise) throws FormatException {
+    return node.isPresent() ? StrictYaml.text(node).strip() : otherwise;
   }
 
   @Override
@@ -122,17 +125,17 @@ public final class CustomRule implements Rule {
   }
 
   @Override
-  public void check(Resource resource, Addon addon, Findings findings) {
+  public void check(Resource resource, Addon addon, FindingCollector findings) {
     if (!kinds.contains(resource.kindName())) {
       return;
     }
-    Object object = Expression.valueOf(resource.node());
+    Object object = CelExpression.valueOf(resource.node());
     String line = addon.target().line().toString();
-    Budget budget = new Budget();
+    CostBudget budget = new CostBudget();
     for (Node item : forEach.from(resource.node())) {
       if (item.isPresent() && !budget.isSpent()) {
         boolean whole = item.equals(resource.node());
-        Object value = whole ? object : Expression.valueOf(item);
+        Object value = whole ? object : CelExpression.valueOf(item);
         Node place =
             whole && at.steps().isEmpty()
                 ? item.get("kind")
@@ -142,7 +145,8 @@ public final class CustomRule implements Rule {
     }
   }
 
-  private void check(Map<String, Object> variables, Node place, Budget budget, Findings findings) {
+  private void check(
+      Map<String, Object> variables, Node place, CostBudget budget, FindingCollector findings) {
     try {
       if ((when.isEmpty() || when.get().evaluate(variables, budget))
           && !require.evaluate(variables, budget)) {
@@ -151,7 +155,7 @@ public final class CustomRule implements Rule {
             .effect(effect)
             .help(help);
       }
-    } catch (FormException e) {
+    } catch (FormatException e) {
       findings
           .add(
               severity,
@@ -163,12 +167,12 @@ public final class CustomRule implements Rule {
     }
   }
 
-  private String message(Map<String, Object> variables, Budget budget) {
+  private String message(Map<String, Object> variables, CostBudget budget) {
     try {
       String text =
           messageExpression.isEmpty() ? "" : messageExpression.get().evaluate(variables, budget);
       return text.isBlank() || text.length() > LONGEST_MESSAGE ? message : text;
-    } catch (FormException e) {
+    } catch (FormatException e) {
       return message;
     }
   }

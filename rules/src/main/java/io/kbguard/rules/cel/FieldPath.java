@@ -1,7 +1,7 @@
 package io.kbguard.rules.cel;
 
-import io.kbguard.rules.form.Form;
-import io.kbguard.rules.form.FormException;
+import io.kbguard.rules.format.FormatException;
+import io.kbguard.rules.format.StrictYaml;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
 import java.util.regex.MatchResult;
@@ -14,10 +14,10 @@ record FieldPath(List<String> steps) {
       Pattern.compile("(?:\\*|[\\w-]++)(?:\\[]|\\.\\*|\\.[\\w-]++)*+");
 
   /** Reads a path. One that is left out leads to where it starts. */
-  static FieldPath of(Node source) throws FormException {
-    String text = Form.optionalText(source);
+  static FieldPath of(Node source) throws FormatException {
+    String text = StrictYaml.optionalText(source);
     if (!text.isEmpty() && !FORM.matcher(text).matches()) {
-      throw new FormException(
+      throw new FormatException(
           source,
           "`%s` must be a path such as `spec.runtime.containers[]` or `spec.lifecycleActions.*`"
               .formatted(source.key()));

@@ -9,7 +9,7 @@ import java.util.ServiceLoader;
 import java.util.stream.Stream;
 
 /** An engine, and the container that runs it. */
-public record DetectedEngine(EngineDescriptor engine, Evidence evidence) {
+public record DetectedEngine(EngineDescriptor engine, EngineEvidence evidence) {
   private static final List<EngineDescriptor> KNOWN =
       ServiceLoader.load(EngineDescriptor.class, EngineDescriptor.class.getClassLoader()).stream()
           .map(ServiceLoader.Provider::get)
@@ -28,7 +28,7 @@ public record DetectedEngine(EngineDescriptor engine, Evidence evidence) {
 
   /** Returns each engine that a container shows signs of, in the order of their service entries. */
   public static Stream<DetectedEngine> in(Definition definition, Container container) {
-    Evidence evidence = Evidence.of(definition, container);
+    EngineEvidence evidence = EngineEvidence.of(definition, container);
     return KNOWN.stream()
         .filter(engine -> engine.runsIn(evidence))
         .map(engine -> new DetectedEngine(engine, evidence));

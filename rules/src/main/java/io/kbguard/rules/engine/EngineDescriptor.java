@@ -15,7 +15,7 @@ public interface EngineDescriptor {
   String name();
 
   /** Whether a container runs a member of this engine. */
-  boolean runsIn(Evidence evidence);
+  boolean runsIn(EngineEvidence evidence);
 
   /**
    * Returns the form of a member's entry, if the engine must find its own in a local file. Empty

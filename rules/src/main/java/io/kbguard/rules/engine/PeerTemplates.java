@@ -26,21 +26,24 @@ public final class PeerTemplates {
       Pattern.compile("-(\\d{1,3})\\.(?:\\{\\{[^\n}]{0,80}}}|[\\w${}()%-]){0,120}?(?i:headless)");
 
   /** A variable that follows a component's size, where a template reads it. */
-  public record Use(String variable, Place place) {}
+  public record VariableUse(String variable, Place place) {}
 
   /** Pods that are written out one by one. */
   public record FixedList(int members, Place place) {}
 
-  private record Scaling(Set<String> variables) {}
+  private record ScalingVariables(Set<String> variables) {}
 
   private PeerTemplates() {}
 
   /** Returns the first place at which a file builds on all pods of a component that can scale. */
-  public static Optional<Use> use(Definition definition, Node file) {
+  public static Optional<VariableUse> use(Definition definition, Node file) {
     Set<String> variables =
         definition
             .addon()
-            .shared(Scaling.class, definition, () -> new Scaling(scalingVariables(definition)))
+            .shared(
+                ScalingVariables.class,
+                definition,
+                () -> new ScalingVariables(scalingVariables(definition)))
             .variables();
     for (MatchResult action : variables.isEmpty() ? List.<MatchResult>of() : actions(file.text())) {
       for (String variable : variables) {
@@ -50,7 +53,7 @@ public final class PeerTemplates {
         Matcher name = word(variable).matcher(action.group());
         if (name.find() && !takesFirstOnly(action.group(), file.text())) {
           return Optional.of(
-              new Use(
+              new VariableUse(
                   variable,
                   Place.inText(file, action.start() + name.start(), action.start() + name.end())));
         }

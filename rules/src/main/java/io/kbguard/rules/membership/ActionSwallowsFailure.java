@@ -1,13 +1,13 @@
 package io.kbguard.rules.membership;
 
-import io.kbguard.rules.Findings;
+import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Addon;
-import io.kbguard.rules.shell.Blame;
-import io.kbguard.rules.shell.Entry;
-import io.kbguard.rules.shell.EntryRule;
-import io.kbguard.rules.shell.Step;
-import io.kbguard.rules.shell.Trace;
+import io.kbguard.rules.pod.EntryPoint;
+import io.kbguard.rules.pod.EntryPointRule;
+import io.kbguard.rules.pod.ScriptFindings;
+import io.kbguard.rules.shell.trace.Trace;
+import io.kbguard.rules.shell.trace.TraceStep;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import java.util.List;
@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** An action that reports success although its work has failed, or was never done. */
-public final class ActionSwallowsFailure implements EntryRule {
+public final class ActionSwallowsFailure implements EntryPointRule {
   private static final Set<String> IDLE = Set.of("true", "exit", "return", "set", "sleep", "test");
   private static final Set<String> JUDGES =
       Set.of("grep", "egrep", "fgrep", "jq", "awk", "false", "wait", "eval", "xargs");
@@ -46,7 +46,7 @@ public final class ActionSwallowsFailure implements EntryRule {
 
   private static final Pattern MEMBER = Pattern.compile("KB_(JOIN|LEAVE)_MEMBER_");
 
-  private record Fault(Place place, String what, String cure) {}
+  private record HiddenFailure(Place place, String what, String cure) {}
 
   @Override
   public String id() {
@@ -54,87 +54,88 @@ public final class ActionSwallowsFailure implements EntryRule {
   }
 
   @Override
-  public void check(Entry entry, Addon addon, Findings findings) {
+  public void check(EntryPoint entry, Addon addon, FindingCollector findings) {
     if (entry.isAction("roleProbe")) {
       LeaderByDefault.check(entry, findings);
     }
     String effect = EFFECTS.get(entry.node().key());
-    if (effect == null || entry.commandLine().isEmpty() || !Work.isInSight(entry)) {
+    if (effect == null || entry.commandLine().isEmpty() || !ActionCommands.isInSight(entry)) {
       return;
     }
 
-    Stream<Fault> stray =
+    Stream<HiddenFailure> stray =
         entry.trace().strayReturns().stream()
             .map(
                 place ->
-                    new Fault(
+                    new HiddenFailure(
                         place,
                         "uses `return` outside a function, so bash runs on after the failure",
                         "use `exit`"));
     Stream.concat(stray, swallowed(entry))
         .forEach(
             fault ->
-                Blame.at(
+                ScriptFindings.at(
                         findings,
                         Severity.WARNING,
                         fault.place(),
                         "%s %s",
-                        Blame.script(entry, fault.place()),
+                        ScriptFindings.script(entry, fault.place()),
                         fault.what())
                     .effect(effect)
                     .help(fault.cure()));
   }
 
-  private static Stream<Fault> swallowed(Entry entry) {
+  private static Stream<HiddenFailure> swallowed(EntryPoint entry) {
     Trace trace = entry.trace();
     if (trace.firstLive(step -> isWaitedFor(step) && !isIdle(step)).isEmpty()) {
       Node last = entry.commandLine().get(entry.commandLine().size() - 1);
       return Stream.of(
-          new Fault(
+          new HiddenFailure(
               trace
                   .firstLive(ActionSwallowsFailure::isWaitedFor)
-                  .map(Step::place)
+                  .map(TraceStep::place)
                   .orElse(Place.of(last)),
               "does nothing, and reports success",
               "give it its commands (a wrong path in `.Files.Get` yields no text), or remove the"
                   + " action"));
     }
-    List<Step> discarded = discarded(waitedFor(trace)).stream().toList();
+    List<TraceStep> discarded = discarded(waitedFor(trace)).stream().toList();
     return discarded.isEmpty()
         ? onlyLogged(waitedFor(trace)).stream()
             .map(
                 step ->
-                    new Fault(
+                    new HiddenFailure(
                         step.place(),
                         "logs a failure, and then reports success",
                         "end that branch with `exit 1`"))
         : discarded.stream().map(ActionSwallowsFailure::unheeded).distinct();
   }
 
-  private static List<Step> waitedFor(Trace trace) {
+  private static List<TraceStep> waitedFor(Trace trace) {
     return trace.live().filter(ActionSwallowsFailure::isWaitedFor).toList();
   }
 
-  private static boolean isWaitedFor(Step step) {
-    return step.demand() != Step.Demand.DETACHED;
+  private static boolean isWaitedFor(TraceStep step) {
+    return step.failureEffect() != TraceStep.FailureEffect.DETACHED;
   }
 
-  private static boolean isIdle(Step step) {
+  private static boolean isIdle(TraceStep step) {
     return step.followed() || step.isLogging() || (!step.fails() && IDLE.contains(step.program()));
   }
 
   /** Finds the changes, if neither they nor anything after them can make the action fail. */
-  private static List<Step> discarded(List<Step> steps) {
+  private static List<TraceStep> discarded(List<TraceStep> steps) {
     // Most actions end on a step that counts, whichever change comes first.
     int lastHeeded = lastHeeded(steps);
     if (lastHeeded >= 0
-        && steps.subList(lastHeeded + 1, steps.size()).stream().noneMatch(Work::isWork)) {
+        && steps.subList(lastHeeded + 1, steps.size()).stream().noneMatch(ActionCommands::isWork)) {
       return List.of();
     }
-    List<Step> all = steps.stream().filter(Work::changes).toList();
-    List<Step> ofMember = all.stream().filter(step -> MEMBER.matcher(step.text()).find()).toList();
-    List<Step> changes = ofMember.isEmpty() ? all : ofMember;
-    List<Step> work = steps.stream().filter(Work::isWork).toList();
+    List<TraceStep> all = steps.stream().filter(ActionCommands::changes).toList();
+    List<TraceStep> ofMember =
+        all.stream().filter(step -> MEMBER.matcher(step.text()).find()).toList();
+    List<TraceStep> changes = ofMember.isEmpty() ? all : ofMember;
+    List<TraceStep> work = steps.stream().filter(ActionCommands::isWork).toList();
     if (work.isEmpty()
         || steps.stream()
             .dropWhile(step -> !step.equals((changes.isEmpty() ? work : changes).get(0)))
@@ -145,7 +146,7 @@ public final class ActionSwallowsFailure implements EntryRule {
     return changes.isEmpty() ? work.subList(work.size() - 1, work.size()) : changes;
   }
 
-  private static int lastHeeded(List<Step> steps) {
+  private static int lastHeeded(List<TraceStep> steps) {
     int at = steps.size() - 1;
     while (at >= 0 && !isHeeded(steps.get(at))) {
       at--;
@@ -153,34 +154,35 @@ public final class ActionSwallowsFailure implements EntryRule {
     return at;
   }
 
-  private static Fault unheeded(Step step) {
-    return step.demand().blocks()
-        ? new Fault(
+  private static HiddenFailure unheeded(TraceStep step) {
+    return step.failureEffect().blocks()
+        ? new HiddenFailure(
             step.place(),
             "succeeds even if the server answers `curl` with an error",
             "add `--fail`, or check the reply")
-        : new Fault(
+        : new HiddenFailure(
             step.place(),
-            "succeeds even if `" + Work.written(step).split("\\s", 2)[0] + "` fails",
+            "succeeds even if `" + ActionCommands.written(step).split("\\s", 2)[0] + "` fails",
             "let its status end the script, or check the result afterwards");
   }
 
   /** Whether a step can make the action fail for a reason that lies with the engine. */
-  private static boolean isHeeded(Step step) {
+  private static boolean isHeeded(TraceStep step) {
     if (step.program().equals("curl")
         && !CURL_FAILS.matcher(step.text()).find()
-        && Work.changes(step)) {
+        && ActionCommands.changes(step)) {
       return false;
     }
     boolean judges = step.isTest() || JUDGES.contains(step.program());
-    return step.fails() || (step.demand().blocks() && (judges || Work.isWork(step)));
+    return step.fails()
+        || (step.failureEffect().blocks() && (judges || ActionCommands.isWork(step)));
   }
 
   /** Finds a branch that says that something failed, and then ends the action as a success. */
-  private static Optional<Step> onlyLogged(List<Step> steps) {
+  private static Optional<TraceStep> onlyLogged(List<TraceStep> steps) {
     int lastHeeded = lastHeeded(steps);
     for (int i = 0; i < steps.size(); i++) {
-      Step step = steps.get(i);
+      TraceStep step = steps.get(i);
       if (!isComplaint(step)) {
         continue;
       }
@@ -190,8 +192,8 @@ public final class ActionSwallowsFailure implements EntryRule {
                   next ->
                       !next.isLogging() && !next.followed() && !next.program().matches("date|tee"))
               .findFirst()
-              .filter(next -> next.reach().equals(step.reach()))
-              .map(Step::text)
+              .filter(next -> next.reachability().equals(step.reachability()))
+              .map(TraceStep::text)
               .orElse("");
       boolean goesOn =
           i > lastHeeded
@@ -204,12 +206,12 @@ public final class ActionSwallowsFailure implements EntryRule {
     return Optional.empty();
   }
 
-  private static boolean isComplaint(Step step) {
+  private static boolean isComplaint(TraceStep step) {
     boolean prints = step.isLogging() || (step.followed() && LOGGER.matcher(step.program()).find());
-    if (!prints || step.reach().isCertain()) {
+    if (!prints || step.reachability().isCertain()) {
       return false;
     }
-    String message = NO_MESSAGE.matcher(Work.written(step)).replaceAll("");
+    String message = NO_MESSAGE.matcher(ActionCommands.written(step)).replaceAll("");
     return COMPLAINT.matcher(message).find() && !EXCUSE.matcher(message).find();
   }
 }

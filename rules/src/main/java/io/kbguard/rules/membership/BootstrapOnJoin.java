@@ -1,17 +1,17 @@
 package io.kbguard.rules.membership;
 
-import io.kbguard.rules.Findings;
+import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.engine.EngineTerm;
 import io.kbguard.rules.engine.PeerTemplates;
 import io.kbguard.rules.model.Definition;
-import io.kbguard.rules.shell.Blame;
-import io.kbguard.rules.shell.Entries;
-import io.kbguard.rules.shell.Entry;
-import io.kbguard.rules.shell.Run;
-import io.kbguard.rules.shell.Script;
-import io.kbguard.rules.shell.Step;
+import io.kbguard.rules.pod.EntryPoint;
+import io.kbguard.rules.pod.EntryPoints;
+import io.kbguard.rules.pod.ScriptFindings;
+import io.kbguard.rules.shell.syntax.Script;
+import io.kbguard.rules.shell.trace.ScriptRun;
+import io.kbguard.rules.shell.trace.TraceStep;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import java.util.HashSet;
@@ -38,19 +38,19 @@ public final class BootstrapOnJoin implements Rule.OfDefinitions {
   }
 
   @Override
-  public void check(Definition definition, Findings findings) {
+  public void check(Definition definition, FindingCollector findings) {
     if (definition.action("memberJoin").isEmpty()
         || !definition.canScale()
         || definition.hasJoinStep()) {
       return;
     }
-    List<Entry> startUp = startUp(definition);
-    if (!startUp.stream().allMatch(Work::isInSight)) {
+    List<EntryPoint> startUp = startUp(definition);
+    if (!startUp.stream().allMatch(ActionCommands::isInSight)) {
       return;
     }
     List<Node> configs =
         startUp.stream()
-            .flatMap(entry -> entry.site().files().values().stream())
+            .flatMap(entry -> entry.context().files().values().stream())
             .filter(file -> !Script.isShell(file))
             .distinct()
             .toList();
@@ -64,30 +64,36 @@ public final class BootstrapOnJoin implements Rule.OfDefinitions {
   }
 
   /** A founder's setting, as it is written. */
-  private record Setting(String name, Place place) {}
+  private record FounderSetting(String name, Place place) {}
 
   /** Returns what a new pod runs, in its order: the data is loaded before the containers start. */
-  private static List<Entry> startUp(Definition definition) {
+  private static List<EntryPoint> startUp(Definition definition) {
     return Stream.of(
-            definition.initContainers().stream().map(each -> Entries.ofStart(definition, each)),
-            definition.action("dataLoad").stream().map(load -> Entries.ofAction(definition, load)),
-            definition.containers().stream().map(each -> Entries.ofStart(definition, each)))
+            definition.initContainers().stream().map(each -> EntryPoints.ofStart(definition, each)),
+            definition.action("dataLoad").stream()
+                .map(load -> EntryPoints.ofAction(definition, load)),
+            definition.containers().stream().map(each -> EntryPoints.ofStart(definition, each)))
         .flatMap(Function.identity())
         .toList();
   }
 
   private static void checkState(
-      Setting setting, List<Entry> startUp, List<Node> configs, Findings findings) {
+      FounderSetting setting,
+      List<EntryPoint> startUp,
+      List<Node> configs,
+      FindingCollector findings) {
     Stream<Node> texts =
         Stream.concat(
             configs.stream(),
-            startUp.stream().flatMap(entry -> entry.trace().runs().stream()).map(Run::holder));
+            startUp.stream()
+                .flatMap(entry -> entry.trace().runs().stream())
+                .map(ScriptRun::holder));
     // Only these steps bear on the state: those that name it, and those that may replace a file.
-    List<Step> steps =
+    List<TraceStep> steps =
         pick(
             startUp,
             step -> tellsToJoin(step) || mayReplace(step) || step.text().contains("cluster-state"));
-    Optional<Step> told =
+    Optional<TraceStep> told =
         steps.stream().filter(BootstrapOnJoin::tellsToJoin).reduce((first, last) -> last);
     if (told.isEmpty() && texts.allMatch(text -> PeerTemplates.find(EXISTING, text).isEmpty())) {
       report(setting, "", findings);
@@ -96,21 +102,21 @@ public final class BootstrapOnJoin implements Rule.OfDefinitions {
         .ifPresent(
             step ->
                 report(
-                    new Setting(setting.name(), step.place()),
+                    new FounderSetting(setting.name(), step.place()),
                     ", since this overwrites the file that said `existing`",
                     findings));
   }
 
-  private static boolean tellsToJoin(Step step) {
+  private static boolean tellsToJoin(TraceStep step) {
     return !step.isLogging() && !step.isTest() && EXISTING.matcher(step.text()).find();
   }
 
-  private static boolean mayReplace(Step step) {
-    return step.reach().isCertain() && step.program().matches("cp|cat|envsubst");
+  private static boolean mayReplace(TraceStep step) {
+    return step.reachability().isCertain() && step.program().matches("cp|cat|envsubst");
   }
 
   /** Returns the commands of a new pod that pass a test. */
-  private static List<Step> pick(List<Entry> startUp, Predicate<Step> test) {
+  private static List<TraceStep> pick(List<EntryPoint> startUp, Predicate<TraceStep> test) {
     return startUp.stream()
         .flatMap(entry -> entry.trace().onNewPod().steps().stream())
         .filter(step -> !step.followed() && test.test(step))
@@ -118,10 +124,10 @@ public final class BootstrapOnJoin implements Rule.OfDefinitions {
   }
 
   /** Finds a later step that always replaces the edited file, if none carries the setting over. */
-  private static Optional<Step> overwrite(Step edit, List<Step> steps) {
+  private static Optional<TraceStep> overwrite(TraceStep edit, List<TraceStep> steps) {
     Set<String> edited = new HashSet<>(edit.outputs());
     edited.add(edit.words().get(edit.words().size() - 1));
-    List<Step> later = steps.subList(steps.indexOf(edit) + 1, steps.size());
+    List<TraceStep> later = steps.subList(steps.indexOf(edit) + 1, steps.size());
     if (later.stream().anyMatch(step -> step.text().contains("cluster-state"))) {
       return Optional.empty();
     }
@@ -135,8 +141,9 @@ public final class BootstrapOnJoin implements Rule.OfDefinitions {
   }
 
   /** A setting that came out of a variable may have other values in other branches. */
-  private static Optional<Setting> inCommands(Pattern form, List<Entry> startUp) {
-    return pick(startUp, step -> step.reach().isCertain() && form.matcher(step.text()).find())
+  private static Optional<FounderSetting> inCommands(Pattern form, List<EntryPoint> startUp) {
+    return pick(
+            startUp, step -> step.reachability().isCertain() && form.matcher(step.text()).find())
         .stream()
         .filter(
             step -> !step.isLogging() && !step.isTest() && !step.program().matches("sed|[ef]?grep"))
@@ -144,42 +151,42 @@ public final class BootstrapOnJoin implements Rule.OfDefinitions {
             step ->
                 form.matcher(step.text())
                     .results()
-                    .filter(match -> Work.written(step).contains(match.group()))
-                    .map(match -> new Setting(match.group(), step.place())))
+                    .filter(match -> ActionCommands.written(step).contains(match.group()))
+                    .map(match -> new FounderSetting(match.group(), step.place())))
         .findFirst();
   }
 
-  private static Optional<Setting> inEnvironment(Definition definition) {
+  private static Optional<FounderSetting> inEnvironment(Definition definition) {
     return Stream.concat(
             definition.spec().each("vars"),
             definition.containers().stream().flatMap(each -> each.node().each("env")))
         .filter(
             env -> NEW_STATE.matcher(env.get("name").text() + "=" + env.get("value").text()).find())
-        .map(env -> new Setting(env.get("name").text(), Place.of(env.get("value"))))
+        .map(env -> new FounderSetting(env.get("name").text(), Place.of(env.get("value"))))
         .findFirst();
   }
 
-  private static Optional<Setting> inConfigs(Pattern form, List<Node> configs) {
+  private static Optional<FounderSetting> inConfigs(Pattern form, List<Node> configs) {
     return configs.stream()
         .flatMap(
             file ->
                 PeerTemplates.matches(form, file)
                     .map(
                         match ->
-                            new Setting(
+                            new FounderSetting(
                                 match.group(), Place.inText(file, match.start(), match.end()))))
         .findFirst();
   }
 
   /** Whether the template has branches, or a script mentions the setting and so may change it. */
-  private static boolean isRewritten(Setting setting, List<Entry> startUp) {
+  private static boolean isRewritten(FounderSetting setting, List<EntryPoint> startUp) {
     String name = setting.name().replace('-', '_');
     return setting.place().node().text().contains("else")
         || !pick(startUp, step -> step.text().replace('-', '_').contains(name)).isEmpty();
   }
 
-  private static void report(Setting setting, String why, Findings findings) {
-    Blame.at(
+  private static void report(FounderSetting setting, String why, FindingCollector findings) {
+    ScriptFindings.at(
             findings,
             Severity.WARNING,
             setting.place(),

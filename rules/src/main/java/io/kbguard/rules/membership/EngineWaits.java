@@ -3,16 +3,16 @@ package io.kbguard.rules.membership;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.engine.DetectedEngine;
 import io.kbguard.rules.engine.EngineDescriptor;
-import io.kbguard.rules.engine.Evidence;
+import io.kbguard.rules.engine.EngineEvidence;
 import io.kbguard.rules.engine.PeerTemplates;
-import io.kbguard.rules.membership.WaitsFor.Fault;
-import io.kbguard.rules.membership.WaitsFor.Stage;
+import io.kbguard.rules.membership.WaitsForGraph.Culprit;
+import io.kbguard.rules.membership.WaitsForGraph.ScaleOutStage;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.FileTemplate;
-import io.kbguard.rules.model.Kind;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.model.Var;
-import io.kbguard.rules.shell.Step;
+import io.kbguard.rules.shell.trace.TraceStep;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import java.util.List;
@@ -28,7 +28,7 @@ final class EngineWaits {
   private final Definition definition;
   private final DetectedEngine detected;
   private final EngineDescriptor engine;
-  private final Evidence evidence;
+  private final EngineEvidence evidence;
   private final ScriptWaits scripts;
 
   EngineWaits(Definition definition, DetectedEngine found, ScriptWaits scripts) {
@@ -39,7 +39,7 @@ final class EngineWaits {
     this.scripts = scripts;
   }
 
-  void addTo(WaitsFor graph) {
+  void addTo(WaitsForGraph graph) {
     if (definition.hasJoinStep()) {
       return;
     }
@@ -50,28 +50,28 @@ final class EngineWaits {
       String need = engine.name() + " does not start until the running members list it";
       String cure = "remove the preCondition, so that the member is added while its pod starts";
       graph.add(
-          Stage.PROCESS_STARTS,
-          Stage.MEMBER_LISTED,
+          ScaleOutStage.PROCESS_STARTS,
+          ScaleOutStage.MEMBER_LISTED,
           need,
           fault(need, cure, evidence.container().node(), Severity.ERROR, Optional.empty()));
     }
   }
 
-  private void addPeerFile(WaitsFor graph, Pattern entry) {
+  private void addPeerFile(WaitsForGraph graph, Pattern entry) {
     List<Node> files = detected.peerFiles();
     if (listsPeersAtStart(entry) || files.stream().anyMatch(this::isCurrent)) {
       return;
     }
     Target target = definition.addon().target();
     for (FileTemplate template : definition.templates()) {
-      Refresh refresh = Refresh.of(definition, template);
-      String cure = Refresh.cure(template, target);
+      Rerendering refresh = Rerendering.of(definition, template);
+      String cure = Rerendering.cure(template, target);
       for (Node file :
           files.stream().filter(template.files(definition.addon())::contains).toList()) {
         if (isBuiltFromPods(file)) {
-          Severity severity = refresh == Refresh.PROBABLY ? Severity.WARNING : Severity.ERROR;
-          Optional<Kind> unless =
-              refresh == Refresh.NEVER ? Refresh.curableBy(target) : Optional.empty();
+          Severity severity = refresh == Rerendering.PROBABLY ? Severity.WARNING : Severity.ERROR;
+          Optional<ResourceKind> unless =
+              refresh == Rerendering.NEVER ? Rerendering.curableBy(target) : Optional.empty();
           addFrozen(graph, "`" + file.key() + "`", refresh.reason(target), cure, severity, unless);
         } else if (!coversEveryReplica(file)) {
           addFrozen(
@@ -83,14 +83,14 @@ final class EngineWaits {
               Optional.empty());
         }
       }
-      if (files.isEmpty() && refresh != Refresh.ALWAYS && mayHoldPeers(template)) {
+      if (files.isEmpty() && refresh != Rerendering.ALWAYS && mayHoldPeers(template)) {
         addFrozen(
             graph,
             "a peer file, perhaps in `" + template.name() + "`,",
             refresh.reason(target),
             cure,
             Severity.WARNING,
-            Optional.of(Kind.CONFIG_MAP));
+            Optional.of(ResourceKind.CONFIG_MAP));
       }
     }
     environment()
@@ -116,7 +116,7 @@ final class EngineWaits {
             .anyMatch(
                 each ->
                     each.files(definition.addon()).contains(file)
-                        && Refresh.of(definition, each) == Refresh.ALWAYS);
+                        && Rerendering.of(definition, each) == Rerendering.ALWAYS);
   }
 
   private boolean isBuiltFromPods(Node file) {
@@ -131,7 +131,8 @@ final class EngineWaits {
 
   /** Whether a script writes the entries itself, so that the mounted file decides nothing. */
   private boolean listsPeersAtStart(Pattern entry) {
-    List<Step> steps = scripts.startUp().stream().flatMap(trace -> trace.steps().stream()).toList();
+    List<TraceStep> steps =
+        scripts.startUp().stream().flatMap(trace -> trace.steps().stream()).toList();
     return steps.stream().anyMatch(step -> writesEntry(step, entry))
         || steps.stream()
             .map(step -> step.place().node())
@@ -144,7 +145,7 @@ final class EngineWaits {
   }
 
   /** A search for an entry writes none, and neither does a message that gives it no address. */
-  private static boolean writesEntry(Step step, Pattern entry) {
+  private static boolean writesEntry(TraceStep step, Pattern entry) {
     String text = SEARCH.matcher(step.text()).replaceAll("");
     return !step.program().matches("test|\\[\\[?")
         && entry
@@ -156,7 +157,7 @@ final class EngineWaits {
   private boolean mayHoldPeers(FileTemplate template) {
     return evidence.container().mounts(template.volume())
         && template.configMap(definition.addon()).isEmpty()
-        && !definition.addon().sees(Kind.CONFIG_MAP)
+        && !definition.addon().sees(ResourceKind.CONFIG_MAP)
         && definition.vars().stream().anyMatch(Var::followsScale);
   }
 
@@ -165,16 +166,16 @@ final class EngineWaits {
   }
 
   private void addFrozen(
-      WaitsFor graph,
+      WaitsForGraph graph,
       String file,
       String why,
       String cure,
       Severity severity,
-      Optional<Kind> unless) {
+      Optional<ResourceKind> unless) {
     String need = engine.name() + " does not start until " + file + " lists the new member";
     graph.add(
-        Stage.PROCESS_STARTS,
-        Stage.MEMBER_LISTED,
+        ScaleOutStage.PROCESS_STARTS,
+        ScaleOutStage.MEMBER_LISTED,
         need + ", and that " + why,
         fault(
             need + ", and that " + why,
@@ -184,9 +185,9 @@ final class EngineWaits {
             unless));
   }
 
-  private Fault fault(
-      String summary, String cure, Node at, Severity severity, Optional<Kind> unless) {
+  private Culprit fault(
+      String summary, String cure, Node at, Severity severity, Optional<ResourceKind> unless) {
     String effect = "a scale-out never ends: the new pod " + engine.symptom();
-    return new Fault(summary, effect, cure, Place.of(at.get("name")), severity, unless);
+    return new Culprit(summary, effect, cure, Place.of(at.get("name")), severity, unless);
   }
 }

@@ -1,14 +1,14 @@
 package io.kbguard.rules.membership;
 
-import io.kbguard.rules.Findings;
+import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.engine.DetectedEngine;
-import io.kbguard.rules.membership.WaitsFor.Edge;
-import io.kbguard.rules.membership.WaitsFor.Fault;
-import io.kbguard.rules.membership.WaitsFor.Stage;
-import io.kbguard.rules.model.Action;
+import io.kbguard.rules.membership.WaitsForGraph.Culprit;
+import io.kbguard.rules.membership.WaitsForGraph.Edge;
+import io.kbguard.rules.membership.WaitsForGraph.ScaleOutStage;
 import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.model.LifecycleAction;
 import io.kbguard.rules.tree.Place;
 import java.util.List;
 import java.util.Optional;
@@ -21,51 +21,45 @@ public final class JoinDeadlock implements Rule.OfDefinitions {
   }
 
   @Override
-  public void check(Definition definition, Findings findings) {
-    Optional<Action> join = definition.action("memberJoin");
+  public void check(Definition definition, FindingCollector findings) {
+    Optional<LifecycleAction> join = definition.action("memberJoin");
     if (join.isEmpty() || !definition.canScale()) {
       return;
     }
     graph(definition, join.get()).cycle().ifPresent(cycle -> report(cycle, join.get(), findings));
   }
 
-  /** Returns the parts of scripts that bear on the verdict, but could not be read. */
-  public static List<Place> unreadScripts(Definition definition) {
-    return definition
-        .action("memberJoin")
-        .filter(join -> definition.canScale() && waitsForPod(join))
-        .stream()
-        .flatMap(join -> ScriptWaits.startUp(definition).stream())
-        .flatMap(trace -> trace.gaps().stream())
-        .toList();
-  }
-
-  private static boolean waitsForPod(Action join) {
+  private static boolean waitsForPod(LifecycleAction join) {
     return join.preCondition().text().equals("RuntimeReady");
   }
 
-  private static WaitsFor graph(Definition definition, Action join) {
-    WaitsFor graph = new WaitsFor();
+  private static WaitsForGraph graph(Definition definition, LifecycleAction join) {
+    WaitsForGraph graph = new WaitsForGraph();
     graph.add(
-        Stage.POD_READY, Stage.PROCESS_STARTS, "the new pod is not Ready until its engine runs");
+        ScaleOutStage.POD_READY,
+        ScaleOutStage.PROCESS_STARTS,
+        "the new pod is not Ready until its engine runs");
     graph.add(
-        Stage.PROCESS_STARTS,
-        Stage.INIT_DONE,
+        ScaleOutStage.PROCESS_STARTS,
+        ScaleOutStage.INIT_DONE,
         "no container starts until the init containers have finished");
-    graph.add(Stage.MEMBER_LISTED, Stage.JOIN_RUNS, "only memberJoin would add the member");
+    graph.add(
+        ScaleOutStage.MEMBER_LISTED,
+        ScaleOutStage.JOIN_RUNS,
+        "only memberJoin would add the member");
     String condition = join.preCondition().text();
     if (condition.equals("ComponentReady") || condition.equals("ClusterReady")) {
       String holder = condition.replace("Ready", "");
       String reason = "the " + holder + " is not Running while a new pod has not joined";
       graph.add(
-          Stage.JOIN_RUNS,
-          Stage.COMPONENT_RUNNING,
+          ScaleOutStage.JOIN_RUNS,
+          ScaleOutStage.COMPONENT_RUNNING,
           "memberJoin waits for `" + condition + "`: the " + holder + " must be Running");
       graph.add(
-          Stage.COMPONENT_RUNNING,
-          Stage.JOIN_RUNS,
+          ScaleOutStage.COMPONENT_RUNNING,
+          ScaleOutStage.JOIN_RUNS,
           reason,
-          new Fault(
+          new Culprit(
               reason,
               "a scale-out never ends, and the Component stays Updating",
               "remove the preCondition; or use `RuntimeReady`, if the engine starts before it has"
@@ -77,15 +71,15 @@ public final class JoinDeadlock implements Rule.OfDefinitions {
     }
     if (waitsForPod(join)) {
       graph.add(
-          Stage.JOIN_RUNS,
-          Stage.POD_READY,
+          ScaleOutStage.JOIN_RUNS,
+          ScaleOutStage.POD_READY,
           "memberJoin waits for `RuntimeReady`: every pod, the new one too, must be Ready");
     }
     boolean onNewPod = !join.selector().hasText() || join.selector().text().equals("All");
     if (onNewPod) {
       graph.add(
-          Stage.JOIN_RUNS,
-          Stage.INIT_DONE,
+          ScaleOutStage.JOIN_RUNS,
+          ScaleOutStage.INIT_DONE,
           "memberJoin runs in the new pod's sidecar, which starts after the init containers");
     }
     if (waitsForPod(join) || (onNewPod && !definition.initContainers().isEmpty())) {
@@ -101,16 +95,16 @@ public final class JoinDeadlock implements Rule.OfDefinitions {
     return graph;
   }
 
-  private static void report(List<Edge> cycle, Action join, Findings findings) {
-    Fault fault = cycle.stream().flatMap(edge -> edge.fault().stream()).findFirst().orElseThrow();
-    boolean byCondition = cycle.get(0).to() != Stage.INIT_DONE;
+  private static void report(List<Edge> cycle, LifecycleAction join, FindingCollector findings) {
+    Culprit fault = cycle.stream().flatMap(edge -> edge.fault().stream()).findFirst().orElseThrow();
+    boolean byCondition = cycle.get(0).to() != ScaleOutStage.INIT_DONE;
     String wait =
         byCondition
             ? "waits for `" + join.preCondition().text() + "`"
             : "runs in the new pod, after its init containers";
     String alternative =
         byCondition ? "" : "; or run memberJoin on another pod, with `targetPodSelector`";
-    Findings.Draft finding =
+    FindingCollector.Draft finding =
         findings
             .add(
                 fault.severity(),

@@ -1,12 +1,12 @@
 package io.kbguard.rules.membership;
 
-import io.kbguard.rules.Findings;
+import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.Severity;
-import io.kbguard.rules.shell.Blame;
-import io.kbguard.rules.shell.Entry;
-import io.kbguard.rules.shell.Reach;
-import io.kbguard.rules.shell.Step;
-import io.kbguard.rules.shell.Trace;
+import io.kbguard.rules.pod.EntryPoint;
+import io.kbguard.rules.pod.ScriptFindings;
+import io.kbguard.rules.shell.trace.Reachability;
+import io.kbguard.rules.shell.trace.Trace;
+import io.kbguard.rules.shell.trace.TraceStep;
 import io.kbguard.rules.tree.Node;
 import java.util.Comparator;
 import java.util.List;
@@ -19,7 +19,7 @@ final class LeaderByDefault {
 
   private LeaderByDefault() {}
 
-  static void check(Entry probe, Findings findings) {
+  static void check(EntryPoint probe, FindingCollector findings) {
     List<Node> roles = probe.owner().spec().get("roles").items();
     String leader =
         roles.stream()
@@ -30,36 +30,36 @@ final class LeaderByDefault {
     fallback(probe.trace(), leader)
         .ifPresent(
             step ->
-                Blame.at(
+                ScriptFindings.at(
                         findings,
                         Severity.WARNING,
                         step.place(),
                         "%s reports `%s` for every reply that it does not know, a failed query"
                             + " included",
-                        Blame.script(probe, step.place()),
+                        ScriptFindings.script(probe, step.place()),
                         leader)
                     .effect(
                         "a dead replica is labelled `" + leader + "`, and gets that role's traffic")
                     .help("match the leader's reply too, and fail on any other"));
   }
 
-  private static Optional<Step> fallback(Trace probe, String leader) {
+  private static Optional<TraceStep> fallback(Trace probe, String leader) {
     return probe
         .live()
         .takeWhile(
             step ->
                 !leader.isEmpty()
                     && !step.fails()
-                    && !(step.demand().blocks() && Work.isWork(step)))
+                    && !(step.failureEffect().blocks() && ActionCommands.isWork(step)))
         .filter(step -> step.isLogging() && step.text().endsWith(" " + leader))
-        .filter(step -> isFallback(step.reach()))
+        .filter(step -> isFallback(step.reachability()))
         .findFirst();
   }
 
   /** Whether all that leads here is that a command's output was not one of some values. */
-  private static boolean isFallback(Reach reach) {
-    return !reach.isCertain()
-        && reach.guards().stream()
+  private static boolean isFallback(Reachability reachability) {
+    return !reachability.isCertain()
+        && reachability.guards().stream()
             .allMatch(
                 guard ->
                     !guard.holds()

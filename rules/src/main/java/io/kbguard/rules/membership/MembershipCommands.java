@@ -1,10 +1,10 @@
 package io.kbguard.rules.membership;
 
 import io.kbguard.rules.engine.EngineTerm;
-import io.kbguard.rules.model.Action;
-import io.kbguard.rules.shell.Step;
-import io.kbguard.rules.shell.Step.Demand;
-import io.kbguard.rules.shell.Trace;
+import io.kbguard.rules.model.LifecycleAction;
+import io.kbguard.rules.shell.trace.Trace;
+import io.kbguard.rules.shell.trace.TraceStep;
+import io.kbguard.rules.shell.trace.TraceStep.FailureEffect;
 import io.kbguard.rules.tree.Node;
 import java.util.Optional;
 import java.util.Set;
@@ -79,7 +79,7 @@ final class MembershipCommands {
     return trace.work().anyMatch(MembershipCommands::adds);
   }
 
-  private static boolean adds(Step step) {
+  private static boolean adds(TraceStep step) {
     String text = step.text();
     return !UTILITY.matcher(step.program()).matches()
         && (ADDS.matcher(NO_VERB.matcher(text).replaceAll("x")).find() || admits(text));
@@ -93,7 +93,7 @@ final class MembershipCommands {
   }
 
   /** Whether an action that is no command, but a call, names a join. */
-  static boolean callsJoin(Action action) {
+  static boolean callsJoin(LifecycleAction action) {
     Node http = action.node().get("http");
     return ADDS.matcher(http.get("method").text() + " " + http.get("path").text()).find()
         || action.node().get("grpc", "method").text().matches("(?i).*(join|add).*");
@@ -103,19 +103,19 @@ final class MembershipCommands {
    * Returns the steps that a script cannot get past. In one that starts the engine, they end where
    * it puts what may be the engine in the background.
    */
-  static Stream<Step> gates(Trace trace, boolean startsEngine) {
+  static Stream<TraceStep> gates(Trace trace, boolean startsEngine) {
     return trace
         .work()
         .takeWhile(
             step ->
                 !startsEngine
-                    || step.demand() != Demand.DETACHED
+                    || step.failureEffect() != FailureEffect.DETACHED
                     || UTILITY.matcher(step.program()).matches())
-        .filter(step -> step.demand().blocks());
+        .filter(step -> step.failureEffect().blocks());
   }
 
   /** Whether a step asks the engine for its members, and looks for its own pod among them. */
-  static boolean looksForItself(Step step) {
+  static boolean looksForItself(TraceStep step) {
     String own = String.join(" ", step.words());
     Matcher direct = ASKS_ABOUT_ONE.matcher(own);
     if (direct.find() && OWN_POD.matcher(direct.group()).find()) {
@@ -131,14 +131,14 @@ final class MembershipCommands {
         && filtersByOwnPod(step);
   }
 
-  private static boolean filtersByOwnPod(Step step) {
+  private static boolean filtersByOwnPod(TraceStep step) {
     String text = step.text();
     Matcher filter = SELECTS.matcher(text);
     return filter.find() && OWN_POD.matcher(text.substring(filter.end())).find();
   }
 
   /** Returns the one of the files that a step cannot do without. */
-  static Optional<String> awaitedFile(Step step, Set<String> files) {
+  static Optional<String> awaitedFile(TraceStep step, Set<String> files) {
     return FILE_TOOL.matcher(step.program()).matches()
         ? step.words().stream().filter(files::contains).findFirst()
         : Optional.empty();

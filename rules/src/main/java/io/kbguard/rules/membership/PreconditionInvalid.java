@@ -1,12 +1,12 @@
 package io.kbguard.rules.membership;
 
-import io.kbguard.rules.Findings;
+import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.Fix;
-import io.kbguard.rules.Names;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
-import io.kbguard.rules.model.Action;
 import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.LifecycleAction;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
@@ -22,8 +22,8 @@ public final class PreconditionInvalid implements Rule {
   }
 
   @Override
-  public void check(Resource resource, Addon addon, Findings findings) {
-    for (Action action : Action.in(resource)) {
+  public void check(Resource resource, Addon addon, FindingCollector findings) {
+    for (LifecycleAction action : LifecycleAction.in(resource)) {
       Node value = action.preCondition();
       if (value.isPresent() && !VALID.contains(value.text())) {
         findings
@@ -34,7 +34,7 @@ public final class PreconditionInvalid implements Rule {
                 value.text())
             .effect(
                 action.isProbe() ? "a probe ignores the field" : "the action fails on every call")
-            .help(Names.suggest(value.text(), VALID, "remove the field"))
+            .help(NameHints.suggest(value.text(), VALID, "remove the field"))
             .fix(Fix.spelling(value.text(), VALID))
             .atMost(action.isProbe() ? Severity.WARNING : Severity.ERROR);
       }

@@ -1,16 +1,16 @@
 package io.kbguard.rules.membership;
 
 import io.kbguard.rules.Severity;
-import io.kbguard.rules.membership.WaitsFor.Fault;
-import io.kbguard.rules.membership.WaitsFor.Stage;
-import io.kbguard.rules.model.Action;
+import io.kbguard.rules.membership.WaitsForGraph.Culprit;
+import io.kbguard.rules.membership.WaitsForGraph.ScaleOutStage;
 import io.kbguard.rules.model.Container;
 import io.kbguard.rules.model.Definition;
-import io.kbguard.rules.shell.Entries;
-import io.kbguard.rules.shell.Entry;
-import io.kbguard.rules.shell.Step;
-import io.kbguard.rules.shell.Step.Demand;
-import io.kbguard.rules.shell.Trace;
+import io.kbguard.rules.model.LifecycleAction;
+import io.kbguard.rules.pod.EntryPoint;
+import io.kbguard.rules.pod.EntryPoints;
+import io.kbguard.rules.shell.trace.Trace;
+import io.kbguard.rules.shell.trace.TraceStep;
+import io.kbguard.rules.shell.trace.TraceStep.FailureEffect;
 import io.kbguard.rules.tree.Node;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -23,14 +23,15 @@ final class ScriptWaits {
   private static final Set<String> BEFORE_READY =
       Set.of("postStart", "startupProbe", "readinessProbe", "dataLoad");
 
-  private record Runner(Stage stage, String title, Container container, Trace trace) {}
+  private record StageCommand(
+      ScaleOutStage stage, String title, Container container, Trace trace) {}
 
-  private final List<Runner> runners = new ArrayList<>();
+  private final List<StageCommand> runners = new ArrayList<>();
   private final List<Trace> startUp;
   private final Definition definition;
-  private final Action join;
+  private final LifecycleAction join;
 
-  ScriptWaits(Definition definition, Action join) {
+  ScriptWaits(Definition definition, LifecycleAction join) {
     this.definition = definition;
     this.join = join;
     this.startUp = startUp(definition);
@@ -43,9 +44,11 @@ final class ScriptWaits {
 
   /** Returns what a new pod runs by itself, before any memberJoin. */
   static List<Trace> startUp(Definition definition) {
-    return Entries.of(definition).stream()
+    return EntryPoints.of(definition).stream()
         .filter(
-            entry -> entry.role() == Entry.Role.START || BEFORE_READY.contains(entry.node().key()))
+            entry ->
+                entry.trigger() == EntryPoint.Trigger.START
+                    || BEFORE_READY.contains(entry.node().key()))
         .map(entry -> entry.trace().onNewPod())
         .toList();
   }
@@ -60,16 +63,23 @@ final class ScriptWaits {
     boolean blocksPod =
         container.isInit() && !container.node().get("restartPolicy").text().equals("Always");
     if (blocksPod) {
-      runners.add(new Runner(Stage.INIT_DONE, "the init container " + name, container, start));
+      runners.add(
+          new StageCommand(
+              ScaleOutStage.INIT_DONE, "the init container " + name, container, start));
       return;
     }
-    runners.add(new Runner(Stage.PROCESS_STARTS, "the start command of " + name, container, start));
-    runners.add(new Runner(Stage.POD_READY, "the postStart hook of " + name, container, postStart));
+    runners.add(
+        new StageCommand(
+            ScaleOutStage.PROCESS_STARTS, "the start command of " + name, container, start));
+    runners.add(
+        new StageCommand(
+            ScaleOutStage.POD_READY, "the postStart hook of " + name, container, postStart));
     for (Node probe : container.readinessProbes()) {
       Trace trace = Trace.ofHandler(definition, container, probe).onNewPod();
 
       runners.add(
-          new Runner(Stage.POD_READY, "the " + probe.key() + " of " + name, container, trace));
+          new StageCommand(
+              ScaleOutStage.POD_READY, "the " + probe.key() + " of " + name, container, trace));
     }
   }
 
@@ -84,7 +94,7 @@ final class ScriptWaits {
   }
 
   /** {@code listedAnyway} says that a wait for the member list ends without memberJoin. */
-  void addTo(WaitsFor graph, boolean listedAnyway) {
+  void addTo(WaitsForGraph graph, boolean listedAnyway) {
     Trace action = Trace.ofAction(definition, join);
     boolean onlyJoinLists =
         !listedAnyway
@@ -93,16 +103,21 @@ final class ScriptWaits {
     if (!markers.isEmpty()) {
       startUp.forEach(trace -> outputs(trace).forEach(markers::remove));
     }
-    for (Runner runner : runners) {
-      boolean startsEngine = runner.stage() == Stage.PROCESS_STARTS;
-      for (Step step : MembershipCommands.gates(runner.trace(), startsEngine).toList()) {
+    for (StageCommand runner : runners) {
+      boolean startsEngine = runner.stage() == ScaleOutStage.PROCESS_STARTS;
+      for (TraceStep step : MembershipCommands.gates(runner.trace(), startsEngine).toList()) {
         if (onlyJoinLists && MembershipCommands.looksForItself(step)) {
-          add(graph, runner, step, Stage.MEMBER_LISTED, "the pod's own entry in the member list");
+          add(
+              graph,
+              runner,
+              step,
+              ScaleOutStage.MEMBER_LISTED,
+              "the pod's own entry in the member list");
         }
         Optional<String> marker = MembershipCommands.awaitedFile(step, markers);
         if (marker.isPresent()) {
           String what = "`" + marker.get() + "`, which only memberJoin writes";
-          add(graph, runner, step, Stage.JOIN_RUNS, what);
+          add(graph, runner, step, ScaleOutStage.JOIN_RUNS, what);
         }
       }
     }
@@ -115,12 +130,17 @@ final class ScriptWaits {
         .toList();
   }
 
-  private static void add(WaitsFor graph, Runner runner, Step step, Stage awaited, String what) {
+  private static void add(
+      WaitsForGraph graph,
+      StageCommand runner,
+      TraceStep step,
+      ScaleOutStage awaited,
+      String what) {
     String reason = runner.title() + " waits for " + what;
     // A container with no probe is Ready while its script still loops.
     boolean readyAnyway =
-        runner.stage() == Stage.PROCESS_STARTS
-            && step.demand() == Demand.WAITS
+        runner.stage() == ScaleOutStage.PROCESS_STARTS
+            && step.failureEffect() == FailureEffect.WAITS
             && runner.container().readinessProbes().isEmpty();
     String effect =
         readyAnyway
@@ -132,7 +152,7 @@ final class ScriptWaits {
         runner.stage(),
         awaited,
         reason,
-        new Fault(
+        new Culprit(
             reason,
             effect,
             cure,

@@ -1,6 +1,6 @@
 package io.kbguard.rules.membership;
 
-import io.kbguard.rules.Findings;
+import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.engine.DetectedEngine;
@@ -24,7 +24,7 @@ public final class StalePeerList implements Rule.OfDefinitions {
   }
 
   @Override
-  public void check(Definition definition, Findings findings) {
+  public void check(Definition definition, FindingCollector findings) {
     for (FileTemplate template : definition.templates()) {
       for (Node file : template.files(definition.addon())) {
         checkRendering(definition, template, file, findings);
@@ -45,22 +45,22 @@ public final class StalePeerList implements Rule.OfDefinitions {
   }
 
   private static void checkRendering(
-      Definition definition, FileTemplate template, Node file, Findings findings) {
-    Optional<PeerTemplates.Use> use =
+      Definition definition, FileTemplate template, Node file, FindingCollector findings) {
+    Optional<PeerTemplates.VariableUse> use =
         template.externalManaged().isTrue()
             ? PeerTemplates.use(definition, file)
             : Optional.empty();
     if (use.isEmpty()) {
       return;
     }
-    Refresh refresh = Refresh.of(definition, template);
-    if (refresh == Refresh.ALWAYS
-        || refresh == Refresh.PROBABLY
+    Rerendering refresh = Rerendering.of(definition, template);
+    if (refresh == Rerendering.ALWAYS
+        || refresh == Rerendering.PROBABLY
         || isKeptByJoinStep(definition, file)) {
       return;
     }
     Target target = definition.addon().target();
-    Findings.Draft finding =
+    FindingCollector.Draft finding =
         findings
             .warning(
                 template.externalManaged(),
@@ -69,8 +69,8 @@ public final class StalePeerList implements Rule.OfDefinitions {
                 use.get().variable(),
                 refresh.reason(target))
             .effect(EFFECT)
-            .help(Refresh.cure(template, target));
-    Refresh.curableBy(target).ifPresent(finding::unlessSupplied);
+            .help(Rerendering.cure(template, target));
+    Rerendering.curableBy(target).ifPresent(finding::unlessSupplied);
   }
 
   private static boolean isKeptByJoinStep(Definition definition, Node file) {
@@ -81,7 +81,7 @@ public final class StalePeerList implements Rule.OfDefinitions {
   }
 
   private static void checkOrdinals(
-      Definition definition, Node text, String holder, String name, Findings findings) {
+      Definition definition, Node text, String holder, String name, FindingCollector findings) {
     PeerTemplates.FixedList list = PeerTemplates.fixedList(text).orElse(null);
     if (list != null && definition.canScale() && list.members() < definition.maxReplicas()) {
       findings

@@ -1,6 +1,6 @@
 package io.kbguard.rules.membership;
 
-import io.kbguard.rules.Findings;
+import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.engine.DetectedEngine;
@@ -9,10 +9,10 @@ import io.kbguard.rules.engine.EngineVocabulary;
 import io.kbguard.rules.engine.MemberExclusion;
 import io.kbguard.rules.engine.PeerTemplates;
 import io.kbguard.rules.model.Definition;
-import io.kbguard.rules.shell.Blame;
-import io.kbguard.rules.shell.Entries;
-import io.kbguard.rules.shell.Entry;
-import io.kbguard.rules.shell.Step;
+import io.kbguard.rules.pod.EntryPoint;
+import io.kbguard.rules.pod.EntryPoints;
+import io.kbguard.rules.pod.ScriptFindings;
+import io.kbguard.rules.shell.trace.TraceStep;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -46,11 +46,11 @@ public final class UnpairedMembership implements Rule.OfDefinitions {
   }
 
   @Override
-  public void check(Definition definition, Findings findings) {
-    Optional<Entry> join =
-        definition.action("memberJoin").map(each -> Entries.ofAction(definition, each));
-    Optional<Entry> leave =
-        definition.action("memberLeave").map(each -> Entries.ofAction(definition, each));
+  public void check(Definition definition, FindingCollector findings) {
+    Optional<EntryPoint> join =
+        definition.action("memberJoin").map(each -> EntryPoints.ofAction(definition, each));
+    Optional<EntryPoint> leave =
+        definition.action("memberLeave").map(each -> EntryPoints.ofAction(definition, each));
     if (!definition.canScale() || definition.hasJoinStep()) {
       return;
     }
@@ -62,8 +62,8 @@ public final class UnpairedMembership implements Rule.OfDefinitions {
     leave.ifPresent(entry -> checkExclusions(definition, entry, findings));
   }
 
-  private static void checkLoneJoin(Entry join, Findings findings) {
-    if (Work.refuses(join.trace())) {
+  private static void checkLoneJoin(EntryPoint join, FindingCollector findings) {
+    if (ActionCommands.refuses(join.trace())) {
       report(
           join,
           "memberJoin refuses a scale-out, but no memberLeave guards a scale-in",
@@ -71,7 +71,7 @@ public final class UnpairedMembership implements Rule.OfDefinitions {
           "refuse in memberLeave too, or fix the size with `replicasLimit`",
           findings);
     } else if (join.trace()
-        .firstLive(step -> Work.isWork(step) && ADDS_VOTER.matcher(step.text()).find())
+        .firstLive(step -> ActionCommands.isWork(step) && ADDS_VOTER.matcher(step.text()).find())
         .isPresent()) {
       report(
           join,
@@ -82,11 +82,12 @@ public final class UnpairedMembership implements Rule.OfDefinitions {
     }
   }
 
-  private static void checkLoneLeave(Definition definition, Entry leave, Findings findings) {
-    if (Work.refuses(leave.trace())) {
+  private static void checkLoneLeave(
+      Definition definition, EntryPoint leave, FindingCollector findings) {
+    if (ActionCommands.refuses(leave.trace())) {
       boolean fixedVoters =
-          Entries.of(definition).stream()
-              .filter(entry -> entry.equals(leave) || entry.role() == Entry.Role.START)
+          EntryPoints.of(definition).stream()
+              .filter(entry -> entry.equals(leave) || entry.trigger() == EntryPoint.Trigger.START)
               .flatMap(entry -> entry.trace().runs().stream())
               .anyMatch(run -> PeerTemplates.find(VOTERS, run.holder()).isPresent());
       if (fixedVoters) {
@@ -102,12 +103,12 @@ public final class UnpairedMembership implements Rule.OfDefinitions {
     }
 
     boolean inSight =
-        Entries.of(definition).stream()
-            .filter(entry -> entry.role() == Entry.Role.START)
-            .allMatch(entry -> Work.isInSight(entry) && !entry.trace().runs().isEmpty());
+        EntryPoints.of(definition).stream()
+            .filter(entry -> entry.trigger() == EntryPoint.Trigger.START)
+            .allMatch(entry -> ActionCommands.isInSight(entry) && !entry.trace().runs().isEmpty());
     if (inSight
         && DetectedEngine.in(definition).isPresent()
-        && leave.trace().firstLive(Work::changes).isPresent()
+        && leave.trace().firstLive(ActionCommands::changes).isPresent()
         && ScriptWaits.startUp(definition).stream().noneMatch(MembershipCommands::addsMember)) {
       DetectedEngine.in(definition)
           .ifPresent(
@@ -123,8 +124,9 @@ public final class UnpairedMembership implements Rule.OfDefinitions {
     }
   }
 
-  private static void checkExclusions(Definition definition, Entry leave, Findings findings) {
-    List<Entry> all = Entries.of(definition);
+  private static void checkExclusions(
+      Definition definition, EntryPoint leave, FindingCollector findings) {
+    List<EntryPoint> all = EntryPoints.of(definition);
     for (MemberExclusion exclusion : EXCLUSIONS) {
       leave
           .trace()
@@ -132,7 +134,7 @@ public final class UnpairedMembership implements Rule.OfDefinitions {
           .filter(step -> all.stream().noneMatch(entry -> mayLift(exclusion, entry)))
           .ifPresent(
               step ->
-                  Blame.at(
+                  ScriptFindings.at(
                           findings,
                           Severity.WARNING,
                           step.place(),
@@ -145,30 +147,30 @@ public final class UnpairedMembership implements Rule.OfDefinitions {
     }
   }
 
-  private static boolean sets(Step step, MemberExclusion exclusion) {
+  private static boolean sets(TraceStep step, MemberExclusion exclusion) {
     boolean acts =
         !step.writes().isEmpty()
-            || (Work.isWork(step) && !step.words().contains("get"))
+            || (ActionCommands.isWork(step) && !step.words().contains("get"))
             || step.program().equals("tee")
             || step.program().equals("sed");
     return acts && exclusion.sets().matcher(step.text() + step.writes()).find();
   }
 
   /** Outside the leave, any mention of the mark is taken to lift it. */
-  private static boolean mayLift(MemberExclusion exclusion, Entry entry) {
-    Predicate<Step> lifts =
+  private static boolean mayLift(MemberExclusion exclusion, EntryPoint entry) {
+    Predicate<TraceStep> lifts =
         entry.isAction("memberLeave")
             ? step ->
-                step.demand() != Step.Demand.DETACHED
+                step.failureEffect() != TraceStep.FailureEffect.DETACHED
                     && exclusion.lifts().matcher(step.text()).find()
             : step ->
                 exclusion.lifts().matcher(step.text()).find()
                     || exclusion.sets().matcher(step.text()).find();
-    return !Work.hasItsScripts(entry) || entry.trace().firstLive(lifts).isPresent();
+    return !ActionCommands.hasItsScripts(entry) || entry.trace().firstLive(lifts).isPresent();
   }
 
   private static void report(
-      Entry action, String message, String effect, String cure, Findings findings) {
+      EntryPoint action, String message, String effect, String cure, FindingCollector findings) {
     findings.warning(action.node(), "%s", message).effect(effect).help(cure);
   }
 }

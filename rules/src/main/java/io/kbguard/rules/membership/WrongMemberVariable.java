@@ -1,20 +1,20 @@
 package io.kbguard.rules.membership;
 
-import io.kbguard.rules.Findings;
+import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.Severity;
-import io.kbguard.rules.model.Action;
 import io.kbguard.rules.model.Addon;
-import io.kbguard.rules.model.BuiltIns;
-import io.kbguard.rules.shell.Blame;
-import io.kbguard.rules.shell.Entry;
-import io.kbguard.rules.shell.EntryRule;
-import io.kbguard.rules.shell.Read;
-import io.kbguard.rules.shell.Trace;
+import io.kbguard.rules.model.BuiltInVariables;
+import io.kbguard.rules.model.LifecycleAction;
+import io.kbguard.rules.pod.EntryPoint;
+import io.kbguard.rules.pod.EntryPointRule;
+import io.kbguard.rules.pod.ScriptFindings;
+import io.kbguard.rules.shell.trace.Trace;
+import io.kbguard.rules.shell.trace.VariableRead;
 import java.util.Map;
 import java.util.regex.Pattern;
 
 /** An action that does not act on the member that KubeBlocks names to it. */
-public final class WrongMemberVariable implements EntryRule {
+public final class WrongMemberVariable implements EntryPointRule {
   private static final Map<String, String> PARAMETERS =
       Map.of("memberJoin", "KB_JOIN_MEMBER_POD_", "memberLeave", "KB_LEAVE_MEMBER_POD_");
   private static final Pattern SELF = Pattern.compile("\\$\\{HOSTNAME}|\\$\\(hostname\\b");
@@ -25,32 +25,33 @@ public final class WrongMemberVariable implements EntryRule {
   }
 
   @Override
-  public void check(Entry entry, Addon addon, Findings findings) {
-    if (entry.role() != Entry.Role.ACTION) {
+  public void check(EntryPoint entry, Addon addon, FindingCollector findings) {
+    if (entry.trigger() != EntryPoint.Trigger.ACTION) {
       return;
     }
-    for (Read read : entry.trace().neededReads()) {
-      BuiltIns.actionOf(read.name())
+    for (VariableRead read : entry.trace().neededReads()) {
+      BuiltInVariables.actionOf(read.name())
           .filter(owner -> !entry.isAction(owner))
           .ifPresent(owner -> reportForeign(entry, read, owner, findings));
     }
     String parameter = PARAMETERS.get(entry.node().key());
-    String selector = new Action(entry.node()).selector().text();
+    String selector = new LifecycleAction(entry.node()).selector().text();
     if (parameter != null
         && !selector.isEmpty()
         && !selector.equals("All")
-        && Work.hasItsScripts(entry)) {
+        && ActionCommands.hasItsScripts(entry)) {
       checkSelf(entry, parameter, selector, findings);
     }
   }
 
-  private static void reportForeign(Entry entry, Read read, String owner, Findings findings) {
-    Blame.at(
+  private static void reportForeign(
+      EntryPoint entry, VariableRead read, String owner, FindingCollector findings) {
+    ScriptFindings.at(
             findings,
-            read.aborts() && read.reach().isCertain() ? Severity.ERROR : Severity.WARNING,
+            read.aborts() && read.reachability().isCertain() ? Severity.ERROR : Severity.WARNING,
             read.place(),
             "%s reads `%s`, which only %s gets",
-            Blame.script(entry, read.place()),
+            ScriptFindings.script(entry, read.place()),
             read.name(),
             owner)
         .effect(
@@ -60,7 +61,8 @@ public final class WrongMemberVariable implements EntryRule {
         .help("read this action's own parameters, or run the script that was meant for it");
   }
 
-  private static void checkSelf(Entry entry, String parameter, String selector, Findings findings) {
+  private static void checkSelf(
+      EntryPoint entry, String parameter, String selector, FindingCollector findings) {
     Trace trace = entry.trace();
     if (trace
         .firstLive(step -> !step.isLogging() && !step.followed() && step.text().contains(parameter))
@@ -68,16 +70,16 @@ public final class WrongMemberVariable implements EntryRule {
       return;
     }
     trace
-        .firstLive(step -> Work.changes(step) && SELF.matcher(step.text()).find())
+        .firstLive(step -> ActionCommands.changes(step) && SELF.matcher(step.text()).find())
         .ifPresent(
             step ->
-                Blame.at(
+                ScriptFindings.at(
                         findings,
                         entry.isAction("memberLeave") ? Severity.ERROR : Severity.WARNING,
                         step.place(),
                         "%s acts on its own pod and never on `%sNAME`, but `targetPodSelector: %s`"
                             + " may run it on another",
-                        Blame.script(entry, step.place()),
+                        ScriptFindings.script(entry, step.place()),
                         parameter,
                         selector)
                     .effect(

@@ -13,16 +13,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The objects that are judged together, and what is known around them. Not thread-safe. */
 public final class Addon {
-  private final Catalog stored;
-  private final Catalog own;
+  private final ResourceIndex stored;
+  private final ResourceIndex own;
   private final List<Resource> replaced;
   private final Target target;
-  private final Sight sight;
+  private final AddonScope scope;
   private final Surroundings surroundings;
-  private final Map<Kind, List<Resource>> byKind = new EnumMap<>(Kind.class);
+  private final Map<ResourceKind, List<Resource>> byKind = new EnumMap<>(ResourceKind.class);
 
   private final Map<Node, Definition> definitionsByNode = new HashMap<>();
-  private final Map<Node, List<Release>> releases = new HashMap<>();
+  private final Map<Node, List<ComponentRelease>> releases = new HashMap<>();
   private final Map<String, List<Definition>> selections = new HashMap<>();
   private final Map<Class<?>, Map<Object, Object>> derived = new HashMap<>();
   private @Nullable List<Definition> definitions;
@@ -39,23 +39,24 @@ public final class Addon {
     public static final Surroundings NONE = new Surroundings(Set.of(), List.of(), List.of());
   }
 
-  public Addon(List<Resource> resources, Target target, Sight sight, Surroundings surroundings) {
-    this(Catalog.EMPTY, resources, target, sight, surroundings);
+  public Addon(
+      List<Resource> resources, Target target, AddonScope scope, Surroundings surroundings) {
+    this(ResourceIndex.EMPTY, resources, target, scope, surroundings);
   }
 
   /**
    * Sees {@code resources} after those that are stored, and in place of any with their identity.
    */
   public Addon(
-      Catalog stored,
+      ResourceIndex stored,
       List<Resource> resources,
       Target target,
-      Sight sight,
+      AddonScope scope,
       Surroundings surroundings) {
     this.stored = stored;
-    this.own = new Catalog(resources);
+    this.own = new ResourceIndex(resources);
     this.target = target;
-    this.sight = sight;
+    this.scope = scope;
     this.surroundings = surroundings;
     replaced =
         own.resources().stream()
@@ -83,12 +84,12 @@ public final class Addon {
     return inSight(stored.resources(), own.resources());
   }
 
-  public List<Resource> all(Kind kind) {
+  public List<Resource> all(ResourceKind kind) {
     return byKind.computeIfAbsent(kind, any -> inSight(stored.all(kind), own.all(kind)));
   }
 
   /** Returns the objects of a kind that have a name. More than one is a mistake. */
-  public List<Resource> named(Kind kind, String name) {
+  public List<Resource> named(ResourceKind kind, String name) {
     return inSight(stored.named(kind, name), own.named(kind, name));
   }
 
@@ -96,8 +97,8 @@ public final class Addon {
     return target;
   }
 
-  public Sight sight() {
-    return sight;
+  public AddonScope scope() {
+    return scope;
   }
 
   public Surroundings surroundings() {
@@ -105,13 +106,14 @@ public final class Addon {
   }
 
   /** Whether an object of this kind that is not here can be called missing. */
-  public boolean sees(Kind kind) {
-    return sight == Sight.WHOLE || (sight == Sight.EXCERPT && !all(kind).isEmpty());
+  public boolean sees(ResourceKind kind) {
+    return scope == AddonScope.WHOLE || (scope == AddonScope.EXCERPT && !all(kind).isEmpty());
   }
 
   public List<Definition> definitions() {
     if (definitions == null) {
-      definitions = all(Kind.COMPONENT_DEFINITION).stream().map(this::asDefinition).toList();
+      definitions =
+          all(ResourceKind.COMPONENT_DEFINITION).stream().map(this::asDefinition).toList();
     }
     return definitions;
   }
@@ -127,7 +129,7 @@ public final class Addon {
   }
 
   private List<Definition> select(String pattern) {
-    List<Resource> exact = named(Kind.COMPONENT_DEFINITION, pattern);
+    List<Resource> exact = named(ResourceKind.COMPONENT_DEFINITION, pattern);
 
     return (exact.isEmpty() ? inSight(stored.matching(pattern), own.matching(pattern)) : exact)
         .stream().map(this::asDefinition).toList();
@@ -140,12 +142,12 @@ public final class Addon {
 
   public Optional<Definition> definition(Resource resource) {
     Definition known = definitionsByNode.get(resource.node());
-    return known == null && holds(Kind.COMPONENT_DEFINITION, resource)
+    return known == null && holds(ResourceKind.COMPONENT_DEFINITION, resource)
         ? Optional.of(asDefinition(resource))
         : Optional.ofNullable(known);
   }
 
-  private boolean holds(Kind kind, Resource resource) {
+  private boolean holds(ResourceKind kind, Resource resource) {
     return resource.is(kind) && named(kind, resource.name()).contains(resource);
   }
 
@@ -153,19 +155,25 @@ public final class Addon {
    * Returns the ComponentVersions, ParametersDefinitions or ParamConfigRenderers that have a
    * pattern for a definition's name.
    */
-  public List<Resource> covering(Kind kind, String name) {
+  public List<Resource> covering(ResourceKind kind, String name) {
     return inSight(stored.covering(kind, name), own.covering(kind, name));
   }
 
-  public List<Release> releases() {
-    return all(Kind.COMPONENT_VERSION).stream().map(this::releases).flatMap(List::stream).toList();
+  public List<ComponentRelease> releases() {
+    return all(ResourceKind.COMPONENT_VERSION).stream()
+        .map(this::releases)
+        .flatMap(List::stream)
+        .toList();
   }
 
   /** Returns the releases that one ComponentVersion declares. */
-  public List<Release> releases(Resource version) {
-    List<Release> known = releases.get(version.node());
+  public List<ComponentRelease> releases(Resource version) {
+    List<ComponentRelease> known = releases.get(version.node());
     if (known == null) {
-      known = holds(Kind.COMPONENT_VERSION, version) ? Release.in(version, this) : List.of();
+      known =
+          holds(ResourceKind.COMPONENT_VERSION, version)
+              ? ComponentRelease.in(version, this)
+              : List.of();
       releases.put(version.node(), known);
     }
     return known;
@@ -174,7 +182,7 @@ public final class Addon {
   /** Finds a ConfigMap. One with no namespace of its own goes wherever it is installed. */
   public Optional<Resource> configMap(String namespace, String name) {
     Resource last = null;
-    for (Resource map : named(Kind.CONFIG_MAP, name)) {
+    for (Resource map : named(ResourceKind.CONFIG_MAP, name)) {
       if (map.namespace().isEmpty() || map.namespace().equals(namespace)) {
         last = map;
       }

@@ -22,8 +22,8 @@ public final class Definition {
   private @Nullable List<Container> allContainers;
   private @Nullable List<String> serviceVersions;
   private @Nullable List<Resource> shardings;
-  private @Nullable List<Action> actions;
-  private @Nullable List<Release> releases;
+  private @Nullable List<LifecycleAction> actions;
+  private @Nullable List<ComponentRelease> releases;
   private @Nullable List<Var> vars;
   private @Nullable List<FileTemplate> templates;
 
@@ -86,21 +86,21 @@ public final class Definition {
     return allContainers().stream().map(Container::portNames).flatMap(List::stream).toList();
   }
 
-  public List<Action> actions() {
+  public List<LifecycleAction> actions() {
     if (actions == null) {
-      actions = Action.in(resource);
+      actions = LifecycleAction.in(resource);
     }
     return actions;
   }
 
-  public Optional<Action> action(String name) {
+  public Optional<LifecycleAction> action(String name) {
     Node action = spec().get("lifecycleActions").get(name);
-    return action.isMap() ? Optional.of(new Action(action)) : Optional.empty();
+    return action.isMap() ? Optional.of(new LifecycleAction(action)) : Optional.empty();
   }
 
   /** Returns the container whose mounts all actions share. */
   public Optional<Container> actionContainer() {
-    for (Action action : actions()) {
+    for (LifecycleAction action : actions()) {
       Optional<Container> named = container(action.exec().get("container").text());
       if (named.isPresent()) {
         return named;
@@ -113,7 +113,7 @@ public final class Definition {
   public List<Resource> shardings() {
     if (shardings == null) {
       shardings =
-          addon.all(Kind.SHARDING_DEFINITION).stream()
+          addon.all(ResourceKind.SHARDING_DEFINITION).stream()
               .filter(
                   each -> addon.definitions(each.spec().get("template", "compDef")).contains(this))
               .toList();
@@ -146,10 +146,10 @@ public final class Definition {
   }
 
   /** Returns the releases that compatibility rules tie to this definition. */
-  public List<Release> releases() {
+  public List<ComponentRelease> releases() {
     if (releases == null) {
       releases =
-          addon.covering(Kind.COMPONENT_VERSION, name).stream()
+          addon.covering(ResourceKind.COMPONENT_VERSION, name).stream()
               .map(addon::releases)
               .flatMap(List::stream)
               .filter(release -> release.definitions().contains(this))
@@ -161,7 +161,8 @@ public final class Definition {
   /** Returns the service versions that a Cluster can ask this definition for. */
   public List<String> serviceVersions() {
     if (serviceVersions == null) {
-      serviceVersions = releases().stream().map(Release::serviceVersion).distinct().toList();
+      serviceVersions =
+          releases().stream().map(ComponentRelease::serviceVersion).distinct().toList();
     }
     return serviceVersions;
   }
@@ -178,14 +179,14 @@ public final class Definition {
   private Map<String, Node> mergedImages(String serviceVersion) {
     Map<String, Node> merged = new HashMap<>();
     releases().stream()
-        .map(Release::owner)
+        .map(ComponentRelease::owner)
         .distinct()
         .flatMap(owner -> addon.releases(owner).stream())
         .filter(release -> release.offers(serviceVersion))
         .sorted(
             Comparator.comparing(
-                    (Release release) -> release.serviceVersion().equals(serviceVersion))
-                .thenComparing(Release::name))
+                    (ComponentRelease release) -> release.serviceVersion().equals(serviceVersion))
+                .thenComparing(ComponentRelease::name))
         .flatMap(release -> release.images().stream())
         .forEach(image -> merged.put(imageKey(image.key()), image));
     return Collections.unmodifiableMap(merged);
@@ -193,7 +194,7 @@ public final class Definition {
 
   /** Returns a release's image key as KubeBlocks compares it: only action names ignore case. */
   public static String imageKey(String key) {
-    for (String action : Action.NAMES) {
+    for (String action : LifecycleAction.NAMES) {
       if (action.equalsIgnoreCase(key)) {
         return key.toLowerCase(Locale.ROOT);
       }
@@ -206,7 +207,7 @@ public final class Definition {
     List<Node> named = new ArrayList<>();
     named.add(container.node().get("image"));
     String name = container.name();
-    for (Release release : releases()) {
+    for (ComponentRelease release : releases()) {
       named.add(release.node().get("images").get(name));
     }
     return Node.texts(named).stream().distinct().toList();

@@ -29,33 +29,34 @@ public record Resource(Node node) {
   }
 
   /** Returns the kind, if it is part of an addon and in the API version that kbguard reads. */
-  public Optional<Kind> kind() {
-    Optional<Kind> named = Kind.named(kindName());
+  public Optional<ResourceKind> kind() {
+    Optional<ResourceKind> named = ResourceKind.named(kindName());
     return named.isPresent() && named.get().apiVersion().equals(apiVersion())
         ? named
         : Optional.empty();
   }
 
-  public boolean is(Kind kind) {
+  public boolean is(ResourceKind kind) {
     return kindName().equals(kind.toString()) && apiVersion().equals(kind.apiVersion());
   }
 
   /** Whether this is a definition in the API of KubeBlocks 0.9 and before. */
   public boolean isLegacy() {
-    return apiVersion().equals("apps.kubeblocks.io/v1alpha1") && Kind.named(kindName()).isPresent();
+    return apiVersion().equals("apps.kubeblocks.io/v1alpha1")
+        && ResourceKind.named(kindName()).isPresent();
   }
 
   /** Whether the kind is an addon's, while its {@code apiVersion} is missing or mistyped. */
   public boolean hasWrongApiVersion() {
     return kind().isEmpty()
         && !isLegacy()
-        && Kind.named(kindName()).isPresent()
+        && ResourceKind.named(kindName()).isPresent()
         && (!apiVersion().contains("/") || apiVersion().contains("kubeblock"));
   }
 
   /** Whether this is one of the KubeBlocks objects that the rules judge. */
   public boolean isCheckable() {
-    return !kindName().equals(Kind.CONFIG_MAP.toString())
+    return !kindName().equals(ResourceKind.CONFIG_MAP.toString())
         && (kind().isPresent() || hasWrongApiVersion());
   }
 
@@ -75,6 +76,6 @@ public record Resource(Node node) {
   public boolean hasSameIdentity(Resource other) {
     return name().equals(other.name())
         && kindName().equals(other.kindName())
-        && (!is(Kind.CONFIG_MAP) || namespace().equals(other.namespace()));
+        && (!is(ResourceKind.CONFIG_MAP) || namespace().equals(other.namespace()));
   }
 }

@@ -16,7 +16,8 @@ import java.util.regex.Pattern;
  * @param floor the oldest release that the chart claims to support
  * @param guessed whether the line comes from the chart, whose version can lag the API that it uses
  */
-public record Target(Line line, Optional<SemVer> exact, Optional<SemVer> floor, boolean guessed) {
+public record Target(
+    ReleaseLine line, Optional<SemVer> exact, Optional<SemVer> floor, boolean guessed) {
   private static final Pattern LOWER_BOUND =
       Pattern.compile(
           "(?:^|[ ,])(>=|>|=|\\^|~|)\\s*v?(\\d{1,9})\\.(\\d{1,9})(\\.\\d{1,9}(?:-[\\w.]+)?)?");
@@ -25,15 +26,15 @@ public record Target(Line line, Optional<SemVer> exact, Optional<SemVer> floor, 
   /** Parses a line such as {@code 1.1}, or a release such as {@code v1.2.0-alpha.3}. */
   public static Target parse(String text) {
     Optional<SemVer> exact = SemVer.parse(text);
-    Line line =
+    ReleaseLine line =
         exact
             .or(() -> SemVer.parse(text + ".0"))
-            .flatMap(Line::of)
+            .flatMap(ReleaseLine::of)
             .orElseThrow(
                 () ->
                     new IllegalArgumentException(
                         "'%s' is not one of the KubeBlocks lines %s, nor a release of one, such as v1.0.2"
-                            .formatted(text, Arrays.toString(Line.values()))));
+                            .formatted(text, Arrays.toString(ReleaseLine.values()))));
     return new Target(line, exact, Optional.empty(), false);
   }
 
@@ -41,24 +42,24 @@ public record Target(Line line, Optional<SemVer> exact, Optional<SemVer> floor, 
   public static Target ofChart(Node chartYaml) {
     Optional<SemVer> floor =
         floor(chartYaml.get("annotations", "addon.kubeblocks.io/kubeblocks-version").text());
-    Line line =
+    ReleaseLine line =
         SemVer.parse(chartYaml.get("version").text())
-            .flatMap(Line::of)
-            .or(() -> floor.flatMap(Line::of))
-            .orElse(Line.NEWEST);
+            .flatMap(ReleaseLine::of)
+            .or(() -> floor.flatMap(ReleaseLine::of))
+            .orElse(ReleaseLine.NEWEST);
     return new Target(line, Optional.empty(), floor, true);
   }
 
   /** Returns the line of the chart that rendered these objects, by their label, else the newest. */
   public static Target ofObjects(List<Resource> objects) {
-    Line line =
+    ReleaseLine line =
         objects.stream()
-            .filter(object -> object.is(Kind.COMPONENT_DEFINITION))
+            .filter(object -> object.is(ResourceKind.COMPONENT_DEFINITION))
             .map(object -> object.node().get("metadata", "labels", "helm.sh/chart").text())
             .flatMap(label -> CHART_LABEL.matcher(label).results())
-            .flatMap(match -> SemVer.parse(match.group(1)).flatMap(Line::of).stream())
+            .flatMap(match -> SemVer.parse(match.group(1)).flatMap(ReleaseLine::of).stream())
             .max(Comparator.naturalOrder())
-            .orElse(Line.NEWEST);
+            .orElse(ReleaseLine.NEWEST);
     return new Target(line, Optional.empty(), Optional.empty(), true);
   }
 

@@ -1,13 +1,13 @@
 package io.kbguard.rules.reference;
 
-import io.kbguard.rules.Findings;
-import io.kbguard.rules.Names;
+import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Definition;
-import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Var;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
@@ -23,7 +23,7 @@ public final class DanglingReference implements Rule {
   }
 
   @Override
-  public void check(Resource resource, Addon addon, Findings findings) {
+  public void check(Resource resource, Addon addon, FindingCollector findings) {
     PatternReferences.check(resource, addon, findings);
     Node spec = resource.spec();
     switch (resource.kind().orElseThrow()) {
@@ -40,14 +40,14 @@ public final class DanglingReference implements Rule {
                   account ->
                       checkAccount(
                           account.get("name"),
-                          Runners.of(resource, addon),
+                          TargetPods.of(resource, addon),
                           "the ShardingDefinition stays Unavailable",
                           findings));
       default -> {}
     }
   }
 
-  private static void checkVars(Definition definition, Findings findings) {
+  private static void checkVars(Definition definition, FindingCollector findings) {
     Map<String, String> lists =
         Map.of(
             "serviceVarRef",
@@ -90,7 +90,7 @@ public final class DanglingReference implements Rule {
     }
   }
 
-  private static void checkReleases(Node spec, Findings findings) {
+  private static void checkReleases(Node spec, FindingCollector findings) {
     List<String> declared =
         spec.each("releases").map(release -> release.get("name").text()).toList();
     List<Node> named =
@@ -117,8 +117,9 @@ public final class DanglingReference implements Rule {
     }
   }
 
-  private static void checkBackups(Node spec, Addon addon, Findings findings) {
-    List<String> actionSets = addon.all(Kind.ACTION_SET).stream().map(Resource::name).toList();
+  private static void checkBackups(Node spec, Addon addon, FindingCollector findings) {
+    List<String> actionSets =
+        addon.all(ResourceKind.ACTION_SET).stream().map(Resource::name).toList();
     List<String> methods =
         spec.each("backupMethods").map(method -> method.get("name").text()).toList();
     List<Definition> covered = addon.definitions(spec.each("compDefs"));
@@ -135,7 +136,7 @@ public final class DanglingReference implements Rule {
               finding ->
                   finding
                       .effect("the template stays Unavailable, so backups fail")
-                      .unlessSupplied(Kind.ACTION_SET));
+                      .unlessSupplied(ResourceKind.ACTION_SET));
       checkAccount(method.get("target", "account"), covered, noSecret, findings);
     }
     Stream.concat(
@@ -153,7 +154,7 @@ public final class DanglingReference implements Rule {
   }
 
   private static void checkAccount(
-      Node account, List<Definition> covered, String effect, Findings findings) {
+      Node account, List<Definition> covered, String effect, FindingCollector findings) {
     List<Definition> lacking =
         covered.stream()
             .filter(each -> !each.names("systemAccounts").contains(account.text()))
@@ -164,18 +165,18 @@ public final class DanglingReference implements Rule {
               account,
               "the account `%s` is not declared by %s",
               account.text(),
-              Names.quoted(lacking.stream().map(Definition::name).toList()))
+              NameHints.quoted(lacking.stream().map(Definition::name).toList()))
           .effect(effect)
           .help(
-              Names.suggest(
+              NameHints.suggest(
                   account.text(), lacking.get(0).names("systemAccounts"), "declare the account"))
           .atMost(lacking.size() == covered.size() ? Severity.ERROR : Severity.WARNING);
     }
   }
 
-  private static void checkRenderer(Node spec, Addon addon, Findings findings) {
+  private static void checkRenderer(Node spec, Addon addon, FindingCollector findings) {
     List<String> declared =
-        addon.all(Kind.PARAMETERS_DEFINITION).stream().map(Resource::name).toList();
+        addon.all(ResourceKind.PARAMETERS_DEFINITION).stream().map(Resource::name).toList();
     for (Node name : spec.get("parametersDefs").items()) {
       require(
               name,
@@ -186,13 +187,14 @@ public final class DanglingReference implements Rule {
               finding ->
                   finding
                       .effect("the renderer stays Unavailable, so parameters cannot change")
-                      .unlessSupplied(Kind.PARAMETERS_DEFINITION));
+                      .unlessSupplied(ResourceKind.PARAMETERS_DEFINITION));
     }
     spec.each("configs")
         .forEach(config -> checkTemplateName(config.get("templateName"), spec, addon, findings));
   }
 
-  private static void checkTemplateName(Node name, Node spec, Addon addon, Findings findings) {
+  private static void checkTemplateName(
+      Node name, Node spec, Addon addon, FindingCollector findings) {
     List<Definition> owners = addon.definitions(spec.get("componentDef"));
     List<String> entries = owners.stream().flatMap(each -> each.names("configs").stream()).toList();
     if (!owners.isEmpty()) {
@@ -206,14 +208,14 @@ public final class DanglingReference implements Rule {
     }
   }
 
-  private static Optional<Findings.Draft> require(
-      Node name, List<String> declared, String message, Findings findings) {
+  private static Optional<FindingCollector.Draft> require(
+      Node name, List<String> declared, String message, FindingCollector findings) {
     if (!name.hasText() || declared.contains(name.text())) {
       return Optional.empty();
     }
     return Optional.of(
         findings
             .error(name, "%s", message)
-            .help(Names.suggest(name.text(), declared, "declare it")));
+            .help(NameHints.suggest(name.text(), declared, "declare it")));
   }
 }

@@ -1,13 +1,13 @@
 package io.kbguard.rules.reference;
 
-import io.kbguard.rules.Findings;
-import io.kbguard.rules.Names;
+import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
-import io.kbguard.rules.model.Action;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Container;
 import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.model.LifecycleAction;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.Var;
 import io.kbguard.rules.tree.Node;
@@ -22,10 +22,10 @@ public final class MissingContainer implements Rule {
   }
 
   @Override
-  public void check(Resource resource, Addon addon, Findings findings) {
-    for (Definition definition : Runners.of(resource, addon)) {
+  public void check(Resource resource, Addon addon, FindingCollector findings) {
+    for (Definition definition : TargetPods.of(resource, addon)) {
       List<String> regular = definition.containers().stream().map(Container::name).toList();
-      for (Action action : Action.in(resource)) {
+      for (LifecycleAction action : LifecycleAction.in(resource)) {
         Node name = action.exec().get("container");
         if (!action.name().equals("availableProbe")) {
           require(name, regular, "`" + action.name() + "`", findings)
@@ -40,7 +40,7 @@ public final class MissingContainer implements Rule {
     addon.definition(resource).ifPresent(definition -> checkPod(definition, findings));
   }
 
-  private static void checkPod(Definition definition, Findings findings) {
+  private static void checkPod(Definition definition, FindingCollector findings) {
     Node spec = definition.spec();
     List<String> declared = definition.allContainers().stream().map(Container::name).toList();
     for (Node entry : spec.get("hostNetwork", "containerPorts").items()) {
@@ -48,7 +48,7 @@ public final class MissingContainer implements Rule {
           .ifPresent(finding -> finding.effect("the definition stays Unavailable"));
     }
     Node exporter = spec.get("exporter", "containerName");
-    if (!Runners.isSwitchedOff(exporter.text(), definition)) {
+    if (!TargetPods.isSwitchedOff(exporter.text(), definition)) {
       require(exporter, declared, "`exporter`", findings)
           .ifPresent(
               finding ->
@@ -71,7 +71,7 @@ public final class MissingContainer implements Rule {
         .forEach(each -> checkVar(definition, each, findings));
   }
 
-  private static void checkVar(Definition definition, Var variable, Findings findings) {
+  private static void checkVar(Definition definition, Var variable, FindingCollector findings) {
     Node container = variable.source().get("container");
     List<String> names =
         definition.referents(variable).stream()
@@ -91,8 +91,8 @@ public final class MissingContainer implements Rule {
     }
   }
 
-  private static Optional<Findings.Draft> require(
-      Node name, List<String> containers, String user, Findings findings) {
+  private static Optional<FindingCollector.Draft> require(
+      Node name, List<String> containers, String user, FindingCollector findings) {
     if (!name.hasText() || containers.contains(name.text())) {
       return Optional.empty();
     }
@@ -100,6 +100,6 @@ public final class MissingContainer implements Rule {
         findings
             .error(
                 name, "%s names the container `%s`, which the pod does not have", user, name.text())
-            .help(Names.suggest(name.text(), containers, "add the container")));
+            .help(NameHints.suggest(name.text(), containers, "add the container")));
   }
 }

@@ -1,13 +1,13 @@
 package io.kbguard.rules.reference;
 
-import io.kbguard.rules.Findings;
-import io.kbguard.rules.Names;
+import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
+import io.kbguard.rules.model.ComponentRelease;
 import io.kbguard.rules.model.Container;
 import io.kbguard.rules.model.Definition;
-import io.kbguard.rules.model.Kind;
-import io.kbguard.rules.model.Release;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.SemVer;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
@@ -24,7 +24,7 @@ public final class MissingImage implements Rule.OfDefinitions {
   }
 
   @Override
-  public void check(Definition definition, Findings findings) {
+  public void check(Definition definition, FindingCollector findings) {
     for (Container container : definition.allContainers()) {
       if (container.name().equals(Container.JOIN_STEP)) {
         continue;
@@ -40,12 +40,13 @@ public final class MissingImage implements Rule.OfDefinitions {
             .effect("its pods cannot be created")
             .help(
                 "set `image`, or name the definition in a ComponentVersion's `compatibilityRules`")
-            .unlessSupplied(Kind.COMPONENT_VERSION);
+            .unlessSupplied(ResourceKind.COMPONENT_VERSION);
       }
     }
   }
 
-  private static void checkVersions(Definition definition, Container container, Findings findings) {
+  private static void checkVersions(
+      Definition definition, Container container, FindingCollector findings) {
     List<String> failing =
         definition.serviceVersions().stream()
             .filter(version -> !hasImage(definition, container, version))
@@ -56,13 +57,13 @@ public final class MissingImage implements Rule.OfDefinitions {
     List<String> meant =
         failing.stream().filter(version -> isMeantFor(definition, version)).toList();
     boolean hasOwnImage = container.node().get("image").hasText();
-    Findings.Draft finding =
+    FindingCollector.Draft finding =
         findings
             .error(
                 container.node().get("name"),
                 "the container `%s` has no image for the service version %s",
                 container.name(),
-                Names.quoted(meant.isEmpty() ? failing : meant))
+                NameHints.quoted(meant.isEmpty() ? failing : meant))
             .effect(
                 meant.isEmpty()
                     ? "for a Cluster that gets that version, which is a sibling's, " + EFFECT
@@ -78,8 +79,9 @@ public final class MissingImage implements Rule.OfDefinitions {
                                 + " `serviceVersion`"
                             : ""))
             .atMost(meant.isEmpty() ? Severity.WARNING : Severity.ERROR)
-            .related(definition.releases().stream().map(Release::owner).distinct().toList());
-    finding.unlessSupplied(Kind.COMPONENT_VERSION);
+            .related(
+                definition.releases().stream().map(ComponentRelease::owner).distinct().toList());
+    finding.unlessSupplied(ResourceKind.COMPONENT_VERSION);
   }
 
   private static boolean hasImage(Definition definition, Container container, String version) {
@@ -97,7 +99,7 @@ public final class MissingImage implements Rule.OfDefinitions {
    * A version is a sibling's if its releases fit another definition, while this one has its own.
    */
   private static boolean isMeantFor(Definition definition, String version) {
-    List<Release> offering =
+    List<ComponentRelease> offering =
         definition.releases().stream().filter(release -> release.offers(version)).toList();
     return offering.stream().anyMatch(release -> release.fits(definition))
         || definition.releases().stream().noneMatch(release -> release.fits(definition))

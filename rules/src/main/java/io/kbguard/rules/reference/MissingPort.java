@@ -1,12 +1,12 @@
 package io.kbguard.rules.reference;
 
-import io.kbguard.rules.Findings;
-import io.kbguard.rules.Names;
+import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
-import io.kbguard.rules.model.Action;
 import io.kbguard.rules.model.Container;
 import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.model.LifecycleAction;
 import io.kbguard.rules.model.Var;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
@@ -22,7 +22,7 @@ public final class MissingPort implements Rule.OfDefinitions {
   }
 
   @Override
-  public void check(Definition definition, Findings findings) {
+  public void check(Definition definition, FindingCollector findings) {
     Node spec = definition.spec();
     List<String> ports = definition.portNames();
     for (Node service : spec.get("services").items()) {
@@ -48,7 +48,7 @@ public final class MissingPort implements Rule.OfDefinitions {
             .forEach(finding -> finding.effect("the definition stays Unavailable"));
       }
     }
-    for (Action action : definition.actions()) {
+    for (LifecycleAction action : definition.actions()) {
       Node port = action.node().get("http", "port").or(action.node().get("grpc", "port"));
       if (isMissing(port, ports)) {
         report(port, ports, "`" + action.name() + "`", findings)
@@ -69,7 +69,7 @@ public final class MissingPort implements Rule.OfDefinitions {
     }
   }
 
-  private static void checkHandlers(Container container, Findings findings) {
+  private static void checkHandlers(Container container, FindingCollector findings) {
     for (Node handler :
         Stream.concat(container.probes().stream(), container.hooks().stream()).toList()) {
       Node port = handler.get("httpGet", "port").or(handler.get("tcpSocket", "port"));
@@ -86,7 +86,7 @@ public final class MissingPort implements Rule.OfDefinitions {
     }
   }
 
-  private static void checkVar(Definition definition, Var variable, Findings findings) {
+  private static void checkVar(Definition definition, Var variable, FindingCollector findings) {
     Node source = variable.source();
     List<Definition> referents = definition.referents(variable);
     String user = "`" + variable.name() + "`";
@@ -124,8 +124,8 @@ public final class MissingPort implements Rule.OfDefinitions {
     }
   }
 
-  private static Findings.Draft describeUnset(
-      Findings.Draft finding, boolean optional, Severity ifOptional) {
+  private static FindingCollector.Draft describeUnset(
+      FindingCollector.Draft finding, boolean optional, Severity ifOptional) {
     return optional
         ? finding.atMost(ifOptional).effect("the variable stays unset")
         : finding.effect("the variable cannot be resolved, so the Component is never built");
@@ -150,8 +150,8 @@ public final class MissingPort implements Rule.OfDefinitions {
                 .toList());
   }
 
-  private static Optional<Findings.Draft> require(
-      Node port, List<String> declared, String user, Findings findings) {
+  private static Optional<FindingCollector.Draft> require(
+      Node port, List<String> declared, String user, FindingCollector findings) {
     return isMissing(port, declared)
         ? Optional.of(report(port, declared, user, findings))
         : Optional.empty();
@@ -164,10 +164,10 @@ public final class MissingPort implements Rule.OfDefinitions {
         && !port.text().chars().allMatch(digit -> digit >= '0' && digit <= '9');
   }
 
-  private static Findings.Draft report(
-      Node port, List<String> declared, String user, Findings findings) {
+  private static FindingCollector.Draft report(
+      Node port, List<String> declared, String user, FindingCollector findings) {
     return findings
         .error(port, "%s names the port `%s`, which is not declared", user, port.text())
-        .help(Names.suggest(port.text(), declared, "declare the port"));
+        .help(NameHints.suggest(port.text(), declared, "declare the port"));
   }
 }

@@ -1,12 +1,12 @@
 package io.kbguard.rules.reference;
 
-import io.kbguard.rules.Findings;
-import io.kbguard.rules.Names;
+import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.FileTemplate;
-import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
 
@@ -18,13 +18,13 @@ public final class MissingTemplate implements Rule {
   }
 
   @Override
-  public void check(Resource resource, Addon addon, Findings findings) {
+  public void check(Resource resource, Addon addon, FindingCollector findings) {
     for (FileTemplate template : FileTemplate.in(resource)) {
       Node name = template.template();
       if (!name.hasText() || template.configMap(addon).isPresent()) {
         continue;
       }
-      List<Resource> maps = addon.all(Kind.CONFIG_MAP);
+      List<Resource> maps = addon.all(ResourceKind.CONFIG_MAP);
       String help =
           maps.stream()
               .filter(map -> map.name().equals(name.text()))
@@ -34,7 +34,7 @@ public final class MissingTemplate implements Rule {
                       "it is in the namespace `" + map.namespace() + "`: set `namespace` to that")
               .orElseGet(
                   () ->
-                      Names.suggest(
+                      NameHints.suggest(
                           name.text(),
                           maps.stream().map(Resource::name).toList(),
                           "add the ConfigMap"));
@@ -46,7 +46,7 @@ public final class MissingTemplate implements Rule {
               name.text())
           .effect("the definition stays Unavailable")
           .help(help)
-          .unlessSupplied(Kind.CONFIG_MAP);
+          .unlessSupplied(ResourceKind.CONFIG_MAP);
     }
   }
 }

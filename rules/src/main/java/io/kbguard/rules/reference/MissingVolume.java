@@ -1,14 +1,14 @@
 package io.kbguard.rules.reference;
 
-import io.kbguard.rules.Findings;
-import io.kbguard.rules.Names;
+import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.model.Container;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.FileTemplate;
-import io.kbguard.rules.shell.Sandbox;
-import io.kbguard.rules.shell.Step;
-import io.kbguard.rules.shell.Trace;
+import io.kbguard.rules.pod.ContainerFiles;
+import io.kbguard.rules.shell.trace.Trace;
+import io.kbguard.rules.shell.trace.TraceStep;
 import io.kbguard.rules.tree.Node;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -30,7 +30,7 @@ public final class MissingVolume implements Rule.OfDefinitions {
   }
 
   @Override
-  public void check(Definition definition, Findings findings) {
+  public void check(Definition definition, FindingCollector findings) {
     List<String> declared = declared(definition);
     Set<String> reported = new HashSet<>();
     for (Container container : definition.allContainers()) {
@@ -52,7 +52,7 @@ public final class MissingVolume implements Rule.OfDefinitions {
                       + mount.get("mountPath").text()
                       + "` is an empty directory")
               .help(
-                  Names.closest(volume, declared)
+                  NameHints.closest(volume, declared)
                       .map(name -> "did you mean `" + name + "`?")
                       .orElse(
                           "name it as the `volumeName` of a config or script, or declare it in"
@@ -92,13 +92,13 @@ public final class MissingVolume implements Rule.OfDefinitions {
       return true;
     }
     // Any other mention of the folder may be a write, and so may a script that is out of sight.
-    String folder = Sandbox.normalise(mount.get("mountPath").text());
+    String folder = ContainerFiles.normalise(mount.get("mountPath").text());
     Trace start = Trace.ofStart(definition, reader);
-    Optional<Step> firstUse = firstUse(start, folder);
+    Optional<TraceStep> firstUse = firstUse(start, folder);
     return start.gaps().isEmpty() && firstUse.filter(step -> needsFileIn(step, folder)).isPresent();
   }
 
-  private static Optional<Step> firstUse(Trace trace, String folder) {
+  private static Optional<TraceStep> firstUse(Trace trace, String folder) {
     return trace.steps().stream()
         .filter(
             step ->
@@ -107,7 +107,7 @@ public final class MissingVolume implements Rule.OfDefinitions {
         .findFirst();
   }
 
-  private static boolean needsFileIn(Step step, String folder) {
+  private static boolean needsFileIn(TraceStep step, String folder) {
     Predicate<String> inside = path -> path.equals(folder) || path.startsWith(folder + "/");
     if (step.words().isEmpty() || step.outputs().stream().anyMatch(inside)) {
       return false;
@@ -120,7 +120,7 @@ public final class MissingVolume implements Rule.OfDefinitions {
                 i -> inside.test(words.get(i)) && CONFIG_FLAG.matcher(words.get(i - 1)).matches());
     boolean asInput =
         step.program().matches("source|\\.|cat|cp")
-            && step.demand().blocks()
+            && step.failureEffect().blocks()
             && words.stream().anyMatch(inside);
     return asConfig || asInput || inside.test(words.get(0));
   }

@@ -1,14 +1,14 @@
 package io.kbguard.rules.reference;
 
 import io.kbguard.rules.Finding;
-import io.kbguard.rules.Findings;
-import io.kbguard.rules.Names;
+import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Definition;
-import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.NamePattern;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
 import java.util.Set;
@@ -23,8 +23,9 @@ public final class OverbroadPattern implements Rule {
   }
 
   @Override
-  public void check(Resource resource, Addon addon, Findings findings) {
-    if (!resource.is(Kind.COMPONENT_VERSION) && !resource.is(Kind.BACKUP_POLICY_TEMPLATE)) {
+  public void check(Resource resource, Addon addon, FindingCollector findings) {
+    if (!resource.is(ResourceKind.COMPONENT_VERSION)
+        && !resource.is(ResourceKind.BACKUP_POLICY_TEMPLATE)) {
       return;
     }
     for (Node pattern : PatternReferences.in(resource)) {
@@ -40,10 +41,13 @@ public final class OverbroadPattern implements Rule {
       if (!names.isEmpty()) {
         findings
             .warning(
-                pattern, "the pattern `%s` also matches %s", pattern.text(), Names.quoted(names))
+                pattern,
+                "the pattern `%s` also matches %s",
+                pattern.text(),
+                NameHints.quoted(names))
             .effect(
                 "clusters of those definitions get "
-                    + (resource.is(Kind.COMPONENT_VERSION) ? "versions" : "a backup policy")
+                    + (resource.is(ResourceKind.COMPONENT_VERSION) ? "versions" : "a backup policy")
                     + " meant for another")
             .help("narrow the pattern, for example with `^` before the name and `-\\d` after it");
       }
@@ -52,7 +56,7 @@ public final class OverbroadPattern implements Rule {
 
   private static boolean isStray(Definition definition, Node pattern, Resource holder) {
     Addon addon = definition.addon();
-    if (holder.is(Kind.COMPONENT_VERSION)) {
+    if (holder.is(ResourceKind.COMPONENT_VERSION)) {
       Node rule = pattern.parent().flatMap(Node::parent).orElseThrow();
       List<String> named = rule.each("releases").map(Node::text).toList();
       return addon.releases(holder).stream()
@@ -62,7 +66,7 @@ public final class OverbroadPattern implements Rule {
     }
     // Another template that names the definition more narrowly is the one written for it.
     int breadth = addon.definitions(pattern).size();
-    return addon.all(Kind.BACKUP_POLICY_TEMPLATE).stream()
+    return addon.all(ResourceKind.BACKUP_POLICY_TEMPLATE).stream()
         .filter(other -> !other.equals(holder))
         .flatMap(other -> PatternReferences.in(other).stream())
         .map(addon::definitions)

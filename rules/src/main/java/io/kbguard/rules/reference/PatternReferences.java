@@ -1,14 +1,14 @@
 package io.kbguard.rules.reference;
 
 import io.kbguard.rules.Finding;
-import io.kbguard.rules.Findings;
-import io.kbguard.rules.Names;
+import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Addon;
-import io.kbguard.rules.model.Kind;
+import io.kbguard.rules.model.AddonScope;
 import io.kbguard.rules.model.NamePattern;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.model.Sight;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Var;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
@@ -44,20 +44,23 @@ public final class PatternReferences {
     return patterns.filter(Node::hasText).toList();
   }
 
-  static void check(Resource resource, Addon addon, Findings findings) {
+  static void check(Resource resource, Addon addon, FindingCollector findings) {
     in(resource)
-        .forEach(pattern -> check(pattern, Kind.COMPONENT_DEFINITION, resource, addon, findings));
+        .forEach(
+            pattern ->
+                check(pattern, ResourceKind.COMPONENT_DEFINITION, resource, addon, findings));
     resource
         .spec()
         .each("topologies")
         .flatMap(topology -> topology.each("shardings"))
         .map(sharding -> sharding.get("shardingDef"))
         .filter(Node::hasText)
-        .forEach(pattern -> check(pattern, Kind.SHARDING_DEFINITION, resource, addon, findings));
+        .forEach(
+            pattern -> check(pattern, ResourceKind.SHARDING_DEFINITION, resource, addon, findings));
   }
 
   private static void check(
-      Node pattern, Kind wanted, Resource holder, Addon addon, Findings findings) {
+      Node pattern, ResourceKind wanted, Resource holder, Addon addon, FindingCollector findings) {
     NamePattern parsed = new NamePattern(pattern.text());
     if (!parsed.isValid()) {
       findings
@@ -66,49 +69,49 @@ public final class PatternReferences {
           .help("KubeBlocks reads a pattern that has a metacharacter as Go's RE2 syntax");
       return;
     }
-    if (wanted == Kind.COMPONENT_DEFINITION && !addon.definitions(pattern).isEmpty()) {
+    if (wanted == ResourceKind.COMPONENT_DEFINITION && !addon.definitions(pattern).isEmpty()) {
       return;
     }
 
     List<String> names = addon.all(wanted).stream().map(Resource::name).toList();
     boolean existsElsewhere =
-        wanted == Kind.COMPONENT_DEFINITION
+        wanted == ResourceKind.COMPONENT_DEFINITION
             && addon.surroundings().neighbours().stream().anyMatch(parsed::matches);
     if (names.stream().anyMatch(parsed::matches) || existsElsewhere) {
       return;
     }
     boolean mayBeForeign =
-        holder.is(Kind.COMPONENT_DEFINITION)
-            || holder.is(Kind.CLUSTER_DEFINITION)
-            || holder.is(Kind.SIDECAR_DEFINITION)
-            || holder.is(Kind.OPS_DEFINITION);
+        holder.is(ResourceKind.COMPONENT_DEFINITION)
+            || holder.is(ResourceKind.CLUSTER_DEFINITION)
+            || holder.is(ResourceKind.SIDECAR_DEFINITION)
+            || holder.is(ResourceKind.OPS_DEFINITION);
     boolean otherVersion = namesAnotherVersion(pattern.text(), names);
     boolean fatal =
-        holder.is(Kind.COMPONENT_VERSION)
+        holder.is(ResourceKind.COMPONENT_VERSION)
             ? strandsARelease(pattern, holder, addon)
-            : holder.is(Kind.SHARDING_DEFINITION);
+            : holder.is(ResourceKind.SHARDING_DEFINITION);
     if (!fatal
-        && ((otherVersion && !holder.is(Kind.CLUSTER_DEFINITION))
+        && ((otherVersion && !holder.is(ResourceKind.CLUSTER_DEFINITION))
             || (mayBeForeign && !looksLocal(pattern.text(), names)))) {
       return;
     }
     // A chart without definitions of its own can only mean another addon's.
     Severity severity =
-        names.isEmpty() && addon.sight() == Sight.WHOLE
+        names.isEmpty() && addon.scope() == AddonScope.WHOLE
             ? Severity.NOTE
             : fatal ? Severity.ERROR : Severity.WARNING;
     findings
         .add(severity, Place.of(pattern), "the pattern `%s` matches no %s", pattern.text(), wanted)
         .effect(effect(holder, fatal))
-        .help(Names.suggest(pattern.text(), names, "remove the reference"))
+        .help(NameHints.suggest(pattern.text(), names, "remove the reference"))
         .unlessSupplied(wanted);
   }
 
   private static String effect(Resource holder, boolean fatal) {
-    if (fatal || holder.is(Kind.CLUSTER_DEFINITION)) {
+    if (fatal || holder.is(ResourceKind.CLUSTER_DEFINITION)) {
       return "the " + holder.kindName() + " stays Unavailable";
     }
-    return holder.is(Kind.COMPONENT_DEFINITION)
+    return holder.is(ResourceKind.COMPONENT_DEFINITION)
         ? "the variable gets no value"
         : "this entry applies to no definition";
   }
@@ -130,7 +133,7 @@ public final class PatternReferences {
 
   /** Whether the pattern begins like one of this addon's own names, give or take a typo. */
   private static boolean looksLocal(String pattern, List<String> names) {
-    return Names.closest(stem(pattern), names.stream().map(PatternReferences::stem).toList())
+    return NameHints.closest(stem(pattern), names.stream().map(PatternReferences::stem).toList())
         .isPresent();
   }
 

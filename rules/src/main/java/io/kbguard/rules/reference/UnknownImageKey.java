@@ -1,16 +1,16 @@
 package io.kbguard.rules.reference;
 
-import io.kbguard.rules.Findings;
-import io.kbguard.rules.Names;
+import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
-import io.kbguard.rules.model.Action;
 import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.ComponentRelease;
 import io.kbguard.rules.model.Container;
 import io.kbguard.rules.model.Definition;
-import io.kbguard.rules.model.Kind;
-import io.kbguard.rules.model.Release;
+import io.kbguard.rules.model.LifecycleAction;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import java.util.List;
@@ -26,8 +26,8 @@ public final class UnknownImageKey implements Rule {
   }
 
   @Override
-  public void check(Resource resource, Addon addon, Findings findings) {
-    List<Release> releases = addon.releases(resource);
+  public void check(Resource resource, Addon addon, FindingCollector findings) {
+    List<ComponentRelease> releases = addon.releases(resource);
     if (releases.isEmpty()) {
       return;
     }
@@ -38,14 +38,14 @@ public final class UnknownImageKey implements Rule {
                     .flatMap(release -> release.definitions().stream())
                     .flatMap(each -> each.allContainers().stream())
                     .map(Container::name),
-                addon.all(Kind.SIDECAR_DEFINITION).stream()
+                addon.all(ResourceKind.SIDECAR_DEFINITION).stream()
                     .flatMap(each -> each.spec().each("containers"))
                     .map(each -> each.get("name").text()),
-                Action.NAMES.stream())
+                LifecycleAction.NAMES.stream())
             .flatMap(Function.identity())
             .distinct()
             .toList();
-    for (Release release : releases) {
+    for (ComponentRelease release : releases) {
       for (Node image : release.definitions().isEmpty() ? List.<Node>of() : release.images()) {
         String key = image.key();
         boolean used =
@@ -55,7 +55,7 @@ public final class UnknownImageKey implements Rule {
           continue;
         }
         Optional<String> meant =
-            Names.closest(key, known)
+            NameHints.closest(key, known)
                 .filter(name -> !release.node().get("images", name).isPresent());
         boolean switchedOff = meant.isEmpty() && addon.surroundings().templateNames().contains(key);
         if (!switchedOff) {

@@ -1,14 +1,14 @@
 package io.kbguard.rules.reference;
 
-import io.kbguard.rules.Findings;
-import io.kbguard.rules.Names;
+import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
-import io.kbguard.rules.model.Action;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Definition;
-import io.kbguard.rules.model.Kind;
+import io.kbguard.rules.model.LifecycleAction;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Var;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
@@ -24,12 +24,12 @@ public final class UnknownRole implements Rule {
   }
 
   @Override
-  public void check(Resource resource, Addon addon, Findings findings) {
-    for (Action action : Action.in(resource)) {
+  public void check(Resource resource, Addon addon, FindingCollector findings) {
+    for (LifecycleAction action : LifecycleAction.in(resource)) {
       if (action.selector().text().equals("Role") && !action.isProbe()) {
         require(
                 action.matchingKey(),
-                Runners.of(resource, addon),
+                TargetPods.of(resource, addon),
                 String::equals,
                 "`" + action.name() + "`",
                 findings)
@@ -37,12 +37,12 @@ public final class UnknownRole implements Rule {
       }
     }
     addon.definition(resource).ifPresent(definition -> checkDefinition(definition, findings));
-    if (resource.is(Kind.BACKUP_POLICY_TEMPLATE)) {
+    if (resource.is(ResourceKind.BACKUP_POLICY_TEMPLATE)) {
       checkBackups(resource.spec(), addon, findings);
     }
   }
 
-  private static void checkDefinition(Definition definition, Findings findings) {
+  private static void checkDefinition(Definition definition, FindingCollector findings) {
     Node spec = definition.spec();
     List<Definition> own = List.of(definition);
     for (Node service : spec.get("services").items()) {
@@ -84,7 +84,7 @@ public final class UnknownRole implements Rule {
   }
 
   /** A definition with no roles ignores the template's, and a fallback makes up for a miss. */
-  private static void checkBackups(Node spec, Addon addon, Findings findings) {
+  private static void checkBackups(Node spec, Addon addon, FindingCollector findings) {
     List<Definition> covered =
         addon.definitions(spec.each("compDefs")).stream()
             .filter(each -> !each.names("roles").isEmpty())
@@ -107,12 +107,12 @@ public final class UnknownRole implements Rule {
     }
   }
 
-  private static Optional<Findings.Draft> require(
+  private static Optional<FindingCollector.Draft> require(
       Node role,
       List<Definition> owners,
       BiPredicate<String, String> same,
       String user,
-      Findings findings) {
+      FindingCollector findings) {
     if (!role.hasText() || owners.isEmpty()) {
       return Optional.empty();
     }
@@ -123,6 +123,6 @@ public final class UnknownRole implements Rule {
     return Optional.of(
         findings
             .error(role, "%s selects the role `%s`, which is not declared", user, role.text())
-            .help(Names.suggest(role.text(), roles, "declare it under `roles`")));
+            .help(NameHints.suggest(role.text(), roles, "declare it under `roles`")));
   }
 }

@@ -1,11 +1,11 @@
 package io.kbguard.rules.reference;
 
-import io.kbguard.rules.Findings;
-import io.kbguard.rules.Names;
+import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.ComponentRelease;
 import io.kbguard.rules.model.Definition;
-import io.kbguard.rules.model.Release;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.SemVer;
 import io.kbguard.rules.tree.Node;
@@ -19,16 +19,16 @@ public final class VersionMismatch implements Rule {
   }
 
   @Override
-  public void check(Resource resource, Addon addon, Findings findings) {
+  public void check(Resource resource, Addon addon, FindingCollector findings) {
     addon
         .releases(resource)
         .forEach(release -> isWellFormed(release.node().get("serviceVersion"), resource, findings));
     addon.definition(resource).ifPresent(definition -> checkOffered(definition, findings));
   }
 
-  private static void checkOffered(Definition definition, Findings findings) {
+  private static void checkOffered(Definition definition, FindingCollector findings) {
     Node version = definition.spec().get("serviceVersion");
-    List<Release> releases = definition.releases();
+    List<ComponentRelease> releases = definition.releases();
     if (!isWellFormed(version, definition.resource(), findings)
         || releases.isEmpty()
         || releases.stream().anyMatch(release -> release.offers(version.text()))) {
@@ -40,11 +40,11 @@ public final class VersionMismatch implements Rule {
             "`serviceVersion` is `%s`, which none of the definition's releases offers",
             version.text())
         .effect("a Cluster that asks for this version gets none of the releases' images")
-        .help("use one of " + Names.quoted(definition.serviceVersions()) + ", or add a release")
-        .related(releases.stream().map(Release::owner).distinct().toList());
+        .help("use one of " + NameHints.quoted(definition.serviceVersions()) + ", or add a release")
+        .related(releases.stream().map(ComponentRelease::owner).distinct().toList());
   }
 
-  private static boolean isWellFormed(Node version, Resource holder, Findings findings) {
+  private static boolean isWellFormed(Node version, Resource holder, FindingCollector findings) {
     boolean parses = SemVer.parse(version.text()).isPresent();
     if (version.hasText() && !parses) {
       findings

@@ -3,8 +3,8 @@ package io.kbguard.rules.schema;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.tree.Documents;
 import io.kbguard.rules.tree.JsonTrees;
 import io.kbguard.rules.tree.SyntaxException;
@@ -22,10 +22,10 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Schemas {
   private final boolean shipped;
 
-  private final Function<Kind, Optional<JsonNode>> crds;
-  private final Map<Kind, KindSchema> compiled = new ConcurrentHashMap<>();
+  private final Function<ResourceKind, Optional<JsonNode>> crds;
+  private final Map<ResourceKind, KindSchema> compiled = new ConcurrentHashMap<>();
 
-  private Schemas(Function<Kind, Optional<JsonNode>> crds, boolean shipped) {
+  private Schemas(Function<ResourceKind, Optional<JsonNode>> crds, boolean shipped) {
     this.shipped = shipped;
     this.crds = crds;
   }
@@ -35,12 +35,12 @@ public final class Schemas {
   }
 
   /** Uses CustomResourceDefinitions. Each is asked for once, when its kind is first checked. */
-  public static Schemas fromCrds(Function<Kind, Optional<JsonNode>> crds) {
+  public static Schemas fromCrds(Function<ResourceKind, Optional<JsonNode>> crds) {
     return new Schemas(crds, false);
   }
 
   /** Returns the schema in a CRD for the API version that kbguard reads. */
-  public static Optional<JsonNode> schemaIn(JsonNode crd, Kind kind) {
+  public static Optional<JsonNode> schemaIn(JsonNode crd, ResourceKind kind) {
     return crd.at("/spec/versions")
         .valueStream()
         .filter(version -> version.path("name").asString("").equals(kind.version()))
@@ -58,23 +58,24 @@ public final class Schemas {
     return compiled.computeIfAbsent(resource.kind().orElseThrow(), this::compile);
   }
 
-  private KindSchema compile(Kind kind) {
-    ObjectNode schema = (ObjectNode) Shipped.type(kind == Kind.CONFIG_MAP ? "ConfigMap" : "Object");
+  private KindSchema compile(ResourceKind kind) {
+    ObjectNode schema =
+        (ObjectNode) ShippedTypes.type(kind == ResourceKind.CONFIG_MAP ? "ConfigMap" : "Object");
     Optional<JsonNode> upstream =
         crds.apply(kind)
             .flatMap(crd -> schemaIn(crd, kind))
             .map(root -> root.at("/properties/spec"))
             .filter(JsonNode::isObject);
-    if (kind != Kind.CONFIG_MAP) {
+    if (kind != ResourceKind.CONFIG_MAP) {
       schema
           .withObjectProperty("properties")
-          .set("spec", upstream.orElseGet(() -> Shipped.type(kind + "Spec")));
+          .set("spec", upstream.orElseGet(() -> ShippedTypes.type(kind + "Spec")));
     }
     return new KindSchema(schema);
   }
 
   /** The schemas that come with kbguard, as named types that refer to each other. */
-  private static final class Shipped {
+  private static final class ShippedTypes {
     private static final JsonNode TYPES = load();
 
     private static JsonNode load() {

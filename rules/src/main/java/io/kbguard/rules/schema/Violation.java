@@ -2,7 +2,7 @@ package io.kbguard.rules.schema;
 
 import com.networknt.schema.Error;
 import io.kbguard.rules.Fix;
-import io.kbguard.rules.Names;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
 import java.util.Optional;
@@ -42,7 +42,7 @@ public record Violation(Node node, String problem, String help, Optional<Fix> fi
         yield new Violation(
             node,
             "cannot be " + value,
-            Names.suggest(node.text(), allowed, "remove the field"),
+            NameHints.suggest(node.text(), allowed, "remove the field"),
             Fix.spelling(node.text(), allowed));
       }
       case "maxLength" ->

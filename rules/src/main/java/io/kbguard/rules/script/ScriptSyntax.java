@@ -1,16 +1,16 @@
 package io.kbguard.rules.script;
 
-import io.kbguard.rules.Findings;
+import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.shell.Blame;
-import io.kbguard.rules.shell.Entries;
-import io.kbguard.rules.shell.Entry;
-import io.kbguard.rules.shell.Run;
-import io.kbguard.rules.shell.Script;
-import io.kbguard.rules.shell.Site;
+import io.kbguard.rules.pod.ContainerContext;
+import io.kbguard.rules.pod.EntryPoint;
+import io.kbguard.rules.pod.EntryPoints;
+import io.kbguard.rules.pod.ScriptFindings;
+import io.kbguard.rules.shell.syntax.Script;
+import io.kbguard.rules.shell.trace.ScriptRun;
 import io.kbguard.rules.tree.Node;
 import java.util.Collections;
 import java.util.HashSet;
@@ -27,13 +27,13 @@ public final class ScriptSyntax implements Rule {
   }
 
   @Override
-  public void check(Resource resource, Addon addon, Findings findings) {
-    List<Entry> entries = Entries.of(resource, addon);
+  public void check(Resource resource, Addon addon, FindingCollector findings) {
+    List<EntryPoint> entries = EntryPoints.of(resource, addon);
     Set<Node> reported = new HashSet<>();
-    for (Entry entry : entries) {
-      for (Run run : entry.trace().runs()) {
+    for (EntryPoint entry : entries) {
+      for (ScriptRun run : entry.trace().runs()) {
         Node holder = run.holder();
-        Optional<Script.Remark> error = run.script().syntaxError();
+        Optional<Script.ScriptRemark> error = run.script().syntaxError();
         if (error.isPresent() && !run.shell().matches("[kz]sh") && reported.add(holder)) {
           String name =
               holder.key().isEmpty() ? "the script of " + entry.title() : "`" + holder.key() + "`";
@@ -42,17 +42,18 @@ public final class ScriptSyntax implements Rule {
       }
     }
     // Something out of sight may run the other scripts: the engine, or a person.
-    Set<Site> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-    for (Entry entry : entries) {
-      if (seen.add(entry.site())) {
-        checkMounted(entry.site(), addon, reported, findings);
+    Set<ContainerContext> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    for (EntryPoint entry : entries) {
+      if (seen.add(entry.context())) {
+        checkMounted(entry.context(), addon, reported, findings);
       }
     }
   }
 
-  private static void checkMounted(Site site, Addon addon, Set<Node> reported, Findings findings) {
-    for (Node file : site.files().values()) {
-      Optional<Script.Remark> error =
+  private static void checkMounted(
+      ContainerContext context, Addon addon, Set<Node> reported, FindingCollector findings) {
+    for (Node file : context.files().values()) {
+      Optional<Script.ScriptRemark> error =
           Script.isShell(file) ? Script.of(file.text(), addon).syntaxError() : Optional.empty();
       if (error.isPresent() && reported.add(file)) {
         report(Severity.WARNING, "`" + file.key() + "`", error.get(), file, findings);
@@ -61,8 +62,13 @@ public final class ScriptSyntax implements Rule {
   }
 
   private static void report(
-      Severity severity, String name, Script.Remark error, Node holder, Findings findings) {
-    Blame.at(findings, severity, error.in(holder), "%s does not parse: %s", name, error.what())
+      Severity severity,
+      String name,
+      Script.ScriptRemark error,
+      Node holder,
+      FindingCollector findings) {
+    ScriptFindings.at(
+            findings, severity, error.in(holder), "%s does not parse: %s", name, error.what())
         .effect("the shell stops with a syntax error when it gets to this statement")
         .help("correct it, and check the result with `bash -n`");
   }

@@ -1,15 +1,15 @@
 package io.kbguard.rules.script;
 
-import io.kbguard.rules.Findings;
+import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Addon;
-import io.kbguard.rules.model.Kind;
-import io.kbguard.rules.shell.Bashism;
-import io.kbguard.rules.shell.Blame;
-import io.kbguard.rules.shell.Entry;
-import io.kbguard.rules.shell.EntryRule;
-import io.kbguard.rules.shell.Run;
-import io.kbguard.rules.shell.Step;
+import io.kbguard.rules.model.ResourceKind;
+import io.kbguard.rules.pod.EntryPoint;
+import io.kbguard.rules.pod.EntryPointRule;
+import io.kbguard.rules.pod.ScriptFindings;
+import io.kbguard.rules.shell.syntax.Bashism;
+import io.kbguard.rules.shell.trace.ScriptRun;
+import io.kbguard.rules.shell.trace.TraceStep;
 import io.kbguard.rules.tree.Place;
 import java.util.List;
 import java.util.Optional;
@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A script that needs bash, where there is none or where {@code sh} reads it. */
-public final class ShellMismatch implements EntryRule {
+public final class ShellMismatch implements EntryPointRule {
   private static final Set<String> SMALL_SHELLS = Set.of("sh", "ash", "dash");
   private static final String ACTION_IMAGE =
       "give the actions an image with bash, in `exec.image` or under an action's name in the"
@@ -30,11 +30,11 @@ public final class ShellMismatch implements EntryRule {
   }
 
   @Override
-  public void check(Entry entry, Addon addon, Findings findings) {
+  public void check(EntryPoint entry, Addon addon, FindingCollector findings) {
     List<ImageShell> shells =
         entry.inToolsImage()
             ? List.of(ImageShell.BUSYBOX_ALONE)
-            : entry.site().images().stream().map(ImageShell::of).toList();
+            : entry.context().images().stream().map(ImageShell::of).toList();
     if (shells.contains(ImageShell.BUSYBOX_ALONE)) {
       firstUseOfBash(entry).ifPresent(place -> reportNoBash(entry, place, findings));
     }
@@ -42,14 +42,14 @@ public final class ShellMismatch implements EntryRule {
       return;
     }
 
-    for (Run run : entry.trace().runs()) {
+    for (ScriptRun run : entry.trace().runs()) {
       if (SMALL_SHELLS.contains(run.shell()) && !run.script().bashisms().isEmpty()) {
         Set<String> called =
             entry
                 .trace()
                 .live()
-                .filter(Step::followed)
-                .map(Step::program)
+                .filter(TraceStep::followed)
+                .map(TraceStep::program)
                 .collect(Collectors.toSet());
         boolean dash = run.shell().equals("dash") || shells.contains(ImageShell.DASH);
         run.script().bashisms().stream()
@@ -65,14 +65,14 @@ public final class ShellMismatch implements EntryRule {
   }
 
   /** Many engines ship on RPM-based systems, where sh is bash. Images of tools seldom do. */
-  private static boolean mayBeBash(List<ImageShell> shells, Entry entry, Addon addon) {
+  private static boolean mayBeBash(List<ImageShell> shells, EntryPoint entry, Addon addon) {
     return shells.stream()
             .allMatch(shell -> shell == ImageShell.UNKNOWN || shell == ImageShell.BASH)
-        && (entry.role() == Entry.Role.JOB
-            || entry.site().images().stream().allMatch(image -> isEngine(image, entry, addon)));
+        && (entry.trigger() == EntryPoint.Trigger.JOB
+            || entry.context().images().stream().allMatch(image -> isEngine(image, entry, addon)));
   }
 
-  private static boolean isEngine(String image, Entry entry, Addon addon) {
+  private static boolean isEngine(String image, EntryPoint entry, Addon addon) {
     return Stream.concat(addon.definition(entry.owner()).stream(), addon.definitions().stream())
         .anyMatch(
             each ->
@@ -81,10 +81,10 @@ public final class ShellMismatch implements EntryRule {
                     .anyMatch(first -> each.imagesOf(first).contains(image)));
   }
 
-  private static Optional<Place> firstUseOfBash(Entry entry) {
+  private static Optional<Place> firstUseOfBash(EntryPoint entry) {
     return entry.trace().runs().stream()
-        .filter(run -> run.shell().equals("bash") && !run.reach().dependsOn("bash"))
-        .map(Run::from)
+        .filter(run -> run.shell().equals("bash") && !run.reachability().dependsOn("bash"))
+        .map(ScriptRun::from)
         .findFirst()
         .or(
             () ->
@@ -95,10 +95,10 @@ public final class ShellMismatch implements EntryRule {
                     .findFirst());
   }
 
-  private static void reportNoBash(Entry entry, Place place, Findings findings) {
+  private static void reportNoBash(EntryPoint entry, Place place, FindingCollector findings) {
     boolean tools = entry.inToolsImage();
-    Findings.Draft finding =
-        Blame.at(
+    FindingCollector.Draft finding =
+        ScriptFindings.at(
                 findings,
                 tools ? Severity.ERROR : Severity.WARNING,
                 place,
@@ -110,21 +110,21 @@ public final class ShellMismatch implements EntryRule {
             .effect("the command cannot start: \"bash: not found\"")
             .help((tools ? ACTION_IMAGE : "use an image with bash") + "; or write it for `sh`");
     if (tools) {
-      finding.unlessSupplied(Kind.COMPONENT_VERSION);
+      finding.unlessSupplied(ResourceKind.COMPONENT_VERSION);
     }
   }
 
-  private static Findings.Draft reportSyntax(
-      Entry entry, Run run, Bashism bashism, Findings findings) {
+  private static FindingCollector.Draft reportSyntax(
+      EntryPoint entry, ScriptRun run, Bashism bashism, FindingCollector findings) {
     Place place = bashism.remark().in(run.holder());
     boolean tools = entry.inToolsImage();
-    Findings.Draft finding =
-        Blame.at(
+    FindingCollector.Draft finding =
+        ScriptFindings.at(
                 findings,
                 tools ? Severity.ERROR : Severity.WARNING,
                 place,
                 "%s uses %s, but is read by `%s`",
-                Blame.script(entry, place),
+                ScriptFindings.script(entry, place),
                 bashism.remark().what(),
                 run.shell())
             .effect(
@@ -135,6 +135,8 @@ public final class ShellMismatch implements EntryRule {
                 tools
                     ? "write it for `sh`; or run it with bash, and " + ACTION_IMAGE
                     : "run it with bash, or write it for `sh`");
-    return tools ? finding.unlessSupplied(Kind.COMPONENT_VERSION, Severity.WARNING) : finding;
+    return tools
+        ? finding.unlessSupplied(ResourceKind.COMPONENT_VERSION, Severity.WARNING)
+        : finding;
   }
 }

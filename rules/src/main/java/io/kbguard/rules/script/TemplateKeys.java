@@ -17,9 +17,9 @@ final class TemplateKeys {
    *
    * @param guards the conditions of the blocks around it
    */
-  record Key(String name, int start, int end, String guards) {}
+  record RootKey(String name, int start, int end, String guards) {}
 
-  private record Block(String condition, boolean atRoot, boolean inDefine) {}
+  private record TemplateBlock(String condition, boolean atRoot, boolean inDefine) {}
 
   private static final int MAX_KEYS = 20_000;
   private static final int LONGEST_GUARDS = 4_000;
@@ -31,12 +31,13 @@ final class TemplateKeys {
       Pattern.compile("(\\$\\w++)((?:\\s*+,\\s*+\\$\\w++)?\\s*+:=)?");
 
   private final Set<String> locals = new HashSet<>();
-  private final Deque<Block> blocks = new ArrayDeque<>(List.of(new Block("", true, false)));
-  private final List<Key> keys = new ArrayList<>();
+  private final Deque<TemplateBlock> blocks =
+      new ArrayDeque<>(List.of(new TemplateBlock("", true, false)));
+  private final List<RootKey> keys = new ArrayList<>();
 
   private TemplateKeys() {}
 
-  static List<Key> in(String template) {
+  static List<RootKey> in(String template) {
     TemplateKeys reader = new TemplateKeys();
     int at = template.indexOf("{{");
     while (at >= 0 && reader.blocks.size() < MAX_KEYS) {
@@ -74,26 +75,27 @@ final class TemplateKeys {
     if ((keyword.equals("end") || keyword.startsWith("else")) && blocks.size() > 1) {
       blocks.pop();
     }
-    Block outer = blocks.getFirst();
+    TemplateBlock outer = blocks.getFirst();
     String all = before + written;
     String condition = all.substring(Math.max(0, all.length() - LONGEST_GUARDS));
     for (MatchResult field : FIELD.matcher(code).results().toList()) {
       if (!outer.inDefine() && (outer.atRoot() || !field.group(1).isEmpty())) {
 
-        keys.add(new Key(field.group(2), offset + field.start(), offset + field.end(), condition));
+        keys.add(
+            new RootKey(field.group(2), offset + field.start(), offset + field.end(), condition));
       }
     }
     for (MatchResult local : LOCAL.matcher(code).results().toList()) {
       if (local.group(2) != null) {
         locals.addAll(List.of(local.group().split("[\\s,:=]+")));
       } else if (!locals.contains(local.group(1))) {
-        keys.add(new Key(local.group(1), offset + local.start(), offset + local.end(), ""));
+        keys.add(new RootKey(local.group(1), offset + local.start(), offset + local.end(), ""));
       }
     }
     if (!keyword.isEmpty() && !keyword.equals("end")) {
       boolean keepsDot = keyword.endsWith("if") || keyword.equals("else");
       blocks.push(
-          new Block(
+          new TemplateBlock(
               condition,
               outer.atRoot() && keepsDot,
               outer.inDefine() || keyword.matches("define|block")));

@@ -1,13 +1,13 @@
 package io.kbguard.rules.script;
 
-import io.kbguard.rules.Findings;
-import io.kbguard.rules.Names;
+import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.FileTemplate;
 import io.kbguard.rules.model.Var;
-import io.kbguard.rules.shell.Blame;
+import io.kbguard.rules.pod.ScriptFindings;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import java.util.HashSet;
@@ -29,7 +29,7 @@ public final class TemplateVariable implements Rule.OfDefinitions {
   }
 
   @Override
-  public void check(Definition definition, Findings findings) {
+  public void check(Definition definition, FindingCollector findings) {
     for (FileTemplate template : definition.templates()) {
       List<Node> files =
           template.files(definition.addon()).stream()
@@ -50,7 +50,7 @@ public final class TemplateVariable implements Rule.OfDefinitions {
       }
       for (Node file : files) {
         Set<String> seen = new HashSet<>();
-        for (TemplateKeys.Key key : TemplateKeys.in(file.text())) {
+        for (TemplateKeys.RootKey key : TemplateKeys.in(file.text())) {
           if (!given.contains(key.name())
               && !seen.contains(key.name())
               && !isGuarded(key, given)
@@ -75,15 +75,15 @@ public final class TemplateVariable implements Rule.OfDefinitions {
   }
 
   /** Whether it is read only after a safe lookup of a name that this definition lacks. */
-  private static boolean isGuarded(TemplateKeys.Key key, Set<String> given) {
+  private static boolean isGuarded(TemplateKeys.RootKey key, Set<String> given) {
     return LOOKUP
         .matcher(key.guards())
         .results()
         .anyMatch(lookup -> !given.contains(lookup.group(1)));
   }
 
-  private static void reportLocal(Node file, TemplateKeys.Key key, Findings findings) {
-    Blame.at(
+  private static void reportLocal(Node file, TemplateKeys.RootKey key, FindingCollector findings) {
+    ScriptFindings.at(
             findings,
             Severity.WARNING,
             Place.inText(file, key.start(), key.end()),
@@ -100,11 +100,11 @@ public final class TemplateVariable implements Rule.OfDefinitions {
   private static void report(
       Definition definition,
       Node file,
-      TemplateKeys.Key key,
+      TemplateKeys.RootKey key,
       Set<String> given,
-      Findings findings) {
+      FindingCollector findings) {
     boolean secret = definition.names("vars").contains(key.name());
-    Blame.at(
+    ScriptFindings.at(
             findings,
             Severity.WARNING,
             Place.inText(file, key.start(), key.end()),
@@ -120,7 +120,7 @@ public final class TemplateVariable implements Rule.OfDefinitions {
         .help(
             secret
                 ? "read it from the environment when the container starts"
-                : Names.closest(key.name(), new TreeSet<>(given))
+                : NameHints.closest(key.name(), new TreeSet<>(given))
                     .map(close -> "did you mean `" + close + "`?")
                     .orElse(
                         "declare it in `vars`, or look it up with `index $ \""

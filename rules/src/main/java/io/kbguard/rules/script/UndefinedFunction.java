@@ -1,16 +1,16 @@
 package io.kbguard.rules.script;
 
-import io.kbguard.rules.Findings;
-import io.kbguard.rules.Names;
+import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.engine.EngineTerm;
 import io.kbguard.rules.model.Addon;
-import io.kbguard.rules.model.Kind;
-import io.kbguard.rules.shell.Blame;
-import io.kbguard.rules.shell.Entry;
-import io.kbguard.rules.shell.EntryRule;
-import io.kbguard.rules.shell.Step;
-import io.kbguard.rules.shell.Trace;
+import io.kbguard.rules.model.ResourceKind;
+import io.kbguard.rules.pod.EntryPoint;
+import io.kbguard.rules.pod.EntryPointRule;
+import io.kbguard.rules.pod.ScriptFindings;
+import io.kbguard.rules.shell.trace.Trace;
+import io.kbguard.rules.shell.trace.TraceStep;
 import io.kbguard.rules.tree.Node;
 import java.util.HashSet;
 import java.util.List;
@@ -24,7 +24,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A call of what looks like one of the addon's own functions, where it is not defined. */
-public final class UndefinedFunction implements EntryRule {
+public final class UndefinedFunction implements EntryPointRule {
   private static final Set<String> LOOKUPS = Set.of("command", "type", "which", "hash");
   private static final int MAX_NAMES = 100;
   private static final Pattern PROGRAM = Pattern.compile(EngineTerm.PROGRAM_PREFIX.regex() + "_");
@@ -41,24 +41,24 @@ public final class UndefinedFunction implements EntryRule {
   }
 
   @Override
-  public void check(Entry entry, Addon addon, Findings findings) {
+  public void check(EntryPoint entry, Addon addon, FindingCollector findings) {
     Trace trace = entry.trace();
-    List<Step> calls = trace.blind() ? List.of() : unknownCalls(trace).toList();
+    List<TraceStep> calls = trace.blind() ? List.of() : unknownCalls(trace).toList();
     if (calls.isEmpty()) {
       return;
     }
     Set<String> own = new TreeSet<>();
     trace.runs().forEach(run -> own.addAll(functionsIn(run.holder(), addon)));
-    for (Step call : calls) {
+    for (TraceStep call : calls) {
       cure(call.program(), own, addon)
           .ifPresent(
               cure ->
-                  Blame.at(
+                  ScriptFindings.at(
                           findings,
                           Severity.WARNING,
                           call.place(),
                           "%s calls `%s`, which is not defined at that point",
-                          Blame.script(entry, call.place()),
+                          ScriptFindings.script(entry, call.place()),
                           call.program())
                       .effect(
                           "the shell prints \"command not found\", and unless `set -e` stops it,"
@@ -67,7 +67,7 @@ public final class UndefinedFunction implements EntryRule {
     }
   }
 
-  private static Stream<Step> unknownCalls(Trace trace) {
+  private static Stream<TraceStep> unknownCalls(Trace trace) {
     if (trace
         .live()
         .anyMatch(step -> step.program().equals("eval") && step.text().contains("()"))) {
@@ -87,7 +87,7 @@ public final class UndefinedFunction implements EntryRule {
     if (own.contains(name)) {
       return Optional.of("define it before the call, and in the same shell");
     }
-    if (addon.all(Kind.CONFIG_MAP).stream()
+    if (addon.all(ResourceKind.CONFIG_MAP).stream()
         .flatMap(map -> map.node().get("data").fields().stream())
         .anyMatch(file -> functionsIn(file, addon).contains(name))) {
       return Optional.of("source the file that defines it");
@@ -95,7 +95,7 @@ public final class UndefinedFunction implements EntryRule {
     if (PROGRAM.matcher(name).lookingAt()) {
       return Optional.empty();
     }
-    return Names.closest(name, own)
+    return NameHints.closest(name, own)
         .map(close -> "did you mean `" + close + "`?")
         .or(
             () ->

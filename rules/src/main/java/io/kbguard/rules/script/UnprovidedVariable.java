@@ -1,17 +1,17 @@
 package io.kbguard.rules.script;
 
-import io.kbguard.rules.Findings;
+import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.engine.PeerTemplates;
 import io.kbguard.rules.model.Addon;
-import io.kbguard.rules.model.BuiltIns;
+import io.kbguard.rules.model.AddonScope;
+import io.kbguard.rules.model.BuiltInVariables;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.model.Sight;
-import io.kbguard.rules.shell.Blame;
-import io.kbguard.rules.shell.Entries;
-import io.kbguard.rules.shell.Entry;
-import io.kbguard.rules.shell.Read;
+import io.kbguard.rules.pod.EntryPoint;
+import io.kbguard.rules.pod.EntryPoints;
+import io.kbguard.rules.pod.ScriptFindings;
+import io.kbguard.rules.shell.trace.VariableRead;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import java.util.HashSet;
@@ -31,9 +31,9 @@ public final class UnprovidedVariable implements Rule {
   }
 
   @Override
-  public void check(Resource resource, Addon addon, Findings findings) {
-    for (Entry entry : Entries.of(resource, addon)) {
-      if (entry.role() == Entry.Role.JOB) {
+  public void check(Resource resource, Addon addon, FindingCollector findings) {
+    for (EntryPoint entry : EntryPoints.of(resource, addon)) {
+      if (entry.trigger() == EntryPoint.Trigger.JOB) {
         checkJob(entry, addon, findings);
       } else {
         checkReads(entry, addon, findings);
@@ -43,21 +43,21 @@ public final class UnprovidedVariable implements Rule {
   }
 
   /** A job inherits its target's environment, so only a removed name that none declares is lost. */
-  private static void checkJob(Entry job, Addon addon, Findings findings) {
-    for (Read read : job.trace().neededReads()) {
+  private static void checkJob(EntryPoint job, Addon addon, FindingCollector findings) {
+    for (VariableRead read : job.trace().neededReads()) {
       String name = read.name();
-      if (BuiltIns.isRemoved(name)
-          && !BuiltIns.reachesJobs(name)
-          && addon.sight() == Sight.WHOLE
-          && !Suspicion.isDeclared(name, addon)
+      if (BuiltInVariables.isRemoved(name)
+          && !BuiltInVariables.reachesJobs(name)
+          && addon.scope() == AddonScope.WHOLE
+          && !MissingVariableCause.isDeclared(name, addon)
           && !isExtracted(name, job)) {
-        Suspicion.of(name, job, true, addon)
-            .ifPresent(suspicion -> report(job, read, suspicion, findings));
+        MissingVariableCause.of(name, job, true, addon)
+            .ifPresent(cause -> report(job, read, cause, findings));
       }
     }
   }
 
-  private static boolean isExtracted(String name, Entry job) {
+  private static boolean isExtracted(String name, EntryPoint job) {
     return job.owner()
         .spec()
         .each("podInfoExtractors")
@@ -65,75 +65,81 @@ public final class UnprovidedVariable implements Rule {
         .anyMatch(env -> env.get("name").text().equals(name));
   }
 
-  private static void checkReads(Entry entry, Addon addon, Findings findings) {
-    List<Read> needed = entry.trace().neededReads();
+  private static void checkReads(EntryPoint entry, Addon addon, FindingCollector findings) {
+    List<VariableRead> needed = entry.trace().neededReads();
     if (needed.isEmpty()) {
       return;
     }
     List<String> absent =
         entry.trace().reads().stream()
-            .map(Read::name)
+            .map(VariableRead::name)
             .distinct()
             .filter(name -> !isGiven(name, entry, addon))
             .toList();
-    for (Read read : needed) {
+    for (VariableRead read : needed) {
       String name = read.name();
-      boolean foreign = entry.role() == Entry.Role.ACTION && BuiltIns.actionOf(name).isPresent();
+      boolean foreign =
+          entry.trigger() == EntryPoint.Trigger.ACTION
+              && BuiltInVariables.actionOf(name).isPresent();
       if (absent.contains(name) && !foreign) {
-        Suspicion.of(name, entry, read.reach().isCertain(), addon)
+        MissingVariableCause.of(name, entry, read.reachability().isCertain(), addon)
             .or(
                 () ->
-                    Optional.of(Suspicion.ofRequired())
-                        .filter(any -> read.use() == Read.Use.REQUIRED && read.reach().isCertain()))
-            .filter(
-                suspicion -> (suspicion.certain() || isInSight(entry)) && !isOptIn(read, absent))
-            .ifPresent(suspicion -> report(entry, read, suspicion, findings));
+                    Optional.of(MissingVariableCause.ofRequired())
+                        .filter(
+                            any ->
+                                read.use() == VariableRead.WhenUnset.REQUIRED
+                                    && read.reachability().isCertain()))
+            .filter(cause -> (cause.certain() || isInSight(entry)) && !isOptIn(read, absent))
+            .ifPresent(cause -> report(entry, read, cause, findings));
       }
     }
   }
 
   /** A branch that an absent variable switches on is for a Cluster that sets them all. */
-  private static boolean isOptIn(Read read, List<String> absent) {
+  private static boolean isOptIn(VariableRead read, List<String> absent) {
     return absent.stream()
         .anyMatch(
-            other -> !other.equals(read.name()) && read.reach().dependsOn("${" + other + "}"));
+            other ->
+                !other.equals(read.name()) && read.reachability().dependsOn("${" + other + "}"));
   }
 
   /** Whether nothing out of sight, neither a sourced file nor {@code envFrom}, may set names. */
-  private static boolean isInSight(Entry entry) {
-    return !entry.trace().blind() && !entry.site().openEnvironment();
+  private static boolean isInSight(EntryPoint entry) {
+    return !entry.trace().blind() && !entry.context().openEnvironment();
   }
 
-  private static boolean isGiven(String name, Entry entry, Addon addon) {
-    return Suspicion.isAmbient(name)
-        || (entry.role() == Entry.Role.ACTION
-            && BuiltIns.isParameter(name, entry.node().key(), addon.target().line()));
+  private static boolean isGiven(String name, EntryPoint entry, Addon addon) {
+    return MissingVariableCause.isAmbient(name)
+        || (entry.trigger() == EntryPoint.Trigger.ACTION
+            && BuiltInVariables.isParameter(name, entry.node().key(), addon.target().line()));
   }
 
-  private static void report(Entry entry, Read read, Suspicion suspicion, Findings findings) {
+  private static void report(
+      EntryPoint entry, VariableRead read, MissingVariableCause cause, FindingCollector findings) {
     boolean breaks =
-        suspicion.certain() && isInSight(entry) && (read.aborts() || read.reach().isCertain());
-    Blame.at(
+        cause.certain() && isInSight(entry) && (read.aborts() || read.reachability().isCertain());
+    ScriptFindings.at(
             findings,
             breaks ? Severity.ERROR : Severity.WARNING,
             read.place(),
             "%s %s `%s`, %s",
-            Blame.script(entry, read.place()),
+            ScriptFindings.script(entry, read.place()),
             read.aborts() ? "requires" : "reads",
             read.name(),
-            suspicion.reason())
+            cause.reason())
         .effect(
             read.aborts()
                 ? "the script fails at this line"
                 : "the script goes on with an empty value")
-        .help(suspicion.cure());
+        .help(cause.cure());
   }
 
   /** Kubernetes expands a name in a value only if it is declared before that value. */
-  private static void checkReferences(Entry entry, Addon addon, Findings findings) {
-    Set<String> all = entry.site().environment().keySet();
+  private static void checkReferences(EntryPoint entry, Addon addon, FindingCollector findings) {
+    Set<String> all = entry.context().environment().keySet();
     List<Node> env =
-        entry.role() == Entry.Role.START
+        entry.trigger() == EntryPoint.Trigger.START
             ? entry.node().get("env").items()
             : entry.node().get("exec", "env").items();
     if (env.stream().anyMatch(each -> each.get("value").text().contains("$("))) {
@@ -144,43 +150,46 @@ public final class UnprovidedVariable implements Rule {
     }
   }
 
-  private static void checkValues(List<Node> env, Entry entry, Addon addon, Findings findings) {
+  private static void checkValues(
+      List<Node> env, EntryPoint entry, Addon addon, FindingCollector findings) {
     Set<String> earlier =
         new HashSet<>(
-            entry.role() == Entry.Role.START
+            entry.trigger() == EntryPoint.Trigger.START
                 ? entry.owner().spec().get("vars").textsOf("name")
-                : entry.site().environment().keySet());
+                : entry.context().environment().keySet());
     for (Node each : env) {
       checkText(each.get("value"), earlier, entry, addon, findings);
       earlier.add(each.get("name").text());
     }
   }
 
-  private static Optional<Suspicion> unexpanded(String name, Entry entry, Addon addon) {
-    if (entry.site().environment().containsKey(name)) {
+  private static Optional<MissingVariableCause> unexpanded(
+      String name, EntryPoint entry, Addon addon) {
+    if (entry.context().environment().containsKey(name)) {
       return Optional.of(
-          new Suspicion(true, "which is declared only after it", "move `" + name + "` above it"));
+          new MissingVariableCause(
+              true, "which is declared only after it", "move `" + name + "` above it"));
     }
-    if (BuiltIns.actionOf(name).filter(entry::isAction).isPresent()) {
+    if (BuiltInVariables.actionOf(name).filter(entry::isAction).isPresent()) {
       return Optional.of(
-          new Suspicion(
+          new MissingVariableCause(
               true,
               "which comes with each call, too late for Kubernetes to expand it",
               "let the shell read it, as `${" + name + "}`"));
     }
-    return Suspicion.of(name, entry, true, addon)
-        .filter(suspicion -> !entry.site().openEnvironment());
+    return MissingVariableCause.of(name, entry, true, addon)
+        .filter(cause -> !entry.context().openEnvironment());
   }
 
   /** Names a word of the command line, or the value of a variable. */
-  private static String holder(Node text, Entry entry) {
+  private static String holder(Node text, EntryPoint entry) {
     return text.key().isEmpty()
         ? entry.title()
         : "the value of `" + text.parent().orElseThrow().get("name").text() + "`";
   }
 
   private static void checkText(
-      Node text, Set<String> known, Entry entry, Addon addon, Findings findings) {
+      Node text, Set<String> known, EntryPoint entry, Addon addon, FindingCollector findings) {
     List<MatchResult> references = PeerTemplates.matches(REFERENCE, text).toList();
     if (references.isEmpty()) {
       return;

@@ -20,12 +20,12 @@ public final class GoPatterns {
       java.util.regex.Pattern.compile("\\(\\?[msU]*+i");
 
   /** How long a part is when it is written out, and how often its most repeated atom stands. */
-  private record Size(long atoms, long copies) {
-    static final Size NONE = new Size(0, 1);
-    static final Size ATOM = new Size(1, 1);
+  private record ExpandedSize(long atoms, long copies) {
+    static final ExpandedSize NONE = new ExpandedSize(0, 1);
+    static final ExpandedSize ATOM = new ExpandedSize(1, 1);
 
-    Size and(Size other) {
-      return new Size(atoms + other.atoms, Math.max(copies, other.copies));
+    ExpandedSize and(ExpandedSize other) {
+      return new ExpandedSize(atoms + other.atoms, Math.max(copies, other.copies));
     }
   }
 
@@ -44,27 +44,27 @@ public final class GoPatterns {
         && (expression.contains("\\x{") || expression.chars().anyMatch(c -> c > '~'))) {
       throw new PatternSyntaxException("with the flag i, it may hold only ASCII", expression);
     }
-    Deque<Size> open = new ArrayDeque<>();
+    Deque<ExpandedSize> open = new ArrayDeque<>();
     Matcher count = COUNT.matcher(expression);
-    Size before = Size.NONE;
-    Size last = Size.NONE;
+    ExpandedSize before = ExpandedSize.NONE;
+    ExpandedSize last = ExpandedSize.NONE;
     for (int at = 0; at < expression.length(); ) {
       char c = expression.charAt(at);
       int end = endOfToken(expression, at);
       if (c == '{' && count.region(at, expression.length()).lookingAt()) {
         int times = Math.max(1, Integer.parseInt(count.group(count.group(2) == null ? 1 : 2)));
-        last = new Size(last.atoms * times, last.copies * times);
+        last = new ExpandedSize(last.atoms * times, last.copies * times);
         end = count.end();
       } else if (c == '(' && expression.charAt(end - 1) != ')') {
         open.push(before.and(last));
-        before = Size.NONE;
-        last = Size.ATOM;
+        before = ExpandedSize.NONE;
+        last = ExpandedSize.ATOM;
       } else if (c == ')' && !open.isEmpty()) {
         last = before.and(last);
         before = open.pop();
       } else if ("(*+?".indexOf(c) < 0 && !expression.startsWith("\\Q\\E", at)) {
         before = before.and(last);
-        last = expression.startsWith("\\Q", at) ? new Size(end - at, 1) : Size.ATOM;
+        last = expression.startsWith("\\Q", at) ? new ExpandedSize(end - at, 1) : ExpandedSize.ATOM;
       }
       if (last.copies > MOST_COPIES || before.and(last).atoms > LARGEST) {
         throw new PatternSyntaxException("its repetitions make it too large", expression);

@@ -22,10 +22,10 @@ public final class JsonTrees {
 
   static List<Node> read(String text) throws SyntaxException {
     List<Node> documents = new ArrayList<>();
-    Allowance allowance = new Allowance();
+    DocumentLimits limits = new DocumentLimits();
     try (JsonParser parser = TOKENS.createParser(ObjectReadContext.empty(), text)) {
       while (parser.nextToken() != null) {
-        documents.add(value(parser, 0, allowance));
+        documents.add(value(parser, 0, limits));
       }
     } catch (JacksonException e) {
       int line = e.getLocation() == null ? 0 : e.getLocation().getLineNr();
@@ -34,16 +34,16 @@ public final class JsonTrees {
     return documents;
   }
 
-  private static Node value(JsonParser parser, int depth, Allowance allowance)
+  private static Node value(JsonParser parser, int depth, DocumentLimits limits)
       throws SyntaxException {
     Span span = span(parser);
-    allowance.spend(depth, span);
+    limits.spend(depth, span);
     return switch (parser.currentToken()) {
-      case START_OBJECT -> object(parser, Node.map(span), depth, allowance);
+      case START_OBJECT -> object(parser, Node.map(span), depth, limits);
       case START_ARRAY -> {
         Node list = Node.list(span);
         while (parser.nextToken() != JsonToken.END_ARRAY) {
-          list.add(value(parser, depth + 1, allowance));
+          list.add(value(parser, depth + 1, limits));
         }
         yield list;
       }
@@ -52,13 +52,13 @@ public final class JsonTrees {
     };
   }
 
-  private static Node object(JsonParser parser, Node map, int depth, Allowance allowance)
+  private static Node object(JsonParser parser, Node map, int depth, DocumentLimits limits)
       throws SyntaxException {
     while (parser.nextToken() != JsonToken.END_OBJECT) {
       String name = parser.currentName();
       Span at = span(parser);
       parser.nextToken();
-      Node value = value(parser, depth + 1, allowance);
+      Node value = value(parser, depth + 1, limits);
       Node replaced = map.put(name, at, value);
       if (replaced != null) {
         map.noteDuplicate(replaced, value);

@@ -28,7 +28,7 @@ final class YamlReader {
 
   private final Parser parser;
   private final Map<String, Node> anchors = new HashMap<>();
-  private final Allowance allowance = new Allowance();
+  private final DocumentLimits limits = new DocumentLimits();
 
   private YamlReader(String text) throws SyntaxException {
     LoaderOptions options = new LoaderOptions();
@@ -68,7 +68,7 @@ final class YamlReader {
     if (event instanceof AliasEvent) {
       return alias(event.getAnchor(), span, depth);
     }
-    allowance.spend(depth, span);
+    limits.spend(depth, span);
     Node node;
     if (event instanceof ScalarEvent scalar) {
       boolean typed =
@@ -89,7 +89,7 @@ final class YamlReader {
       throw new SyntaxException(
           at.line(), "not valid YAML: no anchor &" + anchor + " comes before");
     }
-    allowance.spendOnCopy(original, depth, at);
+    limits.spendOnCopy(original, depth, at);
     return original.copy();
   }
 

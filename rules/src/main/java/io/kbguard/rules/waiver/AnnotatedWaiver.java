@@ -1,7 +1,7 @@
 package io.kbguard.rules.waiver;
 
 import io.kbguard.rules.Finding;
-import io.kbguard.rules.form.FormException;
+import io.kbguard.rules.format.FormatException;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
@@ -13,14 +13,14 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /** A waiver in an object's annotation. */
-public record AnnotatedWaiver(Waiver waiver, Place place) {
+public record AnnotatedWaiver(FindingWaiver waiver, Place place) {
   /** Returns an object's well-formed waivers. {@link WaiverRule} reports the others. */
   public static List<AnnotatedWaiver> on(Resource resource) {
     return on(resource, (place, problem) -> {});
   }
 
   static List<AnnotatedWaiver> on(Resource resource, BiConsumer<Place, String> malformed) {
-    Node annotation = resource.node().get("metadata", "annotations", Waiver.ANNOTATION);
+    Node annotation = resource.node().get("metadata", "annotations", FindingWaiver.ANNOTATION);
     List<AnnotatedWaiver> waivers = new ArrayList<>();
     String text = annotation.text();
     int start = 0;
@@ -32,9 +32,9 @@ public record AnnotatedWaiver(Waiver waiver, Place place) {
       start += line.length() + 1;
       try {
         if (!line.isBlank()) {
-          waivers.add(new AnnotatedWaiver(Waiver.parse(line), place));
+          waivers.add(new AnnotatedWaiver(FindingWaiver.parse(line), place));
         }
-      } catch (FormException e) {
+      } catch (FormatException e) {
         malformed.accept(place, String.valueOf(e.getMessage()));
       }
     }

@@ -1,7 +1,7 @@
 package io.kbguard.rules.waiver;
 
-import io.kbguard.rules.Findings;
-import io.kbguard.rules.Names;
+import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Addon;
@@ -23,22 +23,22 @@ public final class WaiverRule implements Rule {
   }
 
   @Override
-  public void check(Resource resource, Addon addon, Findings findings) {
+  public void check(Resource resource, Addon addon, FindingCollector findings) {
     AnnotatedWaiver.on(
         resource,
         (place, problem) ->
             findings
                 .add(Severity.WARNING, place, "this waiver is not valid: %s", problem)
                 .effect("it waives nothing")
-                .help("write `" + Waiver.SYNTAX + "`, one waiver on each line"));
+                .help("write `" + FindingWaiver.SYNTAX + "`, one waiver on each line"));
     for (Node annotation : resource.node().get("metadata", "annotations").fields()) {
       String key = annotation.key();
-      if (!key.equals(Waiver.ANNOTATION)
-          && Names.closest(key, List.of(Waiver.ANNOTATION)).isPresent()) {
+      if (!key.equals(FindingWaiver.ANNOTATION)
+          && NameHints.closest(key, List.of(FindingWaiver.ANNOTATION)).isPresent()) {
         findings
             .add(Severity.WARNING, Place.key(annotation), "the annotation `%s` is unknown", key)
             .effect("it waives nothing")
-            .help("did you mean `" + Waiver.ANNOTATION + "`?");
+            .help("did you mean `" + FindingWaiver.ANNOTATION + "`?");
       }
     }
   }

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.Finding;
 import io.kbguard.rules.Severity;
-import io.kbguard.rules.form.FormException;
+import io.kbguard.rules.format.FormatException;
 import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.AddonScope;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.model.Sight;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.schema.Schemas;
 import io.kbguard.rules.tree.Documents;
@@ -47,7 +47,7 @@ class CustomRuleTest {
         new Addon(
             Resource.in(Documents.read(DEFINITION)),
             Target.parse("1.1"),
-            Sight.WHOLE,
+            AddonScope.WHOLE,
             Addon.Surroundings.NONE);
     return new Checker(Schemas.shipped(), List.copyOf(rules))
         .check(addon).stream()
@@ -170,7 +170,7 @@ class CustomRuleTest {
       })
   void aMistakeInTheFileIsNamed(String file, String message) {
     assertThatThrownBy(() -> check(file))
-        .isInstanceOf(FormException.class)
+        .isInstanceOf(FormatException.class)
         .hasMessageContaining(message);
   }
 }

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.Finding;
 import io.kbguard.rules.model.Addon;
-import io.kbguard.rules.model.Kind;
+import io.kbguard.rules.model.AddonScope;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.model.Sight;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.tree.Documents;
 import io.kbguard.rules.tree.JsonTrees;
@@ -56,12 +56,12 @@ class SchemasTest {
     JsonNode crd = JsonTrees.toJson(Documents.read(CRD).get(0));
     String object =
         "{apiVersion: %s, kind: ActionSet, metadata: {name: a}, spec: {%s}}"
-            .formatted(Kind.ACTION_SET.apiVersion(), spec);
+            .formatted(ResourceKind.ACTION_SET.apiVersion(), spec);
     Addon addon =
         new Addon(
             Resource.in(Documents.read(object)),
             Target.parse("1.2"),
-            Sight.WHOLE,
+            AddonScope.WHOLE,
             Addon.Surroundings.NONE);
 
     assertThat(new Checker(Schemas.fromCrds(kind -> Optional.of(crd))).check(addon))

@@ -5,10 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.Finding;
 import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.AddonScope;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.model.Sight;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.schema.Schemas;
+import io.kbguard.rules.shell.syntax.Script;
 import io.kbguard.rules.tree.Documents;
 import io.kbguard.rules.tree.SyntaxException;
 import java.util.List;
@@ -94,7 +95,7 @@ class HostileScriptsTest {
         new Addon(
             Resource.in(Documents.read(yaml)),
             Target.parse("1.2"),
-            Sight.WHOLE,
+            AddonScope.WHOLE,
             Addon.Surroundings.NONE);
     return CHECKER.check(addon).stream().map(Finding::rule).toList();
   }

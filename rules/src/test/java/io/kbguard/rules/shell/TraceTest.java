@@ -3,10 +3,12 @@ package io.kbguard.rules.shell;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.AddonScope;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.model.Sight;
 import io.kbguard.rules.model.Target;
+import io.kbguard.rules.shell.trace.Trace;
+import io.kbguard.rules.shell.trace.TraceStep;
 import io.kbguard.rules.tree.Documents;
 import io.kbguard.rules.tree.Place;
 import io.kbguard.rules.tree.SyntaxException;
@@ -43,7 +45,7 @@ class TraceTest {
           run "naïve"; run {{ .Value }} é          => run {{ .Value }} é
           """)
   void wordsAreExpandedAsFarAsTheyAreKnown(String script, String last) throws SyntaxException {
-    assertThat(trace(script).steps()).last().extracting(Step::text).isEqualTo(last);
+    assertThat(trace(script).steps()).last().extracting(TraceStep::text).isEqualTo(last);
   }
 
   @ParameterizedTest
@@ -62,18 +64,18 @@ class TraceTest {
           a=x; if [ $a = y ]; then run; fi              => SKIPPED
           a=x; b && a=y; if [ $a = x ]; then run; fi    => FAILS
           """)
-  void eachCommandKnowsWhatItsFailureLeadsTo(String script, Step.Demand demand)
+  void eachCommandKnowsWhatItsFailureLeadsTo(String script, TraceStep.FailureEffect failureEffect)
       throws SyntaxException {
     assertThat(trace(script).steps())
         .filteredOn(step -> step.program().equals("run"))
-        .extracting(Step::demand)
-        .containsExactly(demand);
+        .extracting(TraceStep::failureEffect)
+        .containsExactly(failureEffect);
   }
 
   @Test
   void aRedirectionBelongsToTheLastCommandAlone() throws SyntaxException {
     assertThat(trace("a && b > /data/out").steps())
-        .extracting(Step::writes)
+        .extracting(TraceStep::writes)
         .containsExactly(List.of(), List.of("/data/out"));
   }
 
@@ -108,7 +110,7 @@ class TraceTest {
         new Addon(
                 Resource.in(Documents.read(yaml)),
                 Target.parse("1.2"),
-                Sight.WHOLE,
+                AddonScope.WHOLE,
                 Addon.Surroundings.NONE)
             .definitions()
             .get(0);

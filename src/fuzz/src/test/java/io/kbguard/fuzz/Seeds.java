@@ -1,6 +1,6 @@
 package io.kbguard.fuzz;
 
-import io.kbguard.rules.model.Kind;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.tree.Documents;
 import io.kbguard.rules.tree.SyntaxException;
 import java.io.IOException;
@@ -80,9 +80,9 @@ public final class Seeds {
 
   private static String withHeader(String document) {
     String apiVersion =
-        Stream.of(Kind.values())
+        Stream.of(ResourceKind.values())
             .filter(kind -> document.lines().anyMatch(("kind: " + kind)::equals))
-            .map(Kind::apiVersion)
+            .map(ResourceKind::apiVersion)
             .findFirst()
             .orElse("v1");
     return (document.contains("\napiVersion:") ? "" : "apiVersion: " + apiVersion + "\n")

@@ -7,8 +7,8 @@ import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.Finding;
 import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.AddonScope;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.model.Sight;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.schema.Schemas;
 import io.kbguard.rules.tree.Documents;
@@ -52,13 +52,13 @@ class ShellFuzzTest {
         new Addon(
             Resource.in(Documents.read(ADDON.formatted(quoted))),
             Target.parse("1.1"),
-            Sight.WHOLE,
+            AddonScope.WHOLE,
             Addon.Surroundings.NONE);
 
     for (Finding finding : CHECKER.check(addon)) {
       Place place = finding.place();
       assertThat(finding.message()).isNotBlank();
-      if (place.part() == Place.Part.TEXT) {
+      if (place.part() == Place.Portion.TEXT) {
         assertThat(place.start()).isBetween(0, place.end());
         assertThat(place.end()).isLessThanOrEqualTo(place.node().text().length());
       }

@@ -15,8 +15,8 @@ import io.kbguard.cluster.inject.Manifests;
 import io.kbguard.cluster.validate.Validation;
 import io.kbguard.fuzz.Seeds;
 import io.kbguard.rules.Checker;
-import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.schema.Schemas;
 import io.kbguard.rules.tree.Documents;
@@ -56,7 +56,10 @@ class ReviewFuzzTest {
 
   static Stream<byte[]> seeds() {
     return SAMPLES.stream()
-        .filter(object -> object.is(Kind.COMPONENT_DEFINITION) || object.is(Kind.COMPONENT_VERSION))
+        .filter(
+            object ->
+                object.is(ResourceKind.COMPONENT_DEFINITION)
+                    || object.is(ResourceKind.COMPONENT_VERSION))
         .map(object -> JsonTrees.toJson(object.node()))
         .map(
             json ->
@@ -108,7 +111,7 @@ class ReviewFuzzTest {
     @Override
     public Optional<Resource> configMap(String namespace, String name) {
       return SAMPLES.stream()
-          .filter(each -> each.is(Kind.CONFIG_MAP) && each.name().equals(name))
+          .filter(each -> each.is(ResourceKind.CONFIG_MAP) && each.name().equals(name))
           .findFirst();
     }
 

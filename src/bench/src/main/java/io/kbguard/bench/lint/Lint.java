@@ -15,9 +15,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/**
- * Runs {@code kbguard lint} with a cache folder of its own, in which Helm's library stays unpacked.
- */
+/** Runs {@code kbguard lint} with a cache folder of its own. */
 final class Lint {
   private final Path cache = Scratch.folder("cache");
 

@@ -4,8 +4,8 @@ import io.kbguard.cluster.addon.StoredAddons;
 import io.kbguard.it.harness.ApiServer;
 import io.kbguard.it.harness.Crd;
 import io.kbguard.it.harness.KbguardServer;
-import io.kbguard.rules.model.Kind;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.tree.JsonTrees;
 import java.io.IOException;
 import java.net.http.HttpResponse;
@@ -67,7 +67,7 @@ public final class Stage {
   public List<ObjectNode> definitions() {
     List<ObjectNode> definitions =
         objects.stream()
-            .filter(object -> object.is(Kind.COMPONENT_DEFINITION))
+            .filter(object -> object.is(ResourceKind.COMPONENT_DEFINITION))
             .flatMap(object -> create(object, "&dryRun=All").stream())
             .toList();
     if (definitions.isEmpty()) {
@@ -81,7 +81,8 @@ public final class Stage {
     return objects.stream()
         .filter(
             object ->
-                object.is(Kind.CONFIG_MAP) || StoredAddons.KINDS.stream().anyMatch(object::is))
+                object.is(ResourceKind.CONFIG_MAP)
+                    || StoredAddons.KINDS.stream().anyMatch(object::is))
         .flatMap(object -> create(object, "").stream())
         .count();
   }
@@ -89,7 +90,7 @@ public final class Stage {
   private Optional<ObjectNode> create(Resource object, String options) {
     String namespace = object.namespace().isEmpty() ? "default" : object.namespace();
     String path =
-        object.is(Kind.CONFIG_MAP)
+        object.is(ResourceKind.CONFIG_MAP)
             ? "/api/v1/namespaces/" + namespace + "/configmaps"
             : "/apis/" + object.apiVersion() + "/" + object.kind().orElseThrow().plural();
     HttpResponse<String> response =

@@ -1,0 +1,463 @@
+package io.kbguard.rules.shell.interpreter;
+
+import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.pod.ContainerContext;
+import io.kbguard.rules.pod.ContainerFiles;
+import io.kbguard.rules.pod.Mount;
+import io.kbguard.rules.shell.syntax.Script;
+import io.kbguard.rules.shell.syntax.SyntaxNode;
+import io.kbguard.rules.shell.trace.Invocation;
+import io.kbguard.rules.shell.trace.PackedWords;
+import io.kbguard.rules.shell.trace.ScriptCall;
+import io.kbguard.rules.shell.trace.ScriptRun;
+import io.kbguard.rules.shell.trace.TestCommands;
+import io.kbguard.rules.shell.trace.Trace;
+import io.kbguard.rules.shell.trace.TraceStep;
+import io.kbguard.rules.shell.trace.TraceStep.FailureEffect;
+import io.kbguard.rules.shell.trace.VariableRead;
+import io.kbguard.rules.tree.Node;
+import io.kbguard.rules.tree.Place;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * Follows a command line into the addon's scripts and functions, and records each command.
+ *
+ * <p>Every branch is visited once, in order, and the last assignment wins. {@link ControlFlow}
+ * decides which commands the script cannot do without.
+ */
+public final class Tracer {
+  private static final int MAX_STEPS = 15_000;
+  private static final int MAX_CALL_DEPTH = 24;
+  private static final int MAX_NESTING = 200;
+  // Characters of script, counted again at each level of nesting and at each call.
+  private static final long MAX_TEXT = 40_000_000;
+
+  private static final int LONGEST_CAPTURE = 600;
+
+  private static final Pattern DEFINITION = Pattern.compile("(?:^|[ ;])([A-Z]\\w*+)=");
+  private static final Pattern PLAIN_PATH = Pattern.compile("/[\\w./@+-]++");
+
+  private static final Pattern QUOTED = Pattern.compile("'[^']*+'|\"[^\\\\\"]*+\"");
+
+  private final ContainerContext context;
+  private final Addon addon;
+  private final VariableUses variables = new VariableUses();
+  private final List<ScriptCall> calls = new ArrayList<>();
+  private final Map<List<Object>, ScriptRun> runs = new LinkedHashMap<>();
+  private final Set<Place> strayReturns = new LinkedHashSet<>();
+  private final List<TraceStep> steps = new ArrayList<>();
+  private final CommandHistory history = new CommandHistory();
+  private final Set<Place> gaps = new LinkedHashSet<>();
+
+  private final Set<SyntaxNode> active = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final Set<SyntaxNode> skipped = Collections.newSetFromMap(new IdentityHashMap<>());
+
+  private List<String> captured = new ArrayList<>();
+  private String lastCommand = "";
+
+  private boolean blind;
+  private int nesting;
+  private long textLeft = MAX_TEXT;
+
+  public Tracer(ContainerContext context, Addon addon) {
+    this.context = context;
+    this.addon = addon;
+  }
+
+  public Trace trace(List<Node> commandLine) {
+    if (!commandLine.isEmpty()) {
+      start(commandLine);
+    }
+    return new Trace(
+        List.copyOf(steps),
+        List.copyOf(gaps),
+        List.copyOf(calls),
+        List.copyOf(runs.values()),
+        variables.unprovided(context.environment().keySet()),
+        List.copyOf(strayReturns),
+        blind);
+  }
+
+  private void start(List<Node> commandLine) {
+    List<String> words =
+        commandLine.stream()
+            .map(word -> ContainerFiles.substitute(word.text(), context.environment()))
+            .toList();
+    Invocation call = Invocation.of(words);
+    Node holder = commandLine.get(Math.min(words.size() - call.words().size(), words.size() - 1));
+    StackFrame frame = StackFrame.of(holder);
+    RequiredStatus need = RequiredStatus.success(FailureEffect.FAILS);
+    ShellState runtime = new ShellState("", context.environment(), variables);
+    if (context.folder().startsWith("/")) {
+      runtime.variables.put("PWD", context.folder());
+    }
+    if (call.inline() < 0) {
+      launch(new Launch(call, true, Redirections.NONE, Place.of(holder)), runtime, frame, need);
+      return;
+    }
+    // The text is parsed as written, so that offsets into it stay true.
+    ShellState shell = runtime.child(call.shell(), call.flags());
+    shell.withArguments(
+        call.words().subList(1, call.words().size()),
+        true,
+        () -> process(holder.text(), Place.of(commandLine.get(0)), shell, frame, need));
+  }
+
+  /** {@code sure} says that no argument depends on a branch. */
+  private record Launch(Invocation call, boolean sure, Redirections redirections, Place place) {}
+
+  /** Records a simple command, follows it if it is the addon's own, and returns its text. */
+  String command(
+      SyntaxNode command,
+      Redirections redirections,
+      ShellState shell,
+      StackFrame frame,
+      RequiredStatus need) {
+    List<SyntaxNode> given = command.words();
+    List<SyntaxNode> origins = new ArrayList<>(given.size());
+    List<String> words = new ArrayList<>(given.size());
+    for (int i = 0; i < given.size(); i++) {
+      SyntaxNode word = given.get(i);
+      String text = expand(word, shell, frame);
+      boolean holdsCommand = i == 0 && word.startsWith("$") && !text.contains("$(");
+      for (String part :
+          holdsCommand || WordExpansion.isSpread(word)
+              ? text.split(" ", -1)
+              : new String[] {text}) {
+        origins.add(word);
+        words.add(part);
+      }
+    }
+    for (int i = 0; command.parts().size() > given.size() && i < command.parts().size(); i++) {
+      if (command.part(i).is(SyntaxNode.Type.ASSIGNMENT)) {
+        String setting = expand(command.part(i), shell, frame);
+        define(setting);
+        export(setting, frame);
+      }
+    }
+    if (words.get(0).equals("env") || words.get(0).equals("eval")) {
+      words.forEach(this::define);
+    }
+    shell.builtIn(words);
+    Invocation call = Invocation.of(Collections.unmodifiableList(words));
+    Place place = frame.place(command);
+    if (words.get(0).equals("return")
+        && TestCommands.isFailure(words)
+        && isStray(shell, frame, need)) {
+      strayReturns.add(place);
+    }
+    // A wait that is cut short holds nothing up, unless its failure does.
+    boolean mayGiveUp = words.get(0).endsWith("timeout") && need.onFailure() == FailureEffect.NONE;
+    StackFrame inner = frame.given(mayGiveUp ? Likelihood.UNLIKELY : Likelihood.ALWAYS);
+    history.begin();
+    if (call.inline() >= 0 && QUOTED.matcher(origins.get(call.inline()).text()).matches()) {
+      inline(origins.get(call.inline()), call, shell, inner, need);
+    } else {
+      launch(new Launch(call, shell.isSureOf(command), redirections, place), shell, inner, need);
+    }
+    String text = history.describe(redirections.writes());
+    shell.assign("?", TestCommands.statusOf(text), false);
+    captured.add(text);
+    lastCommand = text;
+    return text;
+  }
+
+  /** Returns the text of the command or the test that was traced last. */
+  String lastCommand() {
+    return lastCommand;
+  }
+
+  /** Records a test in brackets. */
+  void test(String text, SyntaxNode at, StackFrame frame, RequiredStatus need) {
+    List<String> words = new PackedWords(text);
+    record(words, Redirections.NONE, false, frame.place(at), frame, need);
+    lastCommand = TestCommands.looksForAbsence(words) ? "" : text;
+  }
+
+  /** Follows the quoted text of {@code sh -c}, padded so that offsets stay true. */
+  private void inline(
+      SyntaxNode quoted, Invocation call, ShellState shell, StackFrame frame, RequiredStatus need) {
+    String text =
+        " ".repeat(quoted.start() + 1)
+            + quoted.source().substring(quoted.start() + 1, quoted.end() - 1);
+    ShellState child = shell.child(call.shell(), call.flags());
+    child.functions.putAll(shell.functions);
+    child.withArguments(
+        call.words().subList(1, call.words().size()),
+        false,
+        () ->
+            process(text, frame.place(quoted), child, frame.spawning(frame.script(), need), need));
+  }
+
+  private void launch(Launch launch, ShellState shell, StackFrame frame, RequiredStatus need) {
+    Invocation call = launch.call();
+    List<String> words = call.words();
+    ShellState.FunctionBody function = shell.functions.get(call.program());
+    if (function != null) {
+      record(words, launch.redirections(), true, launch.place(), frame, need);
+      shell.withArguments(
+          words,
+          launch.sure(),
+          () -> enter(function.syntax(), shell, frame.calling(function.script(), need), need));
+      return;
+    }
+    boolean sources =
+        words.size() > 1 && (call.program().equals("source") || call.program().equals("."));
+    boolean foreign = call.handsToAnotherLanguage();
+    String name = sources || foreign ? words.get(1) : call.program();
+    ScriptCall.Mechanism direct =
+        shell.name.isEmpty() ? ScriptCall.Mechanism.SPAWNED : ScriptCall.Mechanism.EXECUTED;
+    boolean handed = foreign || !call.shell().isEmpty();
+    ScriptCall.Mechanism mechanism =
+        sources ? ScriptCall.Mechanism.SOURCED : handed ? ScriptCall.Mechanism.INTERPRETED : direct;
+    String path = locate(name, shell);
+    Optional<Node> file =
+        fileAt(path)
+            .filter(
+                script -> !foreign && Script.interpreter(script).map(Script::isShell).orElse(true));
+    TraceStep step =
+        record(words, launch.redirections(), file.isPresent(), launch.place(), frame, need);
+    // A bare name is looked up on the PATH.
+    if (name.contains("/") && PLAIN_PATH.matcher(path).matches() && step.reachability().live()) {
+      calls.add(new ScriptCall(path, mechanism, step));
+    }
+    blind |= sources && file.isEmpty() && step.reachability().live();
+    if (file.isPresent() && sources) {
+      String outer = shell.variables.getOrDefault("BASH_SOURCE", "");
+      shell.variables.put("BASH_SOURCE", path);
+      run(file.get().text(), launch.place(), shell, frame.calling(file.get(), need), need);
+      shell.variables.put("BASH_SOURCE", outer);
+    } else if (file.isPresent()) {
+      Node script = file.get();
+      ShellState child = handed ? shell.child(call.shell(), call.flags()) : shell.childFor(script);
+      child.variables.put("0", path);
+      child.variables.put("BASH_SOURCE", path);
+      child.withArguments(
+          words,
+          launch.sure(),
+          () -> process(script.text(), launch.place(), child, frame.spawning(script, need), need));
+    }
+  }
+
+  private Optional<Node> fileAt(String path) {
+    if (!path.startsWith("/")) {
+      return Optional.empty();
+    }
+    return context.file(path).map(Mount.MountedFile::text);
+  }
+
+  /** Where the working folder is not known, it is taken to be the root if a file is there. */
+  private String locate(String name, ShellState shell) {
+    String path = shell.resolve(name);
+    if (path.startsWith("/")) {
+      return ContainerFiles.normalise(path);
+    }
+    return name.contains("/")
+            && path.startsWith("${PWD}/")
+            && fileAt(ContainerFiles.normalise(name)).isPresent()
+        ? ContainerFiles.normalise(name)
+        : path;
+  }
+
+  /** Runs a shell's script, and then the functions that it has set as traps. */
+  private void process(
+      String text, Place from, ShellState shell, StackFrame frame, RequiredStatus need) {
+    run(text, from, shell, frame, need);
+    StackFrame trapped = frame.inBackground().given(Likelihood.OPEN, "trap", true);
+    for (String handler : List.copyOf(shell.handlers)) {
+      if (shell.functions.containsKey(handler)) {
+        Launch launch = new Launch(Invocation.of(List.of(handler)), false, Redirections.NONE, from);
+        launch(launch, shell, trapped, RequiredStatus.NONE);
+      }
+    }
+  }
+
+  private void run(
+      String text, Place from, ShellState shell, StackFrame frame, RequiredStatus need) {
+    textLeft -= text.length();
+    Script script = Script.of(text, addon);
+    Node holder = frame.script();
+    if (frame.here().live()) {
+      runs.putIfAbsent(
+          List.of(holder, script, shell.name),
+          new ScriptRun(holder, script, shell.name, from, frame.here()));
+    }
+    Script.ParsedScript parsed = script.parsed();
+    parsed.unread().forEach(part -> gap(frame.place(part)));
+    enter(parsed.tree(), shell, frame, need);
+  }
+
+  /** Bash refuses a {@code return} outside a function, and goes on unless that failure counts. */
+  private static boolean isStray(ShellState shell, StackFrame frame, RequiredStatus need) {
+    return shell.name.equals("bash") && !frame.mayReturn() && need.isNone() && frame.here().live();
+  }
+
+  private TraceStep record(
+      List<String> words,
+      Redirections redirections,
+      boolean followed,
+      Place place,
+      StackFrame frame,
+      RequiredStatus need) {
+    RequiredStatus found = TestCommands.looksForAbsence(words) ? need.negated() : need;
+
+    String program = words.isEmpty() ? "" : words.get(0);
+    FailureEffect leaving =
+        program.equals("exit")
+            ? frame.onExit()
+            : program.equals("return") ? frame.onReturn() : FailureEffect.NONE;
+    boolean fails =
+        leaving.blocks() && TestCommands.isFailure(words) && !strayReturns.contains(place);
+    TraceStep step =
+        new TraceStep(
+            words,
+            WordExpansion.bounded(history.inputOf(words, redirections)),
+            redirections.writes(),
+            frame.failureEffect(found),
+            followed,
+            place,
+            frame.here(),
+            fails);
+    steps.add(step);
+    if (step.isTest() || !followed) {
+      note(step, frame);
+    }
+    return step;
+  }
+
+  private void note(TraceStep step, StackFrame frame) {
+    String text = step.text();
+    if (step.isTest()) {
+      probe(text);
+    }
+    if (step.followed()) {
+      return;
+    }
+    if (!step.isLogging() && frame.reachability() != Likelihood.NEVER) {
+      variables.use(step);
+    }
+    history.add(step, text);
+  }
+
+  private void enter(SyntaxNode body, ShellState shell, StackFrame frame, RequiredStatus need) {
+    // In branches that a new pod does not take, one look at each body is enough.
+    if (frame.reachability().failsOnNewPod() && !skipped.add(body)) {
+      return;
+    }
+    if (active.size() > MAX_CALL_DEPTH) {
+      gap(Place.key(frame.script()));
+    } else if (active.add(body)) {
+      new ControlFlow(this, shell).run(body, frame, need);
+      active.remove(body);
+    }
+  }
+
+  /** Goes into a statement, unless the trace has grown too long or too deep. */
+  boolean descend(SyntaxNode statement, StackFrame frame) {
+    textLeft -= statement.end() - statement.start() + 1;
+    if (steps.size() > MAX_STEPS || textLeft < 0 || nesting > MAX_NESTING) {
+      gap(Place.key(frame.script()));
+      return false;
+    }
+    nesting++;
+    return true;
+  }
+
+  void ascend() {
+    nesting--;
+  }
+
+  /** Notes text that was not read, and that may therefore define anything. */
+  private void gap(Place unread) {
+    gaps.add(unread);
+    blind = true;
+  }
+
+  void read(String name, VariableRead.WhenUnset use, SyntaxNode at, StackFrame frame) {
+    variables.read(name, use, at, frame);
+  }
+
+  void probe(String test) {
+    variables.probe(test);
+  }
+
+  /** Notes a value that leaves the shell. */
+  void export(String value, StackFrame frame) {
+    if (frame.reachability() != Likelihood.NEVER) {
+      variables.use(value);
+    }
+  }
+
+  /** Notes the variables that a text of the form {@code NAME=value} sets. */
+  void define(String text) {
+    DEFINITION.matcher(text).results().forEach(match -> variables.assign(match.group(1)));
+  }
+
+  String expand(SyntaxNode word, ShellState shell, StackFrame frame) {
+    return expand(word, shell, frame, RequiredStatus.NONE);
+  }
+
+  /** {@code need} is what a command substitution in the word must meet. */
+  String expand(SyntaxNode word, ShellState shell, StackFrame frame, RequiredStatus need) {
+    return new WordExpansion(shell.variables) {
+      @Override
+      String capture(SyntaxNode substitution) {
+        return Tracer.this.capture(substitution, shell, frame, need);
+      }
+
+      @Override
+      void unset(String name, VariableRead.WhenUnset use, SyntaxNode at) {
+        read(
+            name,
+            use == VariableRead.WhenUnset.PLAIN && shell.nounset
+                ? VariableRead.WhenUnset.STRICT
+                : use,
+            at,
+            frame);
+      }
+    }.expand(word);
+  }
+
+  private String capture(
+      SyntaxNode substitution, ShellState shell, StackFrame frame, RequiredStatus need) {
+    // Kubernetes fills in $(NAME) before a shell sees it.
+    if (substitution.startsWith("$(")
+        && substitution.commands().size() == 1
+        && substitution.commands().get(0).parts().size() == 1) {
+      String value =
+          context
+              .environment()
+              .get(
+                  substitution
+                      .source()
+                      .substring(substitution.start() + 2, substitution.end() - 1));
+      if (value != null) {
+        return value;
+      }
+    }
+    List<String> outer = captured;
+    captured = new ArrayList<>();
+    StackFrame inner = frame.spawning(frame.script(), need);
+    String folderOutside = shell.resolve(".");
+    ControlFlow flow = new ControlFlow(this, shell);
+    substitution.parts().forEach(part -> flow.run(part, inner, need));
+    if (!folderOutside.equals(shell.resolve("."))) {
+      shell.assign("PWD", folderOutside, false);
+    }
+    captured.removeIf(String::isEmpty);
+    String commands = String.join("; ", captured);
+    captured = outer;
+    return ContainerFiles.folderPrintedBy(commands)
+        .orElseGet(
+            () -> WordExpansion.bounded(String.join("", "$(", commands, ")"), LONGEST_CAPTURE));
+  }
+}

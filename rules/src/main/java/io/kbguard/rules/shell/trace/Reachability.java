@@ -1,0 +1,30 @@
+package io.kbguard.rules.shell.trace;
+
+import java.util.List;
+
+/**
+ * When a place in a script is reached.
+ *
+ * @param live false if constants show that this caller never gets there
+ * @param guards the open conditions on the way, outermost first
+ */
+public record Reachability(boolean live, List<BranchCondition> guards) {
+  static final Reachability ALWAYS = new Reachability(true, List.of());
+
+  /**
+   * A condition, with constants filled in.
+   *
+   * @param holds whether it must succeed, or else fail
+   */
+  public record BranchCondition(String test, boolean holds) {}
+
+  /** Whether every run gets there, unless it has failed before. */
+  public boolean isCertain() {
+    return live && guards.isEmpty();
+  }
+
+  /** Whether a condition on the way has this text in it. */
+  public boolean dependsOn(String text) {
+    return guards.stream().anyMatch(guard -> guard.test().contains(text));
+  }
+}

@@ -1,0 +1,90 @@
+package io.kbguard.rules.shell.trace;
+
+import io.kbguard.rules.shell.interpreter.WordExpansion;
+import io.kbguard.rules.tree.Place;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * One command that a container, a probe or an action may run.
+ *
+ * @param words the command's words, with constants filled in. An unknown variable stays {@code
+ *     ${NAME}}, and captured output becomes {@code $(the commands)}
+ * @param input the commands that are piped into it, and its here-documents
+ * @param writes the files that its output is redirected to
+ * @param followed whether it is a script or a function whose own steps are in the trace
+ * @param fails whether it is an {@code exit} or a {@code return} that can make the whole entry
+ *     point fail
+ */
+public record TraceStep(
+    List<String> words,
+    String input,
+    List<String> writes,
+    FailureEffect failureEffect,
+    boolean followed,
+    Place place,
+    Reachability reachability,
+    boolean fails) {
+  private static final int LONGEST_TEXT = 6_000;
+  private static final Set<String> LOGGING = Set.of("echo", "printf", ":", "log", "logger");
+  private static final Pattern LOG_HELPER = Pattern.compile("log_\\w++");
+
+  /** What happens while a command does not find what it looks for. */
+  public enum FailureEffect {
+    /** The script goes on. */
+    NONE,
+    /** The script fails. */
+    FAILS,
+    /** The script tries again. */
+    WAITS,
+    /** The script has gone on already: the command runs in the background. */
+    DETACHED,
+    /** A pod that a scale-out adds does not run the command: it is in another branch. */
+    SKIPPED;
+
+    /** Whether the script cannot get on without the command. */
+    public boolean blocks() {
+      return this == FAILS || this == WAITS;
+    }
+  }
+
+  /** Returns the name of the program, without its folder. */
+  public String program() {
+    return words.isEmpty() ? "" : Invocation.nameOf(words.get(0));
+  }
+
+  /** Returns the command as one line, after whatever feeds it. A very long one loses its middle. */
+  public String text() {
+    String own = PackedWords.join(words);
+    return WordExpansion.bounded(
+        input.isEmpty() ? own : String.join(" | ", input, own), LONGEST_TEXT);
+  }
+
+  /** Whether the command is a test in brackets. */
+  public boolean isTest() {
+    return !words.isEmpty() && TestCommands.isTest(words.get(0));
+  }
+
+  /** Whether the command only prints a message. */
+  public boolean isLogging() {
+    return writes.isEmpty()
+        && (LOGGING.contains(program()) || LOG_HELPER.matcher(program()).matches());
+  }
+
+  /** Returns the files and folders that the command is known to create or change. */
+  public List<String> outputs() {
+    return switch (program()) {
+      case "touch", "tee", "mkdir" -> Stream.concat(writes.stream(), operands()).toList();
+      case "cp", "mv", "ln", "install", "rsync" ->
+          Stream.concat(writes.stream(), operands().reduce((first, last) -> last).stream())
+              .toList();
+      default -> writes;
+    };
+  }
+
+  private Stream<String> operands() {
+    return words.stream().skip(1).filter(word -> !word.startsWith("-"));
+  }
+}

@@ -1,0 +1,82 @@
+package io.kbguard.rules.structure;
+
+import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.Fix;
+import io.kbguard.rules.NameHints;
+import io.kbguard.rules.Rule;
+import io.kbguard.rules.Severity;
+import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.Target;
+import io.kbguard.rules.schema.FieldAvailability;
+import io.kbguard.rules.schema.Schemas;
+import io.kbguard.rules.tree.Node;
+import io.kbguard.rules.tree.Place;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+
+/** A field that the targeted KubeBlocks does not have. */
+public final class UnknownField implements Rule {
+  private final Schemas schemas;
+
+  public UnknownField(Schemas schemas) {
+    this.schemas = schemas;
+  }
+
+  @Override
+  public String id() {
+    return "unknown-field";
+  }
+
+  @Override
+  public void check(Resource resource, Addon addon, FindingCollector findings) {
+    Target target = addon.target();
+    schemas
+        .of(resource)
+        .visitFields(
+            resource.node(),
+            (field, known) -> {
+              String path = field.parent().orElseThrow().pathFrom(resource.node());
+              String where = path.isEmpty() ? "the top level" : "`" + path + "`";
+              JsonNode schema = known.path(field.key());
+              if (schema.isMissingNode()) {
+                report(field, "is not a field of " + where, findings)
+                    .help(
+                        NameHints.closest(field.key(), known.propertyNames())
+                            .map(name -> "did you mean `" + name + "`?")
+                            .orElse("check its indentation and spelling, or remove it"))
+                    .fix(
+                        Fix.spelling(field.key(), known.propertyNames())
+                            .filter(fix -> fits(field, fix.to(), known.path(fix.to()), target)));
+              } else {
+                FieldAvailability.of(schema)
+                    .gapOn(target)
+                    .ifPresent(
+                        gap ->
+                            report(field, "in " + where + " " + gap.text(), findings)
+                                .atMost(gap.severity())
+                                .help(gap.help()));
+              }
+            });
+  }
+
+  /** Whether the value could stand under the other key, and nothing else lays claim to that. */
+  private static boolean fits(Node field, String key, JsonNode schema, Target target) {
+    String type = schema.path("type").asString("");
+    long claims =
+        field.parent().orElseThrow().fields().stream()
+            .filter(other -> Fix.spelling(other.key(), List.of(key)).isPresent())
+            .count();
+    return claims == 1
+        && field.isMap() == type.equals("object")
+        && field.isList() == type.equals("array")
+        && FieldAvailability.of(schema).gapOn(target).isEmpty();
+  }
+
+  private static FindingCollector.Draft report(
+      Node field, String problem, FindingCollector findings) {
+    return findings
+        .add(Severity.ERROR, Place.key(field), "`%s` %s", field.key(), problem)
+        .effect("the API server rejects the object, or drops the field so that it has no effect");
+  }
+}
