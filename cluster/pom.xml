@@ -20,11 +20,6 @@
       <artifactId>kbguard-rules</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.kbguard</groupId>
-      <artifactId>kbguard-engines</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-client</artifactId>
       <exclusions>

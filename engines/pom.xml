@@ -16,6 +16,22 @@
       <artifactId>kbguard-rules</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.kbguard</groupId>
+      <artifactId>kbguard-ensemble</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.kbguard</groupId>
+      <artifactId>kbguard-cluster</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
       <scope>test</scope>

@@ -1,15 +1,16 @@
 package io.kbguard.cli;
 
-import io.kbguard.cluster.guard.Health;
-import io.kbguard.ensemble.EngineType;
-import io.kbguard.ensemble.Tls;
-import io.kbguard.ensemble.safety.Endpoint;
-import io.kbguard.ensemble.safety.Member;
+import io.kbguard.ensemble.Engine;
+import io.kbguard.ensemble.EngineRegistry;
+import io.kbguard.ensemble.probe.Endpoint;
+import io.kbguard.ensemble.probe.ProbeRequest;
+import io.kbguard.ensemble.probe.Tls;
+import io.kbguard.ensemble.safety.EnsembleStatus;
+import io.kbguard.ensemble.safety.MemberStatus;
+import io.kbguard.ensemble.safety.MembershipPolicy;
 import io.kbguard.ensemble.safety.Plan;
-import io.kbguard.ensemble.safety.Probe;
-import io.kbguard.ensemble.safety.Situation;
+import io.kbguard.ensemble.safety.Safety;
 import io.kbguard.ensemble.safety.Snapshot;
-import io.kbguard.ensemble.safety.Traits;
 import io.kbguard.rules.Printable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,7 +26,6 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import picocli.CommandLine.Model.CommandSpec;
@@ -44,24 +44,16 @@ final class AddressCheck {
   @Option(
       names = "--engine",
       paramLabel = "ENGINE",
-      description =
-          "zookeeper, etcd, hdfs-namenode, hdfs-datanode or hdfs-journalnode. With hdfs, the"
-              + " members are NameNodes, and the plan is for their DataNodes.")
+      completionCandidates = EngineNames.class,
+      description = "One of: ${COMPLETION-CANDIDATES}.")
   private String engine = "";
 
   @Option(
       names = "--members",
       paramLabel = "HOST:PORT",
       split = ",",
-      description = "Client ports; for HDFS, HTTP ports.")
+      description = "The ports that the engine's probe dials.")
   private List<String> members = List.of();
-
-  @Option(
-      names = "--namenodes",
-      paramLabel = "HOST:PORT",
-      split = ",",
-      description = "Needed for DataNodes and JournalNodes.")
-  private List<String> nameNodes = List.of();
 
   @Option(
       names = "--plan",
@@ -83,7 +75,7 @@ final class AddressCheck {
   boolean isGiven() {
     return !engine.isEmpty()
         || !members.isEmpty()
-        || !nameNodes.isEmpty()
+        || CoordinatorOptions.anyGiven(spec)
         || !plan.isEmpty()
         || joinStep
         || !tlsFiles.isEmpty();
@@ -93,65 +85,63 @@ final class AddressCheck {
     if (engine.isEmpty() || members.isEmpty()) {
       throw misuse("name a Cluster, or give both --engine and --members");
     }
-    boolean viaMembers = engine.equals("hdfs");
-    EngineType type = viaMembers ? EngineType.DATA_NODE : type();
-    List<Endpoint> asked = viaMembers ? List.of() : endpoints(members, type);
-    List<Endpoint> authorities = endpoints(viaMembers ? members : nameNodes, EngineType.NAME_NODE);
-    if (type.needsNameNodes() && authorities.isEmpty()) {
-      throw misuse("--engine " + engine + " needs --namenodes");
-    }
+    Engine chosen =
+        EngineNames.find(engine)
+            .orElseThrow(
+                () ->
+                    misuse(
+                        "--engine: `%s` is none of %s"
+                            .formatted(engine, String.join(", ", new EngineNames()))));
+    // Under its alias, an engine's members are all that its coordinators report on.
+    boolean byAlias = !chosen.id().equalsIgnoreCase(engine);
+    List<Endpoint> asked = byAlias ? List.of() : endpoints(members, chosen);
+    List<Endpoint> coordinators = coordinators(chosen, byAlias);
     Optional<Plan> request = Optional.of(plan).filter(text -> !text.isEmpty()).map(this::parse);
-    if (!viaMembers) {
+    if (!byAlias) {
       request.ifPresent(each -> requireKnown(each, members));
     }
-    Probe probe =
-        type.probe(
-            tls(),
-            Optional.empty(),
-            authorities,
-            request.filter(each -> !each.leave().isEmpty()).isPresent());
-    Traits.Growth growth = joinStep ? Traits.Growth.CATCHES_UP_FIRST : Traits.Growth.VOTES_FIRST;
-    Traits traits =
-        new Traits(type == EngineType.JOURNAL_NODE ? Traits.Growth.FIXED : growth, true);
+    Set<String> leaving = request.map(Plan::leave).orElse(Set.of());
+    ProbeRequest probe =
+        new ProbeRequest(
+            asked, coordinators, tls(), Optional.empty(), leaving, Set.of(), probeTime);
+    MembershipPolicy membership =
+        new MembershipPolicy(
+            joinStep
+                ? MembershipPolicy.Growth.CATCHES_UP_FIRST
+                : MembershipPolicy.Growth.VOTES_FIRST,
+            true);
     AtomicReference<Instant> led = new AtomicReference<>(Instant.now());
     return () -> {
-      Snapshot snapshot = probe.ask(asked, probeTime);
+      Snapshot snapshot = chosen.probe(probe);
       Instant now = Instant.now();
       Duration leaderless =
           Duration.between(led.updateAndGet(last -> snapshot.isLed() ? now : last), now);
-      Health health =
-          new Health(
-              "",
-              type,
-              new Situation(snapshot, traits, Set.of(), Set.of(), Set.of(), leaderless),
-              Optional.empty());
-      List<String> names = snapshot.members().stream().map(Member::name).toList();
-      if (viaMembers && snapshot.isLed()) {
+      EnsembleStatus status = EnsembleStatus.of(chosen, snapshot, membership, leaderless);
+      List<String> names = snapshot.members().stream().map(MemberStatus::name).toList();
+      if (byAlias && snapshot.isLed()) {
         request.ifPresent(each -> requireKnown(each, names));
       }
       return new Checkup(
-          List.of(health),
-          request.map(
-              each -> health.judge(plan.equals("restart") ? each.stopping(names, 1) : each)));
+          List.of(status),
+          request
+              .map(each -> plan.equals("restart") ? each.stopping(names, 1) : each)
+              .map(each -> Safety.judge(status, each)));
     };
   }
 
-  private EngineType type() {
-    List<EngineType> known =
-        Stream.of(EngineType.values()).filter(type -> type != EngineType.OTHER).toList();
-    return known.stream()
-        .filter(type -> type.id().equalsIgnoreCase(engine))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                misuse(
-                    "--engine: `"
-                        + engine
-                        + "` is none of hdfs, "
-                        + known.stream().map(EngineType::id).collect(Collectors.joining(", "))));
+  private List<Endpoint> coordinators(Engine chosen, boolean byAlias) {
+    if (chosen.coordinator().isEmpty()) {
+      return List.of();
+    }
+    Engine.Coordinator coordinator = chosen.coordinator().get();
+    List<String> addresses = byAlias ? members : CoordinatorOptions.given(spec, coordinator);
+    if (addresses.isEmpty()) {
+      throw misuse("--engine " + engine + " needs " + coordinator.option());
+    }
+    return endpoints(addresses, EngineRegistry.ENGINES.find(coordinator.engine()).orElseThrow());
   }
 
-  private List<Endpoint> endpoints(List<String> addresses, EngineType type) {
+  private List<Endpoint> endpoints(List<String> addresses, Engine type) {
     List<Endpoint> endpoints = new ArrayList<>();
     for (String address : new LinkedHashSet<>(addresses)) {
       Matcher match = ADDRESS.matcher(address);
@@ -159,7 +149,7 @@ final class AddressCheck {
           match.matches()
               ? Optional.ofNullable(match.group(3))
                   .map(Integer::parseInt)
-                  .orElse(type.defaultPort())
+                  .orElse(type.clientPort().number())
               : 0;
       if (port == 0 || port > HIGHEST_PORT) {
         throw misuse("`" + address + "` is not of the form HOST:PORT");

@@ -7,12 +7,12 @@ import io.kbguard.cluster.admission.Mode;
 import io.kbguard.cluster.admission.RuleModes;
 import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.api.ApiFailure;
+import io.kbguard.cluster.audit.AuditItem;
 import io.kbguard.cluster.audit.AuditReport;
 import io.kbguard.cluster.audit.AuditSettings;
 import io.kbguard.cluster.audit.Auditor;
-import io.kbguard.cluster.audit.Item;
+import io.kbguard.cluster.guard.ClusterInspector;
 import io.kbguard.cluster.guard.GuardSettings;
-import io.kbguard.cluster.guard.Inspector;
 import io.kbguard.cluster.inject.InjectionSettings;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.model.Target;
@@ -107,10 +107,10 @@ final class AuditCommand implements Callable<Integer> {
       AuditOutput.text(report, out);
     }
     out.flush();
-    if (!report.at(Item.Level.UNCHECKED).isEmpty()) {
+    if (!report.at(AuditItem.Level.UNCHECKED).isEmpty()) {
       return Main.COULD_NOT;
     }
-    return report.at(Item.Level.ERROR).isEmpty() ? 0 : 1;
+    return report.at(AuditItem.Level.ERROR).isEmpty() ? 0 : 1;
   }
 
   private AuditReport audit(List<Rule> extra, RuleModes modes, InjectionSettings injected)
@@ -127,7 +127,8 @@ final class AuditCommand implements Callable<Integer> {
                 + " hand, try `kbguard demo`");
       }
       ListedAddons stored = new ListedAddons(api, extra);
-      Inspector inspector = Inspector.readOnly(api, stored, chosen, probeTime, kube.forwards());
+      ClusterInspector inspector =
+          ClusterInspector.readOnly(api, stored, chosen, probeTime, kube.forwards());
       AuditReport report =
           new Auditor(api, stored, inspector, settings, injected)
               .run(

@@ -1,9 +1,9 @@
 package io.kbguard.cli;
 
+import io.kbguard.cluster.audit.AuditItem;
+import io.kbguard.cluster.audit.AuditItem.Level;
 import io.kbguard.cluster.audit.AuditReport;
-import io.kbguard.cluster.audit.Item;
-import io.kbguard.cluster.audit.Item.Level;
-import io.kbguard.cluster.audit.Subject;
+import io.kbguard.cluster.audit.ObjectReference;
 import io.kbguard.rules.Printable;
 import java.io.PrintWriter;
 import java.util.Locale;
@@ -18,8 +18,8 @@ final class AuditOutput {
   private AuditOutput() {}
 
   static void text(AuditReport report, PrintWriter out) {
-    Subject last = null;
-    for (Item item : report.items()) {
+    ObjectReference last = null;
+    for (AuditItem item : report.items()) {
       if (!item.subject().equals(last)) {
         out.println((last == null ? "" : "\n") + Printable.line(item.subject().toString()));
         last = item.subject();
@@ -44,7 +44,7 @@ final class AuditOutput {
     out.println(totals(report));
   }
 
-  private static String label(Item item) {
+  private static String label(AuditItem item) {
     return switch (item.level()) {
       case UNCHECKED -> "not checked";
       case UNDER_WAY -> "under way";
@@ -52,7 +52,7 @@ final class AuditOutput {
     };
   }
 
-  private static String severity(Item item) {
+  private static String severity(AuditItem item) {
     return item.level().name().toLowerCase(Locale.ROOT);
   }
 
@@ -77,7 +77,7 @@ final class AuditOutput {
   static void json(AuditReport report, PrintWriter out) {
     ObjectNode json = JsonNodeFactory.instance.objectNode().put("version", 1);
     ArrayNode findings = json.putArray("findings");
-    for (Item item : report.at(Level.ERROR, Level.WARNING, Level.NOTE)) {
+    for (AuditItem item : report.at(Level.ERROR, Level.WARNING, Level.NOTE)) {
       ObjectNode finding =
           findings.addObject().put("rule", item.check()).put("severity", severity(item));
       describe(item, finding).put("cause", item.cause().isEmpty() ? null : item.cause());
@@ -95,7 +95,7 @@ final class AuditOutput {
     out.println(json.toPrettyString());
   }
 
-  private static ObjectNode describe(Item item, ObjectNode json) {
+  private static ObjectNode describe(AuditItem item, ObjectNode json) {
     return json.put("kind", item.subject().kind())
         .put("namespace", item.subject().namespace())
         .put("name", item.subject().name())

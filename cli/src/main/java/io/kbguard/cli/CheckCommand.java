@@ -25,6 +25,7 @@ import picocli.CommandLine.Spec;
       "       kbguard check --engine ENGINE --members HOST:PORT,... [--plan PLAN] [OPTIONS]"
     },
     sortOptions = false,
+    modelTransformer = CoordinatorOptions.class,
     footer =
         "%nExit status: 0 the request is safe, or without one, every member serves; 1 not so; 2 the"
             + " engine could not be asked.")

@@ -1,8 +1,8 @@
 package io.kbguard.cli;
 
-import io.kbguard.cluster.guard.Health;
-import io.kbguard.ensemble.safety.Judgement;
-import io.kbguard.ensemble.safety.Member;
+import io.kbguard.ensemble.safety.EnsembleStatus;
+import io.kbguard.ensemble.safety.MemberStatus;
+import io.kbguard.ensemble.safety.Verdict;
 import java.io.PrintWriter;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
@@ -19,25 +19,25 @@ final class CheckupJson {
             .put("version", 1)
             .put("safe", checkup.exitStatus() == 0);
     ArrayNode ensembles = json.putArray("ensembles");
-    checkup.ensembles().forEach(health -> ensemble(health, ensembles.addObject()));
+    checkup.ensembles().forEach(status -> ensemble(status, ensembles.addObject()));
     json.putNull("verdict");
     checkup.verdict().ifPresent(verdict -> verdict(verdict, json.putObject("verdict")));
     out.println(json.toPrettyString());
   }
 
-  private static void ensemble(Health health, ObjectNode json) {
-    boolean answered = health.presumed().isEmpty() && !health.isUnreached();
-    json.put("component", health.name())
-        .put("engine", health.engine().id())
+  private static void ensemble(EnsembleStatus status, ObjectNode json) {
+    boolean answered = status.snapshot().presumed().isEmpty() && !status.isUnreached();
+    json.put("component", status.name())
+        .put("engine", status.engine().id())
         .put("answered", answered)
-        .put("presumed", health.presumed().orElse(null))
-        .put("alarm", health.situation().snapshot().alarm().orElse(null))
+        .put("presumed", status.snapshot().presumed().orElse(null))
+        .put("alarm", status.snapshot().alarm().orElse(null))
         .putNull("bears");
-    if ((answered && !health.isUnfinished()) || health.presumed().isPresent()) {
-      health.bears().ifPresent(bears -> json.put("bears", bears));
+    if ((answered && !status.isUnfinished()) || status.snapshot().presumed().isPresent()) {
+      status.failuresTolerated().ifPresent(tolerated -> json.put("bears", tolerated));
     }
     ArrayNode members = json.putArray("members");
-    for (Member member : health.members()) {
+    for (MemberStatus member : status.members()) {
       ObjectNode each =
           members
               .addObject()
@@ -46,17 +46,17 @@ final class CheckupJson {
               .put("role", member.role())
               .put("vote", CheckupText.word(member.vote()))
               .putNull("lag")
-              .put("state", CheckupText.state(health, member))
-              .put("detail", CheckupText.detail(health, member));
+              .put("state", CheckupText.state(status, member))
+              .put("detail", CheckupText.detail(status, member));
       member.lag().ifPresent(lag -> each.put("lag", lag));
     }
   }
 
-  private static void verdict(Judgement verdict, ObjectNode json) {
+  private static void verdict(Verdict verdict, ObjectNode json) {
     json.put("allowed", verdict.allowed())
         .put("reason", verdict.denial().map(denial -> denial.reason().id()).orElse(null))
-        .put("message", verdict.denial().map(Judgement.Denial::finding).orElse(null))
-        .put("help", verdict.denial().map(Judgement.Denial::advice).orElse(null));
+        .put("message", verdict.denial().map(Verdict.Denial::finding).orElse(null))
+        .put("help", verdict.denial().map(Verdict.Denial::advice).orElse(null));
     verdict.warnings().forEach(json.putArray("warnings")::add);
   }
 }

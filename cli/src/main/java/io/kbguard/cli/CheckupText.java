@@ -1,10 +1,9 @@
 package io.kbguard.cli;
 
-import io.kbguard.cluster.guard.Health;
-import io.kbguard.ensemble.probe.Silence;
-import io.kbguard.ensemble.safety.Judgement;
-import io.kbguard.ensemble.safety.Member;
-import io.kbguard.ensemble.safety.Snapshot;
+import io.kbguard.ensemble.probe.ProbeFailure;
+import io.kbguard.ensemble.safety.EnsembleStatus;
+import io.kbguard.ensemble.safety.MemberStatus;
+import io.kbguard.ensemble.safety.Verdict;
 import io.kbguard.rules.Printable;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -19,16 +18,16 @@ final class CheckupText {
   private CheckupText() {}
 
   static void print(Checkup checkup, PrintWriter out) {
-    for (Health health : checkup.ensembles()) {
-      out.println((health.name().isEmpty() ? "" : health.name() + ", ") + health.engine().id());
-      table(health, out);
-      out.println(Printable.line(summary(health)));
-      health
-          .situation()
+    for (EnsembleStatus status : checkup.ensembles()) {
+      out.println((status.name().isEmpty() ? "" : status.name() + ", ") + status.engine().id());
+      table(status, out);
+      out.println(Printable.line(summary(status)));
+      status
           .snapshot()
           .alarm()
           .ifPresent(alarm -> out.println(Printable.line("It refuses writes: " + alarm + ".")));
-      health
+      status
+          .snapshot()
           .presumed()
           .ifPresent(
               why -> out.println(Printable.line("This is from roles and readiness alone: " + why)));
@@ -37,20 +36,20 @@ final class CheckupText {
     checkup.verdict().ifPresent(verdict -> verdict(verdict, out));
   }
 
-  private static void table(Health health, PrintWriter out) {
+  private static void table(EnsembleStatus status, PrintWriter out) {
     List<List<String>> rows =
         new ArrayList<>(List.of(List.of("MEMBER", "ROLE", "VOTE", "LAG", "STATE")));
-    for (Member member : health.members()) {
+    for (MemberStatus member : status.members()) {
       rows.add(
           Stream.of(
                   member.name(),
                   member.role().isEmpty() ? "-" : member.role(),
                   word(member.vote()),
                   member.lag().isPresent() ? String.valueOf(member.lag().getAsLong()) : "-",
-                  state(health, member)
-                      + (detail(health, member).isEmpty()
+                  state(status, member)
+                      + (detail(status, member).isEmpty()
                           ? ""
-                          : " (" + detail(health, member) + ")"))
+                          : " (" + detail(status, member) + ")"))
               .map(Printable::line)
               .toList());
     }
@@ -64,31 +63,30 @@ final class CheckupText {
     rows.forEach(row -> out.printf(format, row.toArray()));
   }
 
-  private static String summary(Health health) {
-    if (health.isUnfinished() && health.members().stream().anyMatch(Silence::isNotAsked)) {
+  private static String summary(EnsembleStatus status) {
+    if (status.isUnfinished() && status.members().stream().anyMatch(ProbeFailure::isNotAsked)) {
       return "kbguard could not ask every member, so it cannot tell how many failures it bears.";
     }
-    if (health.isUnfinished()) {
+    if (status.isUnfinished()) {
       return "The time ran out before all members were judged. Raise --probe-timeout.";
     }
-    if (health.presumed().isEmpty() && health.isUnreached()) {
+    if (status.snapshot().presumed().isEmpty() && status.isUnreached()) {
       return "Nobody answered, so nothing is known of the quorum.";
     }
-    if (health.bears().isEmpty()) {
+    if (status.failuresTolerated().isEmpty()) {
       return "No member is known to vote.";
     }
-    int bears = health.bears().getAsInt();
-    if (bears >= 0) {
-      return bears == 0
+    int tolerated = status.failuresTolerated().getAsInt();
+    if (tolerated >= 0) {
+      return tolerated == 0
           ? "It bears no more failures."
-          : "It bears " + bears + " more " + (bears == 1 ? "failure." : "failures.");
+          : "It bears " + tolerated + " more " + (tolerated == 1 ? "failure." : "failures.");
     }
-    String detail =
-        health.situation().snapshot() instanceof Snapshot.Quorum quorum ? quorum.detail() : "";
+    String detail = status.snapshot().detail();
     return "It does not work now" + (detail.isEmpty() ? "." : ": " + detail + ".");
   }
 
-  private static void verdict(Judgement verdict, PrintWriter out) {
+  private static void verdict(Verdict verdict, PrintWriter out) {
     verdict.warnings().forEach(warning -> out.println(Printable.line("warning: " + warning)));
     out.println(
         verdict
@@ -101,12 +99,12 @@ final class CheckupText {
             .orElse("Allowed."));
   }
 
-  static String state(Health health, Member member) {
-    return health.isStopping(member) ? "stopping" : word(member.state());
+  static String state(EnsembleStatus status, MemberStatus member) {
+    return status.isStopping(member) ? "stopping" : word(member.state());
   }
 
-  static String detail(Health health, Member member) {
-    return health.isStopping(member) ? "its pod is Terminating, or cleared to go" : member.detail();
+  static String detail(EnsembleStatus status, MemberStatus member) {
+    return status.isStopping(member) ? "its pod is Terminating, or cleared to go" : member.detail();
   }
 
   static String word(Enum<?> value) {

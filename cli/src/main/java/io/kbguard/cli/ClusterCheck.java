@@ -4,9 +4,11 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.kbguard.cluster.addon.ListedAddons;
 import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.api.ApiFailure;
-import io.kbguard.cluster.guard.Health;
-import io.kbguard.cluster.guard.Inspector;
-import io.kbguard.cluster.guard.Kinds;
+import io.kbguard.cluster.guard.Assessment;
+import io.kbguard.cluster.guard.ClusterInspector;
+import io.kbguard.cluster.kubeblocks.ResourceTypes;
+import io.kbguard.cluster.status.Observation;
+import io.kbguard.ensemble.safety.EnsembleStatus;
 import io.kbguard.linter.InputException;
 import io.kbguard.rules.tree.JsonTrees;
 import java.io.IOException;
@@ -18,13 +20,17 @@ import tools.jackson.databind.JsonNode;
 /** The form of {@code kbguard check} that looks at a KubeBlocks Cluster. */
 final class ClusterCheck implements Checkup.Source {
   private final Api api;
-  private final Inspector inspector;
+  private final ClusterInspector inspector;
   private final String namespace;
   private final String name;
   private final Optional<JsonNode> request;
 
   private ClusterCheck(
-      Api api, Inspector inspector, String namespace, String name, Optional<JsonNode> request) {
+      Api api,
+      ClusterInspector inspector,
+      String namespace,
+      String name,
+      Optional<JsonNode> request) {
     this.api = api;
     this.inspector = inspector;
     this.namespace = namespace;
@@ -44,8 +50,8 @@ final class ClusterCheck implements Checkup.Source {
               .namespace()
               .or(() -> request.map(Api::namespaceOf).filter(own -> !own.isEmpty()))
               .orElseGet(api::defaultNamespace);
-      Inspector inspector =
-          Inspector.readOnly(
+      ClusterInspector inspector =
+          ClusterInspector.readOnly(
               api, new ListedAddons(api), Optional.empty(), probeTime, options.forwards());
       return new ClusterCheck(api, inspector, namespace, name, request);
     } catch (KubernetesClientException e) {
@@ -74,16 +80,16 @@ final class ClusterCheck implements Checkup.Source {
   public Checkup ask() throws IOException, InterruptedException {
     try {
       JsonNode cluster =
-          api.get(Kinds.CLUSTERS, namespace, name)
+          api.get(ResourceTypes.CLUSTERS, namespace, name)
               .orElseThrow(
                   () ->
                       new IOException(
                           "there is no Cluster " + name + " in the namespace " + namespace));
       if (request.isPresent()) {
-        Inspector.Findings findings = inspector.judge(cluster, request.get());
-        return new Checkup(findings.ensembles(), Optional.of(findings.verdict()));
+        Assessment assessment = inspector.assess(cluster, request.get());
+        return new Checkup(statuses(assessment.observations()), Optional.of(assessment.verdict()));
       }
-      List<Health> ensembles = inspector.health(namespace, name);
+      List<EnsembleStatus> ensembles = statuses(inspector.observe(namespace, name));
       if (ensembles.isEmpty()) {
         throw new IOException("the Cluster " + name + " has no running Component");
       }
@@ -91,6 +97,10 @@ final class ClusterCheck implements Checkup.Source {
     } catch (KubernetesClientException e) {
       throw ApiFailure.forCommand(e);
     }
+  }
+
+  private static List<EnsembleStatus> statuses(List<Observation> observations) {
+    return observations.stream().map(Observation::status).toList();
   }
 
   @Override

@@ -1,6 +1,5 @@
 package io.kbguard.cli;
 
-import io.kbguard.ensemble.Tls;
 import io.kbguard.ensemble.etcd.EtcdClient;
 import io.kbguard.ensemble.etcd.EtcdFiles;
 import io.kbguard.ensemble.etcd.EtcdJoin;
@@ -10,6 +9,8 @@ import io.kbguard.ensemble.join.JoinException;
 import io.kbguard.ensemble.join.JoinStep;
 import io.kbguard.ensemble.join.Pod;
 import io.kbguard.ensemble.join.Progress;
+import io.kbguard.ensemble.probe.Login;
+import io.kbguard.ensemble.probe.Tls;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -112,8 +113,8 @@ final class EtcdOptions {
                     Files.readString(tlsFiles.get(1)),
                     Files.readString(tlsFiles.get(2))))
             : Optional.empty();
-    Optional<EtcdClient.Login> login =
-        Optional.of(new EtcdClient.Login(variable(userVariable), variable(passwordVariable)))
+    Optional<Login> login =
+        Optional.of(new Login(variable(userVariable), variable(passwordVariable)))
             .filter(each -> !each.user().isEmpty());
     return Optional.of(
         new EtcdClient(

@@ -54,10 +54,10 @@ class ArchitectureTest {
         .whereLayer("linter")
         .mayOnlyBeAccessedByLayers("cli")
         .whereLayer("cluster")
-        .mayOnlyBeAccessedByLayers("webhook", "cli")
+        .mayOnlyBeAccessedByLayers("engines", "webhook", "cli")
         // The webhook sees the types of rules and ensemble that cluster's interface names.
         .whereLayer("ensemble")
-        .mayOnlyBeAccessedByLayers("cluster", "webhook", "cli")
+        .mayOnlyBeAccessedByLayers("engines", "cluster", "webhook", "cli")
         .whereLayer("rules")
         .mayOnlyBeAccessedByLayers("engines", "linter", "cluster", "webhook", "cli")
         .check(CLASSES);

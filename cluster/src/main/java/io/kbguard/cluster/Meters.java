@@ -8,5 +8,5 @@ public interface Meters {
   default void probeFailed(String engine) {}
 
   /** Notes how many more failures a Component bears; below zero, it has lost its quorum. */
-  default void bears(String namespace, String component, String engine, int failures) {}
+  default void failuresTolerated(String namespace, String component, String engine, int failures) {}
 }

@@ -123,7 +123,7 @@ final class Metrics implements Meters {
   }
 
   @Override
-  public void bears(String namespace, String component, String engine, int failures) {
+  public void failuresTolerated(String namespace, String component, String engine, int failures) {
     // With no scraper, nothing else would forget them.
     if (!clock.instant().isBefore(nextSweep)) {
       forgetOldReadings();

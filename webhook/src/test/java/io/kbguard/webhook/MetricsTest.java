@@ -58,9 +58,9 @@ class MetricsTest {
   @Test
   void ensemblesReadingFollowsItsProbesAndEndsAfterTheLast() {
     String series = "tolerated{component=\"zk\",engine=\"zookeeper\",namespace=\"db\"}";
-    metrics.bears("db", "zk", "zookeeper", 1);
+    metrics.failuresTolerated("db", "zk", "zookeeper", 1);
     assertThat(metrics.scrape()).contains(series + " 1.0");
-    metrics.bears("db", "zk", "zookeeper", -1);
+    metrics.failuresTolerated("db", "zk", "zookeeper", -1);
     assertThat(metrics.scrape()).contains(series + " -1.0");
     now = now.plus(Duration.ofMinutes(11));
     assertThat(metrics.scrape()).doesNotContain(series);
@@ -71,7 +71,7 @@ class MetricsTest {
   void chartAsksOnlyForMetricsThatExist(String file) throws IOException {
     count("{}", Optional.of("no"), Map.of("rule", "one"));
     metrics.probeFailed("etcd");
-    metrics.bears("db", "zk", "zookeeper", 1);
+    metrics.failuresTolerated("db", "zk", "zookeeper", 1);
     metrics.watch(() -> now, () -> true, () -> true);
     String page = metrics.scrape();
     String text =

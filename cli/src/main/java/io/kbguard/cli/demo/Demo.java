@@ -1,11 +1,14 @@
 package io.kbguard.cli.demo;
 
-import io.kbguard.ensemble.safety.Member;
+import io.kbguard.ensemble.Engine;
+import io.kbguard.ensemble.EngineRegistry;
+import io.kbguard.ensemble.probe.ProbeRequest;
+import io.kbguard.ensemble.safety.EnsembleStatus;
+import io.kbguard.ensemble.safety.MemberStatus;
+import io.kbguard.ensemble.safety.MembershipPolicy;
 import io.kbguard.ensemble.safety.Plan;
 import io.kbguard.ensemble.safety.Safety;
-import io.kbguard.ensemble.safety.Situation;
 import io.kbguard.ensemble.safety.Snapshot;
-import io.kbguard.ensemble.safety.Traits;
 import io.kbguard.ensemble.zookeeper.ZooKeeperHealth;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -49,7 +52,7 @@ public final class Demo {
   private final List<Peer> all = new ArrayList<>();
   private final List<Peer> founders;
   private final Peer newcomer;
-  private final ZooKeeperHealth probe = new ZooKeeperHealth(Optional.empty());
+  private final Engine zooKeeper = EngineRegistry.ENGINES.find("zookeeper").orElseThrow();
 
   private Demo(Sandbox sandbox, PrintWriter out) throws IOException {
     this.out = out;
@@ -111,12 +114,14 @@ public final class Demo {
     String role = newcomer.takeOwnPorts();
     say("(the servers share one address here, so the demo gives that " + role + " its own ports)");
     newcomer.startJoined();
-    show(probeUntil(all, all, Member::serves));
+    show(probeUntil(all, all, MemberStatus::serves));
     String entry = newcomer.entry("participant");
     send(session -> session.reconfigure(entry, null, null, -1, null));
     say("now memberJoin can run: reconfig -add " + entry);
     show(probeUntil(all, all, Demo::votes));
-    if (!probe.exists(List.of(newcomer.endpoint()), ZNODE, PROBE_TIME).orElse(false)) {
+    if (!new ZooKeeperHealth(Optional.empty())
+        .exists(List.of(newcomer.endpoint()), ZNODE, PROBE_TIME)
+        .orElse(false)) {
       throw failure(newcomer, "does not show " + ZNODE);
     }
     say(newcomer.name() + " has " + ZNODE);
@@ -124,41 +129,45 @@ public final class Demo {
 
   private void guard() throws IOException, InterruptedException {
     heading("4. Ask the guard for a rolling restart");
-    Snapshot.Quorum whole = probeUntil(all, all, Demo::votes);
+    Snapshot whole = probeUntil(all, all, Demo::votes);
     judge(whole, Set.of());
     Peer victim = all.get(whole.members().get(1).leads() ? 2 : 1);
     heading("5. Kill " + victim.name() + ", and ask again");
     victim.kill();
     List<Peer> rest = all.stream().filter(peer -> !peer.equals(victim)).toList();
-    Snapshot.Quorum degraded = probeUntil(all, rest, Demo::votes);
+    Snapshot degraded = probeUntil(all, rest, Demo::votes);
     show(degraded);
     judge(degraded, Set.of(victim.name()));
   }
 
   private void judge(Snapshot snapshot, Set<String> unready) {
-    Traits traits = new Traits(Traits.Growth.CATCHES_UP_FIRST, true);
-    Situation situation =
-        new Situation(snapshot, traits, unready, Set.of(), Set.of(), Duration.ZERO);
+    MembershipPolicy membership =
+        new MembershipPolicy(MembershipPolicy.Growth.CATCHES_UP_FIRST, true);
+    EnsembleStatus status =
+        new EnsembleStatus(
+            "", zooKeeper, snapshot, membership, unready, Set.of(), Set.of(), Duration.ZERO);
     Plan restart =
         Plan.of("restart", Plan.Kind.ROUTINE).stopping(all.stream().map(Peer::name).toList(), 1);
     say(
-        Safety.judge(situation, restart)
+        Safety.judge(status, restart)
             .denial()
             .map(denial -> "refused: " + denial.finding() + ". " + denial.advice() + ".")
             .orElse(
-                "allowed; further failures that the ensemble bears: " + Safety.bears(situation)));
+                "allowed; further failures that the ensemble bears: "
+                    + status.failuresTolerated().orElseThrow()));
   }
 
-  private static boolean votes(Member member) {
-    return member.serves() && member.vote() == Member.Vote.VOTER;
+  private static boolean votes(MemberStatus member) {
+    return member.serves() && member.vote() == MemberStatus.Vote.VOTER;
   }
 
   /** Probes some servers until the ensemble commits, and each of {@code running} passes a test. */
-  private Snapshot.Quorum probeUntil(List<Peer> asked, List<Peer> running, Predicate<Member> test)
+  private Snapshot probeUntil(List<Peer> asked, List<Peer> running, Predicate<MemberStatus> test)
       throws IOException, InterruptedException {
     Instant limit = Instant.now().plus(PATIENCE);
     while (true) {
-      Snapshot.Quorum snapshot = probe.ask(asked.stream().map(Peer::endpoint).toList(), PROBE_TIME);
+      Snapshot snapshot =
+          zooKeeper.probe(ProbeRequest.of(asked.stream().map(Peer::endpoint).toList(), PROBE_TIME));
       List<Peer> lacking =
           running.stream()
               .filter(peer -> !test.test(snapshot.members().get(asked.indexOf(peer))))
@@ -223,7 +232,7 @@ public final class Demo {
   }
 
   private void show(Snapshot snapshot) {
-    for (Member member : snapshot.members()) {
+    for (MemberStatus member : snapshot.members()) {
       String state = member.serves() ? member.role() : word(member.state());
       String line =
           "%-5s %-9s %-9s %s".formatted(member.name(), state, word(member.vote()), member.detail());

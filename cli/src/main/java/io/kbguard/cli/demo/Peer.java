@@ -2,7 +2,7 @@ package io.kbguard.cli.demo;
 
 import static java.util.Objects.requireNonNull;
 
-import io.kbguard.ensemble.safety.Endpoint;
+import io.kbguard.ensemble.probe.Endpoint;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -25,7 +25,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -191,12 +190,6 @@ public final class Api implements AutoCloseable {
         .map(object -> json(type, object));
   }
 
-  /** Returns those of some objects that exist. */
-  public List<JsonNode> getAll(
-      ResourceDefinitionContext type, String namespace, Collection<String> names) {
-    return names.stream().flatMap(name -> get(type, namespace, name).stream()).toList();
-  }
-
   /** Returns a ConfigMap in the form that the rules read. */
   public Optional<Resource> configMap(String namespace, String name) {
     return get(CONFIG_MAPS, namespace, name).map(json -> new Resource(JsonTrees.toNode(json)));
@@ -205,28 +198,43 @@ public final class Api implements AutoCloseable {
   /** Lists objects by their labels. {@code namespace} is ignored for a kind that has none. */
   public List<JsonNode> list(
       ResourceDefinitionContext type, String namespace, Map<String, String> labels) {
+    return listExcept(type, namespace, labels, Optional.empty());
+  }
+
+  /** The same, without the object of one name. */
+  public List<JsonNode> listExcept(
+      ResourceDefinitionContext type,
+      String namespace,
+      Map<String, String> labels,
+      Optional<String> name) {
     List<JsonNode> objects = new ArrayList<>();
-    each(type, namespace, labels, objects::add);
+    each(type, namespace, labels, name, objects::add);
     return Collections.unmodifiableList(objects);
   }
 
   /** Visits the objects of one namespace, or of all, with no more than a page of them in memory. */
   public void each(
       ResourceDefinitionContext type, Optional<String> namespace, Consumer<JsonNode> visitor) {
-    each(type, namespace.orElse(""), Map.of(), visitor);
+    each(type, namespace.orElse(""), Map.of(), Optional.empty(), visitor);
   }
 
   private void each(
       ResourceDefinitionContext type,
       String namespace,
       Map<String, String> labels,
+      Optional<String> except,
       Consumer<JsonNode> visitor) {
     var selected =
         namespace.isEmpty() ? everywhere(type, labels) : in(type, namespace).withLabels(labels);
     String next = null;
     do {
       GenericKubernetesResourceList page =
-          selected.list(new ListOptionsBuilder().withLimit(PAGE).withContinue(next).build());
+          selected.list(
+              new ListOptionsBuilder()
+                  .withFieldSelector(except.map(name -> "metadata.name!=" + name).orElse(null))
+                  .withLimit(PAGE)
+                  .withContinue(next)
+                  .build());
       page.getItems().forEach(object -> visitor.accept(json(type, object)));
       next = page.getMetadata().getContinue();
     } while (!Strings.isNullOrEmpty(next));
@@ -371,7 +379,7 @@ public final class Api implements AutoCloseable {
         .convertValue(object, GenericKubernetesResource.class);
   }
 
-  static boolean unlessOvertaken(Runnable write) {
+  public static boolean unlessOvertaken(Runnable write) {
     try {
       write.run();
       return true;

@@ -11,9 +11,9 @@ import java.util.List;
  * @param ensembles how many of those run an engine that has a probe
  */
 public record AuditReport(
-    List<Item> items, int definitions, int waived, int components, int ensembles) {
-  public List<Item> at(Item.Level... levels) {
-    List<Item.Level> chosen = List.of(levels);
+    List<AuditItem> items, int definitions, int waived, int components, int ensembles) {
+  public List<AuditItem> at(AuditItem.Level... levels) {
+    List<AuditItem.Level> chosen = List.of(levels);
     return items.stream().filter(item -> chosen.contains(item.level())).toList();
   }
 }

@@ -6,7 +6,7 @@ import io.kbguard.cluster.addon.StoredAddons;
 import io.kbguard.cluster.admission.Mode;
 import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.api.ApiFailure;
-import io.kbguard.cluster.guard.Inspector;
+import io.kbguard.cluster.guard.ClusterInspector;
 import io.kbguard.cluster.inject.InjectionSettings;
 import java.io.IOException;
 import java.time.Duration;
@@ -21,24 +21,24 @@ import java.util.stream.Stream;
 /** Checks a cluster's stored definitions and running ensembles. It writes nothing by itself. */
 public final class Auditor {
   private static final Duration SECOND_LOOK = Duration.ofSeconds(10);
-  private static final Duration LONGEST_VISIT = Duration.ofMinutes(1);
-  private static final Comparator<Item> ORDER =
-      Comparator.comparing((Item item) -> item.subject().namespace().isEmpty())
+  private static final Duration LONGEST_CHECK = Duration.ofMinutes(1);
+  private static final Comparator<AuditItem> ORDER =
+      Comparator.comparing((AuditItem item) -> item.subject().namespace().isEmpty())
           .thenComparing(item -> item.subject().namespace())
           .thenComparing(item -> item.subject().name())
           .thenComparing(item -> item.subject().kind())
-          .thenComparing(Item::level);
+          .thenComparing(AuditItem::level);
 
   private final Api api;
   private final StoredAddons stored;
-  private final Inspector inspector;
+  private final ClusterInspector inspector;
   private final Settings settings;
   private final InjectionSettings injection;
 
   public Auditor(
       Api api,
       StoredAddons stored,
-      Inspector inspector,
+      ClusterInspector inspector,
       Settings settings,
       InjectionSettings injection) {
     this.api = api;
@@ -56,25 +56,26 @@ public final class Auditor {
    * @throws KubernetesClientException if the Clusters, Components or InstanceSets cannot be listed,
    *     or if the API server stops answering
    */
-  public Optional<AuditReport> run(Optional<String> namespace, Duration grace, IntConsumer waiting)
+  public Optional<AuditReport> run(
+      Optional<String> namespace, Duration graceTime, IntConsumer waiting)
       throws IOException, InterruptedException {
-    Census census;
+    ClusterList clusters;
     try {
-      census = new Census(api, inspector, namespace);
+      clusters = new ClusterList(api, inspector, namespace);
     } catch (KubernetesClientException e) {
       if (ApiFailure.isNotFound(e)) {
         return Optional.empty();
       }
       throw e;
     }
-    Patience patience = new Patience(Instant.now(), grace);
-    Optional<Set<String>> used = namespace.map(name -> census.definitions());
-    Definitions definitions = new Definitions(stored, settings, injection, patience, used);
+    GracePeriod grace = new GracePeriod(Instant.now(), graceTime);
+    Optional<Set<String>> used = namespace.map(name -> clusters.definitions());
+    DefinitionAudit definitions = new DefinitionAudit(stored, settings, injection, grace, used);
     definitions.judge();
-    Duration limit = LONGEST_VISIT.plus(settings.guards().probeTime().multipliedBy(2));
-    List<Item> running =
-        new Rounds(stop -> visit(stop, grace), limit, api::requireAnswer)
-            .confirmed(census.stops(), patience.atMost(SECOND_LOOK).grace(), waiting);
+    Duration limit = LONGEST_CHECK.plus(settings.guards().probeTime().multipliedBy(2));
+    List<AuditItem> running =
+        new ClusterAudits(entry -> audit(entry, graceTime), limit, api::requireAnswer)
+            .confirmed(clusters.entries(), grace.atMost(SECOND_LOOK).length(), waiting);
     return Optional.of(
         new AuditReport(
             Stream.concat(running.stream(), definitions.items().stream())
@@ -83,13 +84,14 @@ public final class Auditor {
                 .toList(),
             definitions.judged(),
             definitions.waived(),
-            census.componentCount(),
-            census.ensembleCount()));
+            clusters.componentCount(),
+            clusters.ensembleCount()));
   }
 
-  private List<Item> visit(Census.Stop stop, Duration grace)
+  private List<AuditItem> audit(ClusterList.Entry entry, Duration graceTime)
       throws IOException, InterruptedException {
-    boolean guarded = settings.guards().modeIn(stop.cluster().namespace()) == Mode.ENFORCE;
-    return new Visit(api, inspector, guarded, new Patience(Instant.now(), grace)).items(stop);
+    boolean guarded = settings.guards().modeIn(entry.cluster().namespace()) == Mode.ENFORCE;
+    return new ClusterAudit(api, inspector, guarded, new GracePeriod(Instant.now(), graceTime))
+        .items(entry);
   }
 }

@@ -20,14 +20,14 @@ public final class PeriodicAudit implements Reconciler {
   private static final Logger LOG = LoggerFactory.getLogger(PeriodicAudit.class);
 
   private final Auditor auditor;
-  private final Publisher publisher;
+  private final AuditPublisher publisher;
   private final AuditSettings settings;
   private final BooleanSupplier onDuty;
 
   /** {@code onDuty} tells whether this replica is the elected one, and its caches are filled. */
   public PeriodicAudit(Api api, Auditor auditor, AuditSettings settings, BooleanSupplier onDuty) {
     this.auditor = auditor;
-    this.publisher = new Publisher(api);
+    this.publisher = new AuditPublisher(api);
     this.settings = settings;
     this.onDuty = onDuty;
   }
@@ -82,8 +82,8 @@ public final class PeriodicAudit implements Reconciler {
         report.get().definitions(),
         report.get().components(),
         Duration.between(start, Instant.now()).toMillis(),
-        report.get().at(Item.Level.ERROR).size(),
-        report.get().at(Item.Level.WARNING).size(),
-        report.get().at(Item.Level.UNCHECKED).size());
+        report.get().at(AuditItem.Level.ERROR).size(),
+        report.get().at(AuditItem.Level.WARNING).size(),
+        report.get().at(AuditItem.Level.UNCHECKED).size());
   }
 }

@@ -2,7 +2,7 @@ package io.kbguard.cluster.audit;
 
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.kbguard.cluster.api.Api;
-import io.kbguard.cluster.audit.Item.Level;
+import io.kbguard.cluster.audit.AuditItem.Level;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -36,7 +36,7 @@ final class PolicyReport {
   }
 
   /** Returns the report on one object, which is deleted with that object. */
-  static ObjectNode on(Subject subject, List<Item> items) {
+  static ObjectNode on(ObjectReference subject, List<AuditItem> items) {
     String name = OWN + "-" + subject.kind().toLowerCase(Locale.ROOT) + "-" + subject.name();
     ObjectNode report =
         blank(subject.namespace(), name.length() > LONGEST_STEM ? OWN + "-" + subject.uid() : name);
@@ -52,7 +52,7 @@ final class PolicyReport {
     if (!subject.namespace().isEmpty()) {
       scope.put("namespace", subject.namespace());
     }
-    for (Item item : items) {
+    for (AuditItem item : items) {
       ObjectNode result = add(report, item.check(), outcome(item.level()), item.text());
       if (item.level() == Level.ERROR || item.level() == Level.WARNING) {
         result.put("severity", item.level() == Level.ERROR ? "high" : "medium");

@@ -1,125 +1,128 @@
 package io.kbguard.cluster.audit;
 
-import io.kbguard.cluster.guard.Health;
-import io.kbguard.cluster.guard.Inspected;
-import io.kbguard.ensemble.safety.Member;
+import io.kbguard.cluster.component.Ensemble;
+import io.kbguard.cluster.status.Observation;
+import io.kbguard.cluster.status.StalledActions;
+import io.kbguard.ensemble.safety.DenialReason;
+import io.kbguard.ensemble.safety.EnsembleStatus;
+import io.kbguard.ensemble.safety.MemberStatus;
 import io.kbguard.ensemble.safety.Plan;
-import io.kbguard.ensemble.safety.Reason;
 import io.kbguard.ensemble.safety.Safety;
-import io.kbguard.ensemble.safety.Situation;
-import io.kbguard.ensemble.safety.Snapshot;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
 /** Finds a scale-in that does not end, and its cause. */
 final class StuckLeave {
-  private final Inspected ensemble;
-  private final Scale scale;
-  private final Patience patience;
-  private final Subject subject;
+  private final Ensemble ensemble;
+  private final EnsembleStatus status;
+  private final ScalingProgress scale;
+  private final GracePeriod grace;
+  private final ObjectReference subject;
 
-  StuckLeave(Inspected ensemble, Scale scale, Patience patience) {
-    this.ensemble = ensemble;
+  StuckLeave(Observation observation, ScalingProgress scale, GracePeriod grace) {
+    ensemble = observation.ensemble();
+    status = observation.status();
     this.scale = scale;
-    this.patience = patience;
-    subject = Subject.of(ensemble.component());
+    this.grace = grace;
+    subject = ObjectReference.of(ensemble.owner());
   }
 
-  Optional<Item> item() {
+  Optional<AuditItem> item() {
     if (scale.leaving().isEmpty()) {
       return Optional.empty();
     }
-    Item underWay = Item.underWay(subject, "leaving: " + String.join(", ", scale.leaving()));
-    if (patience.isRecent(scale.asked())) {
+    AuditItem underWay =
+        AuditItem.underWay(subject, "leaving: " + String.join(", ", scale.leaving()));
+    if (grace.isRecent(scale.asked())) {
       return Optional.of(underWay);
     }
-    Optional<Cause> cause =
-        absentMember().or(() -> Cause.noQuorum(ensemble.health())).or(this::nowhereToCopy);
+    Optional<StuckCause> cause =
+        absentMember().or(() -> StuckCause.noQuorum(status)).or(this::nowhereToCopy);
     if (cause.isPresent()) {
-      return Optional.of(stuck(Item.Level.ERROR, cause.get()));
+      return Optional.of(stuck(AuditItem.Level.ERROR, cause.get()));
     }
-    if (ensemble.health().members().stream().noneMatch(this::isDecommissioning)) {
+    if (status.members().stream().noneMatch(this::isDecommissioning)) {
       return Optional.of(
-          stuck(Item.Level.ERROR, Cause.unknown("KubeBlocks has not let them go", subject)));
+          stuck(
+              AuditItem.Level.ERROR,
+              StuckCause.unknown("KubeBlocks has not let them go", subject)));
     }
     return Optional.of(
-        patience.forCopying().isRecent(scale.asked())
+        grace.forCopying().isRecent(scale.asked())
             ? underWay
             : stuck(
-                Item.Level.WARNING,
-                new Cause(
+                AuditItem.Level.WARNING,
+                new StuckCause(
                     "unknown",
                     "decommissioning has not finished, and the cause is unknown",
-                    "it may still be copying. Else `hdfs fsck / -openforwrite` shows open files,"
-                        + " and files with more copies than there will be DataNodes")));
+                    AuditedEngine.of(status.engine()).handoverAdvice())));
   }
 
-  private Optional<Cause> absentMember() {
+  private Optional<StuckCause> absentMember() {
     return scale.leaving().stream()
-        .filter(name -> ensemble.leaveStalls().containsKey(name) && isAbsent(name))
+        .filter(name -> stall(name).isPresent() && isAbsent(name))
         .findFirst()
         .map(
             name -> {
-              PodState pod = PodState.of(ensemble, name, patience);
-              return new Cause(
+              PodStatus pod = PodStatus.of(ensemble, name, grace);
+              return new StuckCause(
                   pod.exists() ? (serves(name) ? "precondition" : "member-down") : "no-pod",
                   "memberLeave stalls for %s, since %s%s"
                       .formatted(
                           name,
-                          ensemble.leaveStalls().get(name),
+                          stall(name).orElseThrow(),
                           pod.trouble().map(text -> " (" + text + ")").orElse("")),
                   "bring the pod back, or see \"A leave that stalls\" in kbguard's runbook");
             });
   }
 
   private boolean serves(String name) {
-    return ensemble.health().members().stream()
+    return status.members().stream()
         .anyMatch(member -> member.name().equals(name) && member.serves());
   }
 
   /** Silence says nothing of one member when the audit reaches none. */
   private boolean isAbsent(String name) {
-    Health health = ensemble.health();
-    return !health.isUnreached() || health.situation().unready().contains(name);
+    return !status.isUnreached() || status.unready().contains(name);
   }
 
-  private boolean isDecommissioning(Member member) {
+  private Optional<String> stall(String name) {
+    return status.where(member -> member.name().equals(name)).stream()
+        .flatMap(member -> StalledActions.leave(ensemble, member).stream())
+        .findFirst();
+  }
+
+  private boolean isDecommissioning(MemberStatus member) {
     return scale.leaving().contains(member.name())
-        && member.role().equals("decommission in progress");
+        && AuditedEngine.of(status.engine()).isHandingOver(member);
   }
 
-  /** Asks what the guards would have said, had the DataNodes not begun to leave. */
-  private Optional<Cause> nowhereToCopy() {
-    Situation now = ensemble.health().situation();
-    if (!(now.snapshot() instanceof Snapshot.DataNodes nodes) || !nodes.answered()) {
+  /** Asks what the guards would have said, had the members not begun to hand over their data. */
+  private Optional<StuckCause> nowhereToCopy() {
+    if (status.engine().hasVoters()
+        || status.snapshot().presumed().isPresent()
+        || !status.snapshot().answered()) {
       return Optional.empty();
     }
-    List<Member> members =
-        nodes.members().stream()
-            .map(each -> isDecommissioning(each) ? inService(each) : each)
-            .toList();
-    Situation before =
-        new Situation(
-            new Snapshot.DataNodes(members, nodes.nameNodes(), nodes.blocks()),
-            now.traits(),
-            now.unready(),
-            Set.of(),
-            now.unjoined(),
-            now.leaderless());
+    EnsembleStatus before =
+        status
+            .withSnapshot(
+                status.snapshot().map(each -> isDecommissioning(each) ? inService(each) : each))
+            .withGoing(Set.of());
     return Safety.judge(
             before, Plan.of("decommissioning", Plan.Kind.ROUTINE).removing(scale.leaving()))
         .denial()
         // That is a danger, and no cause of a stall.
-        .filter(denial -> denial.reason() != Reason.LAST_COPY)
-        .map(denial -> new Cause(denial.reason().id(), denial.finding(), denial.advice()));
+        .filter(denial -> denial.reason() != DenialReason.LAST_COPY)
+        .map(denial -> new StuckCause(denial.reason().id(), denial.finding(), denial.advice()));
   }
 
-  private static Member inService(Member member) {
-    return Member.unheard(member.name(), member.id(), member.vote(), Member.State.SERVING, "");
+  private static MemberStatus inService(MemberStatus member) {
+    return MemberStatus.unheard(
+        member.name(), member.id(), member.vote(), MemberStatus.State.SERVING, "");
   }
 
-  private Item stuck(Item.Level level, Cause cause) {
+  private AuditItem stuck(AuditItem.Level level, StuckCause cause) {
     return cause.item(
         subject, "stuck-leave", level, "the leave of", scale.leaving(), scale.asked());
   }

@@ -1,31 +1,43 @@
 package io.kbguard.cluster.audit;
 
-import io.kbguard.cluster.guard.Inspected;
-import io.kbguard.ensemble.safety.Member;
+import io.kbguard.cluster.component.Ensemble;
+import io.kbguard.cluster.status.Observation;
+import io.kbguard.ensemble.safety.EnsembleStatus;
+import io.kbguard.ensemble.safety.MemberStatus;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
 /** Finds a scale-out that does not end, and its cause. */
 final class StuckScaleOut {
   private static final String CHECK = "stuck-scale-out";
 
-  private final Inspected ensemble;
-  private final Scale scale;
-  private final Patience patience;
-  private final Subject subject;
-  private final List<PodState> pods;
+  private final Ensemble ensemble;
+  private final EnsembleStatus status;
+  private final ScalingProgress scale;
+  private final GracePeriod grace;
+  private final ObjectReference subject;
+  private final List<PodStatus> pods;
+  private final BooleanSupplier deadlocks;
 
-  StuckScaleOut(Inspected ensemble, Scale scale, Patience patience) {
-    this.ensemble = ensemble;
+  /** {@code deadlocks} runs the rules, to tell whether the definition has a join-deadlock error. */
+  StuckScaleOut(
+      Observation observation,
+      ScalingProgress scale,
+      GracePeriod grace,
+      BooleanSupplier deadlocks) {
+    this.deadlocks = deadlocks;
+    ensemble = observation.ensemble();
+    status = observation.status();
     this.scale = scale;
-    this.patience = patience;
-    subject = Subject.of(ensemble.component());
-    pods = scale.joiners().stream().map(name -> PodState.of(ensemble, name, patience)).toList();
+    this.grace = grace;
+    subject = ObjectReference.of(ensemble.owner());
+    pods = scale.joiners().stream().map(name -> PodStatus.of(ensemble, name, grace)).toList();
   }
 
-  Optional<Item> item() {
+  Optional<AuditItem> item() {
     if (!scale.joining().isEmpty()) {
       return Optional.of(joining());
     }
@@ -34,125 +46,127 @@ final class StuckScaleOut {
       return Optional.empty();
     }
     return Optional.of(
-        patience.isRecent(scale.asked())
+        grace.isRecent(scale.asked())
             ? underWay(scale.unwritten())
             : stuck(
-                Item.Level.ERROR,
+                AuditItem.Level.ERROR,
                 scale.unwritten(),
                 scale.asked(),
-                Cause.unknown("KubeBlocks has not changed the InstanceSet", subject)));
+                StuckCause.unknown("KubeBlocks has not changed the InstanceSet", subject)));
   }
 
-  private Item joining() {
-    Instant since = Patience.latest(scale.joining().stream().map(Scale.Joiner::since));
-    Optional<Cause> crash = first("crash-loop", PodState::crashLoop);
+  private AuditItem joining() {
+    Instant since = GracePeriod.latest(scale.joining().stream().map(ScalingProgress.Joiner::since));
+    Optional<StuckCause> crash = first("crash-loop", PodStatus::crashLoop);
     // No wait ends a deadlock.
-    if (crash.isPresent() && ensemble.deadlocks().getAsBoolean()) {
-      return stuck(Item.Level.ERROR, scale.joiners(), since, deadlock(crash.get().text()));
+    if (crash.isPresent() && deadlocks.getAsBoolean()) {
+      return stuck(AuditItem.Level.ERROR, scale.joiners(), since, deadlock(crash.get().text()));
     }
     // Pods start in turn, and KubeBlocks records no join until the last one has succeeded.
-    if (patience.isRecent(since) || pods.stream().anyMatch(PodState::isSettling)) {
+    if (grace.isRecent(since) || pods.stream().anyMatch(PodStatus::isSettling)) {
       return underWay(scale.joiners());
     }
-    Optional<Cause> cause = stray().or(() -> crash).or(() -> first("pending", PodState::pending));
+    Optional<StuckCause> cause =
+        stray().or(() -> crash).or(() -> first("pending", PodStatus::pending));
     if (cause.isEmpty() && isCopying()) {
-      return patience.forCopying().isRecent(since)
+      return grace.forCopying().isRecent(since)
           ? underWay(scale.joiners())
           : stuck(
-              Item.Level.WARNING,
+              AuditItem.Level.WARNING,
               scale.joiners(),
               since,
-              Cause.unknown("the data has still not been copied", subject));
+              StuckCause.unknown("the data has still not been copied", subject));
     }
-    return stuck(Item.Level.ERROR, scale.joiners(), since, cause.orElseGet(this::lesserCause));
+    return stuck(AuditItem.Level.ERROR, scale.joiners(), since, cause.orElseGet(this::lesserCause));
   }
 
   private boolean isCopying() {
-    return Cause.noQuorum(ensemble.health()).isEmpty()
-        && ((scale.joining().stream().anyMatch(Scale.Joiner::loading)
-                && pods.stream().anyMatch(PodState::exists))
-            || joinerThatIs(Member.State.LAGGING).isPresent());
+    return StuckCause.noQuorum(status).isEmpty()
+        && ((scale.joining().stream().anyMatch(ScalingProgress.Joiner::loading)
+                && pods.stream().anyMatch(PodStatus::exists))
+            || joinerThatIs(MemberStatus.State.LAGGING).isPresent());
   }
 
-  private Optional<Member> joinerThatIs(Member.State state) {
-    return ensemble.health().members().stream()
+  private Optional<MemberStatus> joinerThatIs(MemberStatus.State state) {
+    return status.members().stream()
         .filter(member -> member.state() == state && scale.joiners().contains(member.name()))
         .findFirst();
   }
 
-  private Optional<Cause> stray() {
-    return joinerThatIs(Member.State.STRAY)
+  private Optional<StuckCause> stray() {
+    return joinerThatIs(MemberStatus.State.STRAY)
         .map(
             member ->
-                new Cause(
+                new StuckCause(
                     "stray",
                     member.name() + " has founded a cluster of its own",
                     "undo the scale-out, so that its volume goes; with the join step, a new member"
                         + " never founds"));
   }
 
-  private Optional<Cause> first(String word, Function<PodState, Optional<String>> trouble) {
+  private Optional<StuckCause> first(String word, Function<PodStatus, Optional<String>> trouble) {
     return pods.stream()
         .flatMap(
             pod ->
                 trouble
                     .apply(pod)
-                    .map(text -> new Cause(word, pod.name() + ": " + text, "see " + pod.command()))
+                    .map(
+                        text ->
+                            new StuckCause(word, pod.name() + ": " + text, "see " + pod.command()))
                     .stream())
         .findFirst();
   }
 
-  private Cause lesserCause() {
-    return Cause.noQuorum(ensemble.health())
+  private StuckCause lesserCause() {
+    return StuckCause.noQuorum(status)
         .or(
             () ->
                 first("not-ready", pod -> pod.exists() ? pod.trouble() : Optional.empty())
-                    .map(
-                        cause ->
-                            ensemble.deadlocks().getAsBoolean() ? deadlock(cause.text()) : cause))
+                    .map(cause -> deadlocks.getAsBoolean() ? deadlock(cause.text()) : cause))
         .or(() -> pods.stream().filter(pod -> !pod.exists()).findFirst().map(this::missing))
         .orElseGet(
             () ->
-                new Cause(
+                new StuckCause(
                     "member-join",
                     "the new pods are Ready, but memberJoin has not succeeded; why is unknown",
-                    Cause.events(subject)));
+                    StuckCause.events(subject)));
   }
 
-  private Cause missing(PodState joiner) {
+  private StuckCause missing(PodStatus joiner) {
     return ensemble.wanted().stream()
-        .map(name -> PodState.of(ensemble, name, patience))
+        .map(name -> PodStatus.of(ensemble, name, grace))
         .filter(pod -> pod.exists() && !pod.isReady())
         .findFirst()
         .map(
             earlier ->
-                new Cause(
+                new StuckCause(
                     "no-pod",
                     joiner.name() + " has no pod, while " + earlier.name() + " is not Ready",
                     "pods are created in turn; see " + earlier.command()))
         .orElseGet(
             () ->
-                new Cause(
+                new StuckCause(
                     "no-pod",
                     joiner.name() + " has no pod; why is unknown",
                     "look for a quota or a denial in `kubectl -n %s describe instanceset %s`"
                         .formatted(subject.namespace(), subject.name())));
   }
 
-  private Cause deadlock(String symptom) {
-    return new Cause(
+  private StuckCause deadlock(String symptom) {
+    return new StuckCause(
         "join-deadlock",
         "the definition %s has a join-deadlock error. %s"
-            .formatted(ensemble.component().at("/spec/compDef").asString(""), symptom),
+            .formatted(ensemble.owner().at("/spec/compDef").asString(""), symptom),
         "undo the scale-out, and move to a definition with the join step; see `kbguard explain"
             + " join-deadlock`");
   }
 
-  private Item underWay(List<String> names) {
-    return Item.underWay(subject, "joining: " + String.join(", ", names));
+  private AuditItem underWay(List<String> names) {
+    return AuditItem.underWay(subject, "joining: " + String.join(", ", names));
   }
 
-  private Item stuck(Item.Level level, List<String> names, Instant since, Cause cause) {
+  private AuditItem stuck(
+      AuditItem.Level level, List<String> names, Instant since, StuckCause cause) {
     return cause.item(subject, CHECK, level, "the scale-out to", names, since);
   }
 }

@@ -1,6 +1,5 @@
 package io.kbguard.cluster.guard;
 
-import com.google.common.base.Suppliers;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.kbguard.cluster.Meters;
@@ -13,23 +12,36 @@ import io.kbguard.cluster.admission.Mode;
 import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.api.ApiFailure;
 import io.kbguard.cluster.api.Events;
-import io.kbguard.ensemble.EngineType;
-import io.kbguard.ensemble.safety.Judgement;
-import io.kbguard.ensemble.safety.Reason;
+import io.kbguard.cluster.component.DefinitionProfiles;
+import io.kbguard.cluster.component.EnsembleReader;
+import io.kbguard.cluster.kubeblocks.ResourceTypes;
+import io.kbguard.cluster.lease.LedgerStore;
+import io.kbguard.cluster.lease.ProposedUpdate;
+import io.kbguard.cluster.plan.Disruption;
+import io.kbguard.cluster.plan.DisruptionReader;
+import io.kbguard.cluster.plan.ManagerAccounts;
+import io.kbguard.cluster.status.EngineProber;
+import io.kbguard.cluster.status.EnsembleObserver;
+import io.kbguard.cluster.status.Observation;
+import io.kbguard.cluster.status.PodRoute;
+import io.kbguard.ensemble.safety.DenialReason;
+import io.kbguard.ensemble.safety.Verdict;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 
-/** The admission on {@code /guard}: it refuses what an ensemble cannot survive. */
+/**
+ * The admission on {@code /guard}, which refuses what an ensemble cannot survive. It reads a
+ * request into plans, observes the ensembles that those concern, judges the plans, and writes down
+ * what it allows.
+ */
 public final class Guard implements Admission, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Guard.class);
 
@@ -38,19 +50,15 @@ public final class Guard implements Admission, AutoCloseable {
 
   private final Api api;
   private final GuardSettings settings;
-  private final Managers managers;
-  private final RequestCases requests;
-  private final ClusterCases clusters;
-  private final WorkloadCases workloads;
-  private final PodCases pods;
-  private final PravegaCases pravega;
-  private final Observer observer;
-  private final Clerk clerk;
+  private final ManagerAccounts managers;
+  private final DisruptionReader disruptions;
+  private final EnsembleObserver observer;
+  private final Clearances clearances;
   private final Rechecks rechecks;
   private final Overrides overrides;
   private final Events events;
-  private final Unjudged unjudged;
-  private final Inspector inspector;
+  private final FallbackGuard fallback;
+  private final ClusterInspector inspector;
   private final ExecutorService background =
       Executors.newCachedThreadPool(
           new ThreadFactoryBuilder().setDaemon(true).setNameFormat("kbguard-guard-%d").build());
@@ -58,28 +66,24 @@ public final class Guard implements Admission, AutoCloseable {
   public Guard(Api api, StoredAddons stored, Settings settings, Meters meters) {
     this.api = api;
     this.settings = settings.guards();
-    Profiles profiles = new Profiles(api, stored, settings.target());
-    Ensembles ensembles = new Ensembles(api, profiles);
-    Prober prober = new Prober(api, ensembles, () -> Route.DIRECT, this.settings.probeTime());
-    Leases leases = new Leases(api);
-    managers = new Managers(api, this.settings.managers());
-    requests = new RequestCases(api, ensembles);
-    clusters = new ClusterCases(api, ensembles);
-    workloads = new WorkloadCases(api, ensembles);
-    pods = new PodCases(api, ensembles);
-    pravega = new PravegaCases(api, prober);
-    observer = new Observer(prober, profiles, leases::read, meters);
-    Observer.warmUp();
-    clerk = new Clerk(leases);
-    rechecks = new Rechecks(ensembles, observer, clerk, background);
+    Duration probeTime = this.settings.probeTime();
+    EnsembleReader ensembles =
+        new EnsembleReader(api, new DefinitionProfiles(api, stored, settings.target()));
+    EngineProber prober = new EngineProber(api, ensembles, () -> PodRoute.DIRECT, probeTime);
+    LedgerStore ledgers = new LedgerStore(api);
+    managers = new ManagerAccounts(api, this.settings.managers());
+    disruptions = new DisruptionReader(api, ensembles, managers, probeTime);
+    observer = new EnsembleObserver(ensembles, prober, ledgers::read, meters);
+    clearances = new Clearances(ledgers);
+    rechecks = new Rechecks(ensembles, observer, clearances, background);
     events = new Events(api);
-    overrides = new Overrides(api, events, leases, background);
-    unjudged = new Unjudged(api, stored, managers);
-    inspector = new Inspector(ensembles, observer, clerk::note);
+    overrides = new Overrides(api, events, ledgers, background);
+    fallback = new FallbackGuard(api, stored, managers);
+    inspector = new ClusterInspector(api, ensembles, observer, clearances::note);
   }
 
   /** Returns an inspector that shares what this guard has seen, and adds to it. */
-  public Inspector inspector() {
+  public ClusterInspector inspector() {
     return inspector;
   }
 
@@ -88,26 +92,29 @@ public final class Guard implements Admission, AutoCloseable {
     if (settings.modeIn(request.namespace()) == Mode.OFF) {
       return AdmissionResponse.ALLOWED;
     }
-    Optional<Case> found = Optional.empty();
+    Optional<Disruption> disruption = Optional.empty();
     try {
       for (int tries = 0; tries < TRIES; tries++) {
-        found = read(request);
-        Optional<AdmissionResponse> verdict =
-            found.isPresent()
-                ? decide(request, found.get())
-                : Optional.of(AdmissionResponse.ALLOWED);
-        if (verdict.isPresent()) {
-          return verdict.get();
+        disruption = disruptions.read(request);
+        if (disruption.isEmpty()) {
+          return AdmissionResponse.ALLOWED;
+        }
+        List<Observation> observations =
+            observer.observe(disruption.get().ensembles(), disruption.get()::plansFor);
+        Assessment assessment = Assessment.of(disruption.get(), observations);
+        Optional<AdmissionResponse> response = conclude(request, disruption.get(), assessment);
+        if (response.isPresent()) {
+          return response.get();
         }
       }
       return withoutVerdict(
-          request, found, "several other requests are being judged at this moment");
+          request, disruption, "several other requests are being judged at this moment");
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new IllegalStateException("interrupted while asking an engine", e);
     } catch (KubernetesClientException e) {
       LOG.warn("Could not check {}: {}", request.describe(), ApiFailure.describe(e));
-      return withoutVerdict(request, found, ApiFailure.forRequester(e));
+      return withoutVerdict(request, disruption, ApiFailure.forRequester(e));
     }
   }
 
@@ -119,177 +126,144 @@ public final class Guard implements Admission, AutoCloseable {
   }
 
   private AdmissionResponse withoutVerdict(
-      AdmissionRequest request, Optional<Case> found, String cause) {
+      AdmissionRequest request, Optional<Disruption> disruption, String cause) {
     boolean refused =
         settings.modeIn(request.namespace()) == Mode.ENFORCE
-            && found
-                .map(each -> !Unjudged.areRepairs(each.changes()))
-                .orElseGet(() -> unjudged.disrupts(request));
+            && disruption
+                .map(each -> !FallbackGuard.areRepairs(each.plans()))
+                .orElseGet(() -> fallback.disrupts(request));
     String text = "could not check this request: " + cause;
     return new AdmissionResponse(
-        Optional.of(Wording.retry(text)).filter(denial -> refused),
-        refused ? List.of() : Wording.warnings(List.of(text)),
+        Optional.of(DenialText.retry(text)).filter(denial -> refused),
+        refused ? List.of() : DenialText.warnings(List.of(text)),
         List.of(),
         true,
-        Map.of("reason", Reason.NOT_CHECKED.id()));
-  }
-
-  private Optional<Case> read(AdmissionRequest request) throws InterruptedException {
-    boolean updates = request.operation().equals("UPDATE");
-    boolean writes = updates || request.operation().equals("CREATE");
-    Supplier<Boolean> byManager = Suppliers.memoize(() -> managers.isBehind(request));
-    return switch (request.resource()) {
-      case "opsrequests", "opsrequests/status", "rollouts" ->
-          writes ? requests.read(request) : Optional.empty();
-      case "clusters" -> updates ? clusters.update(request, byManager::get) : Optional.empty();
-      case "components", "instancesets", "instancesets/scale" ->
-          updates && (!request.subResource().isEmpty() || !byManager.get())
-              ? workloads.update(request)
-              : Optional.empty();
-      case "pods/eviction" -> pods.eviction(request);
-      case "pods" -> {
-        if (PodCases.restarts(request, "") && managers.rollsPods(request.user())) {
-          yield pods.step(request);
-        }
-        // The manager only copies annotations from a spec, whose author is unknown here.
-        yield writes && !managers.rollsPods(request.user())
-            ? pods.annotation(request)
-            : Optional.empty();
-      }
-      case "zookeeperclusters", "zookeeperclusters/scale" ->
-          updates ? pravega.read(request) : Optional.empty();
-      default -> Optional.empty();
-    };
+        Map.of("reason", DenialReason.NOT_CHECKED.id()));
   }
 
   /** Returns nothing if the verdict was outdated before it could be written down. */
-  private Optional<AdmissionResponse> decide(AdmissionRequest request, Case found)
-      throws InterruptedException {
-    List<Look> looks = observer.look(Change.ensemblesOf(found.changes()), found.changes());
-    Ruling ruling = found.findings().and(Ruling.of(looks, found.changes()));
-    boolean allowed = ruling.judgement().allowed();
-    looks.stream()
-        .filter(
-            look ->
-                look.isOpen()
-                    || (found.moment() != Case.Moment.STORED
-                        && allowed
-                        && !request.isDryRun()
-                        && look.health().presumed().isPresent()))
-        .forEach(look -> rechecks.follow(look.ensemble(), !request.isDryRun()));
+  private Optional<AdmissionResponse> conclude(
+      AdmissionRequest request, Disruption disruption, Assessment assessment) {
+    List<Observation> observations = assessment.observations();
+    boolean allowed = assessment.verdict().allowed();
+    boolean takesEffect =
+        allowed && !request.isDryRun() && disruption.moment() != Disruption.Moment.STORED;
+    for (Observation each : observations) {
+      if (each.needsRecheck() || (takesEffect && each.status().snapshot().presumed().isPresent())) {
+        rechecks.follow(each.ensemble(), !request.isDryRun());
+      }
+    }
     // A pod's annotation may be left from long ago, and must not stop an eviction that is safe.
-    Optional<Case.Waiver> waiver =
-        found.moment() == Case.Moment.POD && allowed
+    Optional<Disruption.GuardOverride> override =
+        disruption.moment() == Disruption.Moment.POD && allowed
             ? Optional.empty()
-            : found.waiver().apply(looks.stream().map(Look::ledger).toList());
-    if (waiver.isPresent()) {
-      return Optional.of(override(request, found, waiver.get(), looks, ruling));
+            : disruption.override().apply(observations.stream().map(Observation::ledger).toList());
+    if (override.isPresent()) {
+      return Optional.of(overridden(request, disruption, override.get(), assessment));
     }
-    if (request.isDryRun()) {
-      return Optional.of(answer(request, found, ruling));
-    }
-    if (!allowed || found.moment() == Case.Moment.STORED) {
-      looks.forEach(clerk::note);
-    } else if (!clerk.clear(looks, found.changes(), isInPlace(request))) {
+    if (takesEffect && !clearances.clear(observations, disruption, isInPlace(request))) {
       return Optional.empty();
     }
-    return Optional.of(answer(request, found, ruling));
+    if (!takesEffect && !request.isDryRun()) {
+      observations.forEach(clearances::note);
+    }
+    return Optional.of(respond(request, disruption, assessment));
   }
 
   private static boolean isInPlace(AdmissionRequest request) {
     return request.resource().equals("pods") && request.operation().equals("UPDATE");
   }
 
-  private AdmissionResponse override(
-      AdmissionRequest request, Case found, Case.Waiver waiver, List<Look> looks, Ruling ruling) {
-    boolean fresh = !waiver.granted();
-    boolean annotates = found.moment() == Case.Moment.ANNOTATED;
-    Judgement authority = fresh ? overrides.authorise(request, found.guarded()) : Judgement.SAFE;
+  private AdmissionResponse overridden(
+      AdmissionRequest request,
+      Disruption disruption,
+      Disruption.GuardOverride override,
+      Assessment assessment) {
+    boolean annotates = disruption.moment() == Disruption.Moment.ANNOTATED;
+    Verdict authority =
+        override.granted() ? Verdict.SAFE : overrides.authorise(request, disruption.guarded());
     if (!authority.allowed()) {
+      String cause = authority.denial().orElseThrow().finding();
       return annotates
           ? AdmissionResponse.allow(
-              Wording.warnings(
-                  List.of(
-                      "this override will not count, since "
-                          + authority.denial().orElseThrow().finding())))
-          : answer(request, found, new Ruling(authority, ruling.engines()));
+              DenialText.warnings(List.of("this override will not count, since " + cause)))
+          : respond(request, disruption, assessment.with(authority));
     }
     if (!request.isDryRun()) {
-      keep(request, found, waiver, looks, ruling);
+      keep(request, disruption, override, assessment);
     }
-    List<String> warnings = new ArrayList<>(ruling.judgement().warnings());
-    ruling
-        .judgement()
+    List<String> warnings = new ArrayList<>(assessment.verdict().warnings());
+    assessment
+        .verdict()
         .denial()
-        .ifPresent(denial -> warnings.add(0, "overridden: " + denial.finding()));
-    Map<String, String> tags = tags(ruling);
-    if (fresh && !annotates) {
+        .ifPresent(each -> warnings.add(0, "overridden: " + each.finding()));
+    Map<String, String> tags = assessment.tags();
+    if (!override.granted() && !annotates) {
       tags.put("override", "true");
     }
     return new AdmissionResponse(
-        Optional.empty(), Wording.warnings(warnings), List.of(), false, tags);
+        Optional.empty(), DenialText.warnings(warnings), List.of(), false, tags);
   }
 
   private void keep(
-      AdmissionRequest request, Case found, Case.Waiver waiver, List<Look> looks, Ruling ruling) {
-    Case.Moment moment = found.moment();
-    if (moment == Case.Moment.STORED || moment == Case.Moment.ANNOTATED) {
-      looks.forEach(clerk::note);
-      overrides.grant(found);
+      AdmissionRequest request,
+      Disruption disruption,
+      Disruption.GuardOverride override,
+      Assessment assessment) {
+    Disruption.Moment moment = disruption.moment();
+    if (moment == Disruption.Moment.STORED || moment == Disruption.Moment.ANNOTATED) {
+      assessment.observations().forEach(clearances::note);
+      overrides.grant(disruption);
     } else {
-      Optional<Revision> update =
-          Optional.of(found.subject())
-              .filter(subject -> !waiver.granted() && moment == Case.Moment.APPLIED)
-              .map(Revision::of);
-      looks.forEach(look -> clerk.force(look, found.changes(), isInPlace(request), update));
+      Optional<ProposedUpdate> update =
+          Optional.of(disruption.subject())
+              .filter(subject -> !override.granted() && moment == Disruption.Moment.APPLIED)
+              .map(ProposedUpdate::of);
+      for (Observation each : assessment.observations()) {
+        clearances.force(each, disruption, isInPlace(request), update);
+      }
     }
-    boolean starts = moment == Case.Moment.STARTED && !ruling.judgement().allowed();
-    if (starts || (!waiver.granted() && moment != Case.Moment.ANNOTATED)) {
-      overrides.recordOnceStored(request, found, waiver, ruling.judgement());
+    boolean starts = moment == Disruption.Moment.STARTED && !assessment.verdict().allowed();
+    if (starts || (!override.granted() && moment != Disruption.Moment.ANNOTATED)) {
+      overrides.recordOnceStored(request, disruption, override, assessment.verdict());
     }
   }
 
-  private AdmissionResponse answer(AdmissionRequest request, Case found, Ruling ruling) {
+  private AdmissionResponse respond(
+      AdmissionRequest request, Disruption disruption, Assessment assessment) {
+    Optional<Verdict.Denial> denial = assessment.verdict().denial();
     boolean byManager =
-        !ruling.judgement().allowed()
+        denial.isPresent()
             && !request.subResource().equals("eviction")
             && managers.rollsPods(request.user());
-    Optional<String> text =
-        ruling.judgement().denial().map(denial -> Wording.denial(denial, found, byManager));
-    List<String> warnings = new ArrayList<>(ruling.judgement().warnings());
-    Map<String, String> tags = tags(ruling);
+    Optional<String> text = denial.map(each -> DenialText.denial(each, disruption, byManager));
+    List<String> warnings = new ArrayList<>(assessment.verdict().warnings());
     if (text.isPresent() && settings.modeIn(request.namespace()) == Mode.WARN) {
       warnings.add(0, "would deny: " + text.get());
       text = Optional.empty();
     }
     if (text.isPresent()
         && !request.isDryRun()
-        && (byManager || found.moment() == Case.Moment.STARTED)
-        && exists(found.subject())) {
+        && (byManager || disruption.moment() == Disruption.Moment.STARTED)
+        && exists(disruption.subject())) {
       events.warn(
-          found.subject(),
+          disruption.subject(),
           "HeldBack",
-          String.valueOf(tags.get("reason")),
-          Wording.held(found, text.get()));
+          denial.orElseThrow().reason().id(),
+          DenialText.heldBack(disruption, text.get()));
     }
     return new AdmissionResponse(
-        text, Wording.warnings(warnings), List.of(), found.moment() == Case.Moment.POD, tags);
+        text,
+        DenialText.warnings(warnings),
+        List.of(),
+        disruption.moment() == Disruption.Moment.POD,
+        assessment.tags());
   }
 
   private boolean exists(JsonNode subject) {
-    return api.get(Kinds.typeOf(subject), Api.namespaceOf(subject), Api.nameOf(subject))
+    return api.get(ResourceTypes.typeOf(subject), Api.namespaceOf(subject), Api.nameOf(subject))
         .filter(stored -> Api.uidOf(stored).equals(Api.uidOf(subject)))
         .isPresent();
-  }
-
-  private static Map<String, String> tags(Ruling ruling) {
-    Map<String, String> tags = new TreeMap<>();
-    if (!ruling.engines().isEmpty()) {
-      tags.put(
-          "engine", ruling.engines().stream().map(EngineType::id).collect(Collectors.joining(",")));
-    }
-    ruling.judgement().denial().ifPresent(denial -> tags.put("reason", denial.reason().id()));
-    return tags;
   }
 
   @Override

@@ -8,8 +8,15 @@ import io.kbguard.cluster.admission.AdmissionRequest;
 import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.api.ApiFailure;
 import io.kbguard.cluster.api.Events;
-import io.kbguard.ensemble.safety.Judgement;
-import io.kbguard.ensemble.safety.Reason;
+import io.kbguard.cluster.component.Ensemble;
+import io.kbguard.cluster.kubeblocks.OpsRequests;
+import io.kbguard.cluster.kubeblocks.ResourceTypes;
+import io.kbguard.cluster.lease.LedgerStore;
+import io.kbguard.cluster.lease.OverrideAnnotation;
+import io.kbguard.cluster.lease.ProposedUpdate;
+import io.kbguard.cluster.plan.Disruption;
+import io.kbguard.ensemble.safety.DenialReason;
+import io.kbguard.ensemble.safety.Verdict;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -33,10 +40,10 @@ final class Overrides {
 
   private final Api api;
   private final Events events;
-  private final Leases leases;
+  private final LedgerStore leases;
   private final Executor background;
 
-  Overrides(Api api, Events events, Leases leases, Executor background) {
+  Overrides(Api api, Events events, LedgerStore leases, Executor background) {
     this.api = api;
     this.events = events;
     this.leases = leases;
@@ -44,7 +51,7 @@ final class Overrides {
   }
 
   /** Returns a denial, unless the user has the verb on the guarded object. */
-  Judgement authorise(AdmissionRequest request, Case.Guarded guarded) {
+  Verdict authorise(AdmissionRequest request, Disruption.GuardedObject guarded) {
     ResourceDefinitionContext type = guarded.type();
     boolean allowed =
         AccessReviews.allows(
@@ -55,9 +62,9 @@ final class Overrides {
                 .withName(guarded.name())
                 .build());
     return allowed
-        ? Judgement.SAFE
-        : Judgement.deny(
-            Reason.OVERRIDE_FORBIDDEN,
+        ? Verdict.SAFE
+        : Verdict.deny(
+            DenialReason.OVERRIDE_FORBIDDEN,
             "%s may not override a guard: that needs the RBAC verb `%s` on %s.%s %s"
                 .formatted(request.user(), VERB, type.getPlural(), type.getGroup(), guarded.name()),
             "Remove the annotation "
@@ -68,10 +75,10 @@ final class Overrides {
   /**
    * Notes that an override's author holds the verb. Without this note it counts for nothing later.
    */
-  void grant(Case overridden) {
+  void grant(Disruption overridden) {
     String digest = OverrideAnnotation.digest(overridden.subject());
     overridden
-        .grantees()
+        .concerned()
         .forEach(each -> leases.update(each, ledger -> ledger.granting(digest, Instant.now())));
   }
 
@@ -80,18 +87,21 @@ final class Overrides {
    * the waiver of its roll is taken back.
    */
   void recordOnceStored(
-      AdmissionRequest request, Case overridden, Case.Waiver waiver, Judgement judgement) {
+      AdmissionRequest request,
+      Disruption overridden,
+      Disruption.GuardOverride override,
+      Verdict verdict) {
     String message =
         "%s (%s). Reason given: %s"
             .formatted(
-                waiver.granted()
+                override.granted()
                     ? "It starts under its override"
                     : request.user() + " overrode kbguard",
-                judgement
+                verdict
                     .denial()
-                    .map(Judgement.Denial::finding)
+                    .map(Verdict.Denial::finding)
                     .orElse("nothing stood against it at that moment"),
-                waiver.reason());
+                override.reason());
     background.execute(
         () -> {
           try {
@@ -122,7 +132,7 @@ final class Overrides {
         if (isStored(
             request,
             subject,
-            api.get(Kinds.typeOf(subject), request.namespace(), Api.nameOf(subject)))) {
+            api.get(ResourceTypes.typeOf(subject), request.namespace(), Api.nameOf(subject)))) {
           return true;
         }
       } catch (KubernetesClientException e) {
@@ -137,20 +147,20 @@ final class Overrides {
     Optional<JsonNode> same = found.filter(each -> Api.uidOf(each).equals(Api.uidOf(subject)));
     return switch (request.subResource()) {
       case "eviction" -> same.map(Api::isDeleting).orElse(true);
-      case "status" -> same.filter(each -> !RequestCases.waits(each)).isPresent();
+      case "status" -> same.filter(each -> !OpsRequests.waits(each)).isPresent();
       case "scale" ->
           same.filter(
                   each ->
                       each.at("/spec/replicas").asInt(0)
                           == request.object().at("/spec/replicas").asInt(0))
               .isPresent();
-      default -> same.filter(Revision.of(subject)::isStoredIn).isPresent();
+      default -> same.filter(ProposedUpdate.of(subject)::isStoredIn).isPresent();
     };
   }
 
-  private void withdraw(Case overridden) {
-    Revision proposed = Revision.of(overridden.subject());
-    for (Ensemble ensemble : Change.ensemblesOf(overridden.changes())) {
+  private void withdraw(Disruption overridden) {
+    ProposedUpdate proposed = ProposedUpdate.of(overridden.subject());
+    for (Ensemble ensemble : overridden.ensembles()) {
       leases.update(
           ensemble,
           ledger ->

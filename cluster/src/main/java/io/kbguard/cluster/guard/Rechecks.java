@@ -4,6 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.api.ApiFailure;
+import io.kbguard.cluster.component.Ensemble;
+import io.kbguard.cluster.component.EnsembleReader;
+import io.kbguard.cluster.status.EnsembleObserver;
+import io.kbguard.cluster.status.Observation;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -24,29 +28,34 @@ final class Rechecks {
   private static final int MOST_AT_ONCE = 100;
 
   /** Until when an ensemble is looked at, and whether its Lease may be written. */
-  private record Order(Instant until, boolean writes) {}
+  private record Schedule(Instant until, boolean writes) {}
 
-  private final Ensembles ensembles;
-  private final Observer observer;
-  private final Clerk clerk;
+  private final EnsembleReader ensembles;
+  private final EnsembleObserver observer;
+  private final Clearances clearances;
   private final Executor background;
-  private final Map<String, Order> orders = new HashMap<>();
+  private final Map<String, Schedule> schedules = new HashMap<>();
 
-  Rechecks(Ensembles ensembles, Observer observer, Clerk clerk, Executor background) {
+  Rechecks(
+      EnsembleReader ensembles,
+      EnsembleObserver observer,
+      Clearances clearances,
+      Executor background) {
     this.ensembles = ensembles;
     this.observer = observer;
-    this.clerk = clerk;
+    this.clearances = clearances;
     this.background = background;
   }
 
   /** A dry run writes nothing, so what follows from one stays in this process. */
   synchronized void follow(Ensemble ensemble, boolean writes) {
     String uid = Api.uidOf(ensemble.owner());
-    Order earlier = orders.get(uid);
-    if (earlier != null || orders.size() < MOST_AT_ONCE) {
-      orders.put(
+    Schedule earlier = schedules.get(uid);
+    if (earlier != null || schedules.size() < MOST_AT_ONCE) {
+      schedules.put(
           uid,
-          new Order(Instant.now().plus(LONGEST), writes || (earlier != null && earlier.writes())));
+          new Schedule(
+              Instant.now().plus(LONGEST), writes || (earlier != null && earlier.writes())));
       if (earlier == null) {
         background.execute(() -> run(uid, ensemble));
       }
@@ -55,27 +64,28 @@ final class Rechecks {
 
   private void run(String uid, Ensemble ensemble) {
     try {
-      Order order;
+      Schedule schedule;
       boolean open;
       do {
         Thread.sleep(PAUSE.toMillis());
-        order = orderFor(uid);
-        open = lookAgain(ensemble, order.writes()) && Instant.now().isBefore(order.until());
-      } while (open || !end(uid, order));
+        schedule = scheduleFor(uid);
+        open = recheck(ensemble, schedule.writes()) && Instant.now().isBefore(schedule.until());
+      } while (open || !end(uid, schedule));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
   }
 
-  private boolean lookAgain(Ensemble known, boolean writes) throws InterruptedException {
+  private boolean recheck(Ensemble known, boolean writes) throws InterruptedException {
     try {
-      List<Look> looks =
-          observer.look(
-              ensembles.again(known).filter(each -> !each.isEnding()).stream().toList(), List.of());
+      List<Observation> observations =
+          observer.observe(
+              ensembles.again(known).filter(each -> !each.isEnding()).stream().toList(),
+              each -> List.of());
       if (writes) {
-        looks.forEach(clerk::note);
+        observations.forEach(clearances::note);
       }
-      return looks.stream().anyMatch(Look::isOpen);
+      return observations.stream().anyMatch(Observation::needsRecheck);
     } catch (RuntimeException e) {
       LOG.debug(
           "Could not look at {}/{} again: {}",
@@ -86,12 +96,12 @@ final class Rechecks {
     }
   }
 
-  private synchronized Order orderFor(String uid) {
-    return requireNonNull(orders.get(uid));
+  private synchronized Schedule scheduleFor(String uid) {
+    return requireNonNull(schedules.get(uid));
   }
 
-  /** Returns false if a request has renewed the order meanwhile. */
-  private synchronized boolean end(String uid, Order last) {
-    return orders.remove(uid, last);
+  /** Returns false if a request has renewed the schedule meanwhile. */
+  private synchronized boolean end(String uid, Schedule last) {
+    return schedules.remove(uid, last);
   }
 }

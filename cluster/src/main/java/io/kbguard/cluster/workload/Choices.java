@@ -1,9 +1,9 @@
 package io.kbguard.cluster.workload;
 
 import io.kbguard.cluster.api.Api;
-import io.kbguard.cluster.guard.Pods;
 import io.kbguard.cluster.inject.Marks;
 import io.kbguard.cluster.inject.StepContainer;
+import io.kbguard.cluster.kubeblocks.Pods;
 import io.kbguard.ensemble.join.Pod;
 import java.io.IOException;
 import java.time.Duration;

@@ -2,8 +2,8 @@ package io.kbguard.cluster.workload;
 
 import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.api.Events;
-import io.kbguard.cluster.guard.Pods;
 import io.kbguard.cluster.inject.StepContainer;
+import io.kbguard.cluster.kubeblocks.Pods;
 import io.kbguard.ensemble.etcd.EtcdClient;
 import io.kbguard.ensemble.etcd.LiveCluster;
 import io.kbguard.ensemble.etcd.Membership;

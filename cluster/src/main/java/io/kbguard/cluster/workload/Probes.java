@@ -4,13 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.api.Patches;
-import io.kbguard.cluster.guard.Pods;
 import io.kbguard.cluster.inject.StepContainer;
-import io.kbguard.ensemble.Tls;
+import io.kbguard.cluster.kubeblocks.Pods;
 import io.kbguard.ensemble.etcd.EtcdClient;
 import io.kbguard.ensemble.etcd.LiveCluster;
 import io.kbguard.ensemble.etcd.Membership;
 import io.kbguard.ensemble.join.Pod;
+import io.kbguard.ensemble.probe.Login;
+import io.kbguard.ensemble.probe.Tls;
 import io.kbguard.ensemble.zookeeper.ZooKeeperProbe;
 import java.io.IOException;
 import java.util.Base64;
@@ -114,13 +115,12 @@ final class Probes {
     // The addon can turn TLS off for either port.
     Optional<Tls> clientTls = tls.filter(any -> !variable(pod, "CLIENT_TLS").equals("false"));
     Optional<Tls> peerTls = tls.filter(any -> !variable(pod, "PEER_TLS").equals("false"));
-    Optional<EtcdClient.Login> login =
+    Optional<Login> login =
         Optional.of(step.option("--user-var"))
             .filter(name -> !name.isEmpty() && clientTls.isPresent() == mount.isPresent())
             .map(
                 name ->
-                    new EtcdClient.Login(
-                        variable(pod, name), variable(pod, step.option("--password-var"))))
+                    new Login(variable(pod, name), variable(pod, step.option("--password-var"))))
             .filter(account -> !account.password().isEmpty());
     return new EtcdClient(
         Integer.parseInt(step.option("--client-port")), clientTls, peerTls, login);

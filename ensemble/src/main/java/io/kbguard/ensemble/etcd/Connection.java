@@ -12,10 +12,10 @@ import io.grpc.StatusRuntimeException;
 import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.stub.ClientCalls;
 import io.grpc.stub.MetadataUtils;
-import io.kbguard.ensemble.Tls;
-import io.kbguard.ensemble.etcd.EtcdClient.Login;
 import io.kbguard.ensemble.etcd.EtcdClient.NotAllowedException;
-import io.kbguard.ensemble.probe.UnusableReply;
+import io.kbguard.ensemble.probe.Login;
+import io.kbguard.ensemble.probe.Tls;
+import io.kbguard.ensemble.probe.UnusableReplyException;
 import io.netty.handler.ssl.ApplicationProtocolConfig;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.IdentityCipherSuiteFilter;
@@ -159,7 +159,7 @@ final class Connection implements AutoCloseable {
         throw new NotAllowedException(text);
       }
       if (text.startsWith("gRPC message exceeds maximum size")) {
-        throw UnusableReply.longerThan(LONGEST_REPLY);
+        throw UnusableReplyException.longerThan(LONGEST_REPLY);
       }
       // The member is told the deadline, and may be the first to notice that it has passed.
       if (status.getCode() == Status.Code.DEADLINE_EXCEEDED

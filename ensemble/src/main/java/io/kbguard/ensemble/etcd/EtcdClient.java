@@ -1,10 +1,12 @@
 package io.kbguard.ensemble.etcd;
 
 import io.kbguard.ensemble.Survey;
-import io.kbguard.ensemble.Tls;
-import io.kbguard.ensemble.probe.Inquiry;
-import io.kbguard.ensemble.probe.Page;
-import io.kbguard.ensemble.probe.UnusableReply;
+import io.kbguard.ensemble.probe.HttpReply;
+import io.kbguard.ensemble.probe.Login;
+import io.kbguard.ensemble.probe.ProbeHttp;
+import io.kbguard.ensemble.probe.ProbeRun;
+import io.kbguard.ensemble.probe.Tls;
+import io.kbguard.ensemble.probe.UnusableReplyException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -20,14 +22,6 @@ import tools.jackson.core.JacksonException;
  */
 public final class EtcdClient {
   private static final int TIMEOUT_MILLIS = 5_000;
-
-  /** A user of a cluster that has authentication on. */
-  public record Login(String user, String password) {
-    @Override
-    public String toString() {
-      return user;
-    }
-  }
 
   /** The cluster works, but does not let this client do that. */
   static final class NotAllowedException extends IOException {
@@ -70,19 +64,20 @@ public final class EtcdClient {
 
   /** Returns the list on a peer port, which answers without quorum too. It may be stale. */
   public Membership glance(String host, int peerPort) throws IOException {
-    try (Inquiry inquiry = new Inquiry(Duration.ofMillis(TIMEOUT_MILLIS))) {
-      Page page = Page.get(inquiry, host, peerPort, peerTls, "/members", Connection.LONGEST_REPLY);
+    try (ProbeRun run = new ProbeRun(Duration.ofMillis(TIMEOUT_MILLIS))) {
+      HttpReply page =
+          ProbeHttp.get(run, host, peerPort, peerTls, "/members", Connection.LONGEST_REPLY);
       return membership(host, Listing.of(page), 0, false);
     } catch (JacksonException | NumberFormatException e) {
-      throw new UnusableReply("it does not answer as etcd does");
+      throw new UnusableReplyException("it does not answer as etcd does");
     }
   }
 
   /** Returns the Raft state of the member that gave a list, if it shows that. */
   Optional<RaftStatus> raftStatus(Membership cluster) {
-    try (Inquiry inquiry = new Inquiry(Duration.ofMillis(TIMEOUT_MILLIS))) {
-      Page page =
-          Page.get(inquiry, cluster.source(), port, tls, "/debug/vars", Connection.LONGEST_REPLY);
+    try (ProbeRun run = new ProbeRun(Duration.ofMillis(TIMEOUT_MILLIS))) {
+      HttpReply page =
+          ProbeHttp.get(run, cluster.source(), port, tls, "/debug/vars", Connection.LONGEST_REPLY);
       return Optional.of(RaftStatus.of(page))
           .filter(status -> status.id().equals(Long.toHexString(cluster.selfId())));
     } catch (IOException e) {

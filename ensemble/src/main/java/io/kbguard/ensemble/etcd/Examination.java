@@ -1,12 +1,12 @@
 package io.kbguard.ensemble.etcd;
 
-import io.kbguard.ensemble.Tls;
-import io.kbguard.ensemble.etcd.EtcdClient.Login;
 import io.kbguard.ensemble.etcd.EtcdClient.NotAllowedException;
-import io.kbguard.ensemble.probe.Inquiry;
-import io.kbguard.ensemble.probe.Page;
-import io.kbguard.ensemble.probe.UnusableReply;
-import io.kbguard.ensemble.safety.Endpoint;
+import io.kbguard.ensemble.probe.Endpoint;
+import io.kbguard.ensemble.probe.Login;
+import io.kbguard.ensemble.probe.ProbeHttp;
+import io.kbguard.ensemble.probe.ProbeRun;
+import io.kbguard.ensemble.probe.Tls;
+import io.kbguard.ensemble.probe.UnusableReplyException;
 import io.kbguard.ensemble.safety.Snapshot;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -25,7 +25,7 @@ final class Examination {
 
   private static final int LONGEST_METRICS = 4 << 20;
 
-  private final Inquiry inquiry;
+  private final ProbeRun run;
   private final List<Endpoint> endpoints;
   private final Optional<Tls> tls;
   private final Optional<Login> login;
@@ -33,35 +33,35 @@ final class Examination {
   private final Map<Endpoint, Listing> peerPorts = new ConcurrentHashMap<>();
   private final Set<Endpoint> finished = ConcurrentHashMap.newKeySet();
 
-  Examination(Inquiry inquiry, List<Endpoint> endpoints, Optional<Tls> tls, Optional<Login> login) {
-    this.inquiry = inquiry;
+  Examination(ProbeRun run, List<Endpoint> endpoints, Optional<Tls> tls, Optional<Login> login) {
+    this.run = run;
     this.endpoints = endpoints;
     this.tls = tls;
     this.login = login;
   }
 
-  Snapshot.Quorum run() throws InterruptedException {
-    endpoints.forEach(endpoint -> inquiry.start(endpoint, () -> follow(endpoint)));
-    inquiry.await(() -> isSettled() || inquiry.hasUsed(WAIT_FOR_CLIENT_PORT));
+  Snapshot run() throws InterruptedException {
+    endpoints.forEach(endpoint -> run.start(endpoint, () -> follow(endpoint)));
+    run.await(() -> isSettled() || run.hasUsed(WAIT_FOR_CLIENT_PORT));
     endpoints.stream()
         .filter(endpoint -> isUnheard(endpoint) && !endpoint.isForwarded())
-        .forEach(endpoint -> inquiry.start(() -> tryPeerPort(endpoint)));
-    inquiry.await(this::isSettled);
+        .forEach(endpoint -> run.start(() -> tryPeerPort(endpoint)));
+    run.await(this::isSettled);
     return picture().snapshot();
   }
 
   private Picture picture() {
     Map<Endpoint, Answer> standing = new LinkedHashMap<>();
     for (Endpoint endpoint : endpoints) {
-      if (answers.containsKey(endpoint) && inquiry.failure(endpoint).isEmpty()) {
+      if (answers.containsKey(endpoint) && run.failure(endpoint).isEmpty()) {
         standing.put(endpoint, answers.get(endpoint));
       }
     }
-    return new Picture(endpoints, standing, Map.copyOf(peerPorts), inquiry::silence);
+    return new Picture(endpoints, standing, Map.copyOf(peerPorts), run::silence);
   }
 
   private boolean isUnheard(Endpoint endpoint) {
-    return !answers.containsKey(endpoint) && inquiry.failure(endpoint).isEmpty();
+    return !answers.containsKey(endpoint) && run.failure(endpoint).isEmpty();
   }
 
   private boolean isSettled() {
@@ -69,7 +69,7 @@ final class Examination {
         .allMatch(
             each ->
                 finished.contains(each)
-                    || inquiry.failure(each).isPresent()
+                    || run.failure(each).isPresent()
                     || (peerPorts.containsKey(each) && picture().isProvenStray(each)));
   }
 
@@ -90,20 +90,20 @@ final class Examination {
           answers.put(endpoint, new Answer(report, listing(member), confirmed));
         }
         done = confirmed || !report.hasLeader() || (report.learner() && keepsUp(endpoint));
-      } while (!done && inquiry.pause());
+      } while (!done && run.pause());
       finished.add(endpoint);
     }
   }
 
   private boolean keepsUp(Endpoint learner) throws InterruptedException {
-    inquiry.await(() -> picture().leader().isPresent() || inquiry.hasUsed(WAIT_FOR_CLIENT_PORT));
+    run.await(() -> picture().leader().isPresent() || run.hasUsed(WAIT_FOR_CLIENT_PORT));
     return picture().hasCaughtUp(learner);
   }
 
   /** Without quorum the read hangs, so it gets only a part of the time. */
   private boolean confirms(Connection member) throws IOException {
     try {
-      member.confirmQuorum(inquiry.millisLeft() / 3 + 1);
+      member.confirmQuorum(run.millisLeft() / 3 + 1);
       return true;
     } catch (IOException e) {
       if (e instanceof Connection.SlowException || Connection.wasDeclined(e)) {
@@ -121,7 +121,7 @@ final class Examination {
       // A login needs quorum and costs a bcrypt, so it is the last resort.
       try {
         return Report.of(
-            Page.get(inquiry, endpoint.host(), endpoint.port(), tls, "/metrics", LONGEST_METRICS));
+            ProbeHttp.get(run, endpoint.host(), endpoint.port(), tls, "/metrics", LONGEST_METRICS));
       } catch (IOException noMetrics) {
         return statusWithLogin(member);
       }
@@ -132,18 +132,19 @@ final class Examination {
     try {
       return status(member, login);
     } catch (NotAllowedException e) {
-      throw new UnusableReply(login.isPresent() ? "it refuses the login" : "it wants a login");
+      throw new UnusableReplyException(
+          login.isPresent() ? "it refuses the login" : "it wants a login");
     }
   }
 
   private Report status(Connection member, Optional<Login> user) throws IOException {
-    return Report.of(member.call("Maintenance/Status", Proto.EMPTY, user, inquiry.millisLeft()));
+    return Report.of(member.call("Maintenance/Status", Proto.EMPTY, user, run.millisLeft()));
   }
 
   private Optional<Listing> listing(Connection member) throws IOException {
     try {
       return Optional.of(
-          Listing.of(member.call("Cluster/MemberList", Proto.EMPTY, login, inquiry.millisLeft())));
+          Listing.of(member.call("Cluster/MemberList", Proto.EMPTY, login, run.millisLeft())));
     } catch (NotAllowedException e) {
       return Optional.empty();
     }
@@ -169,7 +170,7 @@ final class Examination {
             port,
             entry.map(Listing.Entry::peersUseTls).orElse(true) ? tls : Optional.empty());
       }
-    } while (!peerPorts.containsKey(endpoint) && inquiry.pause());
+    } while (!peerPorts.containsKey(endpoint) && run.pause());
   }
 
   private void askPeerPort(Endpoint endpoint, int port, Optional<Tls> peerTls) {
@@ -177,8 +178,8 @@ final class Examination {
       peerPorts.put(
           endpoint,
           Listing.of(
-              Page.get(
-                  inquiry, endpoint.host(), port, peerTls, "/members", Connection.LONGEST_REPLY)));
+              ProbeHttp.get(
+                  run, endpoint.host(), port, peerTls, "/members", Connection.LONGEST_REPLY)));
     } catch (IOException | RuntimeException e) {
       // The member is judged by its client port alone.
     }

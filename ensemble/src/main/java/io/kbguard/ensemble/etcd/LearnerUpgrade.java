@@ -1,5 +1,7 @@
 package io.kbguard.ensemble.etcd;
 
+import io.kbguard.ensemble.safety.DenialReason;
+import io.kbguard.ensemble.safety.Verdict;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -17,23 +19,23 @@ public final class LearnerUpgrade {
   private LearnerUpgrade() {}
 
   /**
-   * Says why a cluster must not go from one version to another, and what to do.
+   * Refuses to take a cluster from one version to another, if that would undo a promotion.
    *
    * @param clusterId in hexadecimal, as the member IDs are, or empty if the cluster did not answer
    */
-  public static Optional<String> refusal(
+  public static Verdict judge(
       String from, String to, Optional<String> clusterId, Collection<String> memberIds) {
     if (!from.matches(FORGETS)
         || !to.matches(FROM_3_6)
         || clusterId.filter(id -> hasOnlyFounders(id, memberIds)).isPresent()) {
-      return Optional.empty();
+      return Verdict.SAFE;
     }
-    return Optional.of(
-        ("etcd %s does not save a learner's promotion, so under %s each member that the join step"
-                + " added would be a learner again, or fail to start (etcd-io/etcd#19557). Upgrade"
-                + " to 3.5.20 or a later 3.5 release first, which repairs that; add the release to"
-                + " the ComponentVersion if the addon has none")
-            .formatted(from, to));
+    return Verdict.deny(
+        DenialReason.UNSAFE_UPGRADE,
+        "etcd %s does not save a learner's promotion, so under %s each member that the join step added would be a learner again, or fail to start (etcd-io/etcd#19557)"
+            .formatted(from, to),
+        "Upgrade to 3.5.20 or a later 3.5 release first, which repairs that; add the release to the"
+            + " ComponentVersion if the addon has none");
   }
 
   /** A cluster's ID is a digest of its founders' IDs, and a founder never was a learner. */

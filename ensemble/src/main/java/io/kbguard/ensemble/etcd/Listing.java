@@ -1,10 +1,11 @@
 package io.kbguard.ensemble.etcd;
 
-import io.kbguard.ensemble.probe.Page;
-import io.kbguard.ensemble.probe.Seat;
-import io.kbguard.ensemble.probe.UnusableReply;
-import io.kbguard.ensemble.safety.Member.Vote;
+import io.kbguard.ensemble.probe.HttpReply;
+import io.kbguard.ensemble.probe.MemberEntry;
+import io.kbguard.ensemble.probe.UnusableReplyException;
+import io.kbguard.ensemble.safety.MemberStatus.Vote;
 import java.io.IOException;
+import java.net.URL;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -18,10 +19,10 @@ record Listing(long clusterId, List<Entry> entries) {
 
   record Entry(
       long id, String name, List<String> peerUrls, List<String> clientUrls, boolean learner) {
-    Seat seat() {
+    MemberEntry memberEntry() {
       List<String> hosts =
           Stream.concat(parts(peerUrls, 1), parts(clientUrls, 1)).distinct().toList();
-      return new Seat(
+      return new MemberEntry(
           Long.toHexString(id),
           hosts.isEmpty() ? name : hosts.get(0),
           learner ? Vote.NON_VOTER : Vote.VOTER,
@@ -46,7 +47,7 @@ record Listing(long clusterId, List<Entry> entries) {
   static Listing of(Proto reply) throws IOException {
     return new Listing(
         reply.message(1).number(1),
-        Seat.limited(reply.messages(2).stream()).stream()
+        MemberEntry.limited(reply.messages(2).stream()).stream()
             .map(
                 each ->
                     new Entry(
@@ -59,12 +60,13 @@ record Listing(long clusterId, List<Entry> entries) {
   }
 
   /** Reads {@code /members} of a peer port. */
-  static Listing of(Page page) throws IOException {
+  static Listing of(HttpReply page) throws IOException {
     String id =
-        page.header("X-Etcd-Cluster-ID").orElseThrow(() -> new UnusableReply("not a peer port"));
+        page.header("X-Etcd-Cluster-ID")
+            .orElseThrow(() -> new UnusableReplyException("not a peer port"));
     return new Listing(
         Long.parseUnsignedLong(id, 16),
-        Seat.limited(page.json().valueStream()).stream()
+        MemberEntry.limited(page.json().valueStream()).stream()
             .map(
                 each ->
                     new Entry(
@@ -76,7 +78,7 @@ record Listing(long clusterId, List<Entry> entries) {
             .toList());
   }
 
-  List<Seat> seats() {
-    return entries.stream().map(Entry::seat).toList();
+  List<MemberEntry> memberEntries() {
+    return entries.stream().map(Entry::memberEntry).toList();
   }
 }

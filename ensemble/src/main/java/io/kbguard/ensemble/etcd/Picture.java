@@ -1,12 +1,12 @@
 package io.kbguard.ensemble.etcd;
 
-import io.kbguard.ensemble.probe.Seat;
-import io.kbguard.ensemble.probe.Seating;
-import io.kbguard.ensemble.probe.Silence;
-import io.kbguard.ensemble.safety.Endpoint;
-import io.kbguard.ensemble.safety.Member;
-import io.kbguard.ensemble.safety.Member.State;
-import io.kbguard.ensemble.safety.Snapshot.Quorum;
+import io.kbguard.ensemble.probe.Endpoint;
+import io.kbguard.ensemble.probe.MemberEntry;
+import io.kbguard.ensemble.probe.MemberMatching;
+import io.kbguard.ensemble.probe.ProbeFailure;
+import io.kbguard.ensemble.safety.MemberStatus;
+import io.kbguard.ensemble.safety.MemberStatus.State;
+import io.kbguard.ensemble.safety.Snapshot;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -21,14 +21,14 @@ final class Picture {
   private final List<Endpoint> endpoints;
   private final Map<Endpoint, Answer> answers;
   private final Map<Endpoint, Listing> peerPorts;
-  private final Function<Endpoint, Silence> silences;
+  private final Function<Endpoint, ProbeFailure> silences;
   private final long home;
 
   Picture(
       List<Endpoint> endpoints,
       Map<Endpoint, Answer> answers,
       Map<Endpoint, Listing> peerPorts,
-      Function<Endpoint, Silence> silences) {
+      Function<Endpoint, ProbeFailure> silences) {
     this.endpoints = endpoints;
     this.answers = answers;
     this.peerPorts = peerPorts;
@@ -123,7 +123,7 @@ final class Picture {
         .or(() -> peerPorts.values().stream().filter(each -> each.clusterId() == home).findFirst());
   }
 
-  private Seating seating() {
+  private MemberMatching matching() {
     Map<Endpoint, String> ids = new HashMap<>();
     answers.forEach(
         (endpoint, answer) -> {
@@ -131,47 +131,51 @@ final class Picture {
             ids.put(endpoint, Long.toHexString(answer.report().id()));
           }
         });
-    return new Seating(endpoints, listing().map(Listing::seats).orElse(List.of()), ids);
+    return new MemberMatching(
+        endpoints, listing().map(Listing::memberEntries).orElse(List.of()), ids);
   }
 
   /** Returns an endpoint's entry in the list, or else any entry if all have one peer port. */
   Optional<Listing.Entry> entryLike(Endpoint endpoint) {
     List<Listing.Entry> entries = listing().map(Listing::entries).orElse(List.of());
-    Optional<Seat> seat = seating().seat(endpoint);
+    Optional<MemberEntry> listed = matching().memberEntry(endpoint);
     List<Endpoint> running = endpoints.stream().filter(each -> !each.host().isEmpty()).toList();
     boolean alike =
         entries.stream().map(Listing.Entry::peerPort).distinct().count() == 1
             && running.stream().map(Endpoint::port).distinct().count() == 1;
     return entries.stream()
-        .filter(entry -> seat.map(entry.seat()::equals).orElse(alike))
+        .filter(entry -> listed.map(entry.memberEntry()::equals).orElse(alike))
         .findFirst();
   }
 
-  Quorum snapshot() {
-    Seating seating = seating();
-    List<Member> members = seating.members(endpoints, endpoint -> member(endpoint, seating));
+  Snapshot snapshot() {
+    MemberMatching matching = matching();
+    List<MemberStatus> members =
+        matching.members(endpoints, endpoint -> member(endpoint, matching));
     Optional<Endpoint> rival =
         endpoints.stream()
             .filter(each -> isStray(each) && answer(each).filter(Answer::confirmed).isPresent())
             .findFirst();
     if (rival.isPresent()) {
-      return new Quorum(
+      return Snapshot.ofVoters(
           members,
-          Quorum.Status.SPLIT,
+          Snapshot.Status.SPLIT,
           "%s takes writes for cluster %x, not for cluster %x"
               .formatted(rival.get().name(), clusterOf(rival.get()), home));
     }
     if (commits(home)) {
-      return new Quorum(
-          members, Quorum.Status.COMMITS, "", Optional.of(Long.toHexString(home)), alarms());
+      return Snapshot.ofVoters(members, Snapshot.Status.LED, "")
+          .withClusterId(Long.toHexString(home))
+          .withAlarm(alarms());
     }
     return members.stream()
-        .filter(Member::leads)
+        .filter(MemberStatus::leads)
         .map(leader -> leader.name() + " claims to lead, but no linearizable read completes")
-        .map(detail -> new Quorum(members, Quorum.Status.STALLED, detail))
+        .map(detail -> Snapshot.ofVoters(members, Snapshot.Status.STALLED, detail))
         .findFirst()
         .orElse(
-            new Quorum(members, Quorum.Status.NO_LEADER, "no member that answers is the leader"));
+            Snapshot.ofVoters(
+                members, Snapshot.Status.NO_LEADER, "no member that answers is the leader"));
   }
 
   /** Under an alarm the members still vote and replicate, and only refuse clients' requests. */
@@ -186,19 +190,19 @@ final class Picture {
         .filter(text -> !names.isEmpty());
   }
 
-  private Member member(Endpoint endpoint, Seating seating) {
+  private MemberStatus member(Endpoint endpoint, MemberMatching matching) {
     if (isStray(endpoint)) {
       String detail =
           "its cluster ID is %x, and that of the others is %x".formatted(clusterOf(endpoint), home);
-      return seating.unheard(endpoint, new Silence(State.STRAY, detail));
+      return matching.unheard(endpoint, new ProbeFailure(State.STRAY, detail));
     }
     Answer answer = answers.get(endpoint);
     if (answer == null) {
-      Silence silence = silences.apply(endpoint);
-      return seating.unheard(
+      ProbeFailure silence = silences.apply(endpoint);
+      return matching.unheard(
           endpoint,
-          peerPorts.containsKey(endpoint) && silence.equals(Silence.TIMEOUT)
-              ? new Silence(
+          peerPorts.containsKey(endpoint) && silence.equals(ProbeFailure.TIMEOUT)
+              ? new ProbeFailure(
                   State.NOT_SERVING, "it runs, but has not joined a quorum since it started")
               : silence);
     }
@@ -219,12 +223,12 @@ final class Picture {
               ? "it has not caught up with the leader"
               : "it follows a leader that has not shown a quorum";
     }
-    return new Member(
+    return new MemberStatus(
         endpoint.name(),
-        seating.id(endpoint),
+        matching.id(endpoint),
         leads ? "leader" : report.learner() ? "learner" : "follower",
         leads,
-        seating.vote(endpoint),
+        matching.vote(endpoint),
         state,
         lag(answer),
         detail);

@@ -1,7 +1,7 @@
 package io.kbguard.ensemble.etcd;
 
-import io.kbguard.ensemble.probe.Page;
-import io.kbguard.ensemble.probe.UnusableReply;
+import io.kbguard.ensemble.probe.HttpReply;
+import io.kbguard.ensemble.probe.UnusableReplyException;
 import java.util.HashMap;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
@@ -14,7 +14,7 @@ import tools.jackson.databind.JsonNode;
  */
 record RaftStatus(String id, long committed, Map<String, Long> acknowledged) {
   /** Reads {@code /debug/vars}, the one place where etcd shows what its followers confirmed. */
-  static RaftStatus of(Page page) throws UnusableReply {
+  static RaftStatus of(HttpReply page) throws UnusableReplyException {
     JsonNode status = page.json().path("raft.status");
     Map<String, Long> acknowledged = new HashMap<>();
     status

@@ -1,7 +1,7 @@
 package io.kbguard.ensemble.etcd;
 
-import io.kbguard.ensemble.probe.Page;
-import io.kbguard.ensemble.probe.UnusableReply;
+import io.kbguard.ensemble.probe.HttpReply;
+import io.kbguard.ensemble.probe.UnusableReplyException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
@@ -37,7 +37,7 @@ record Report(
     Proto header = status.message(1);
     long id = header.number(2);
     if (id == 0) {
-      throw new UnusableReply("it does not answer as etcd does");
+      throw new UnusableReplyException("it does not answer as etcd does");
     }
     List<Matcher> alarms =
         status.strings(8).stream().map(ALARM::matcher).filter(Matcher::find).toList();
@@ -59,11 +59,11 @@ record Report(
   }
 
   /** Reads {@code /metrics}, which needs no login where Status does, as in 3.6. */
-  static Report of(Page page) throws IOException {
+  static Report of(HttpReply page) throws IOException {
     String metrics = page.text();
     Matcher id = SERVER_ID.matcher(metrics);
     if (!id.find()) {
-      throw new UnusableReply("its metrics are not those of etcd");
+      throw new UnusableReplyException("its metrics are not those of etcd");
     }
     return new Report(
         0,

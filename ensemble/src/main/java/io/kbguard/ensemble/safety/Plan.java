@@ -1,8 +1,10 @@
 package io.kbguard.ensemble.safety;
 
 import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -49,6 +51,11 @@ public record Plan(
   public static Plan of(String action, Kind kind) {
     return new Plan(
         action, kind, Set.of(), 1, Set.of(), Set.of(), Set.of(), Optional.empty(), false, Set.of());
+  }
+
+  /** Returns the members that any of some plans has in one of its parts. */
+  public static Set<String> union(List<Plan> plans, Function<Plan, Set<String>> part) {
+    return plans.stream().flatMap(plan -> part.apply(plan).stream()).collect(Collectors.toSet());
   }
 
   public Plan stopping(Collection<String> names, int together) {
@@ -133,7 +140,7 @@ public record Plan(
         .collect(Collectors.toUnmodifiableSet());
   }
 
-  boolean destroys(Member member) {
+  public boolean destroys(MemberStatus member) {
     return leave.contains(member.name()) || wipe.contains(member.name());
   }
 }

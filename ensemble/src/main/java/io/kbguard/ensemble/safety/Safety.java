@@ -1,37 +1,24 @@
 package io.kbguard.ensemble.safety;
 
+import com.google.common.collect.Sets;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** Judges a plan. Every method is a pure function. */
 public final class Safety {
   private Safety() {}
 
-  /** Judges by what the engine has said, or by its silence. */
-  public static Judgement judge(Situation situation, Plan plan) {
-    Judgement verdict =
-        knownDefect(situation, plan)
-            .and(
-                () ->
-                    isUnheard(situation) ? silence(situation, plan) : arithmetic(situation, plan));
-    return situation.snapshot().alarm().map(verdict::noting).orElse(verdict);
-  }
-
-  /**
-   * Judges by a snapshot that was made up from roles and readiness. It lets members go one at a
-   * time, refuses a loss that is certain, and warns of the rest.
-   */
-  public static Judgement presume(Situation situation, Plan plan) {
-    Situation others = situation.apartFrom(plan);
-    return knownDefect(situation, plan)
-        .and(() -> new ReadinessRules(headcount(others), others, plan).judge());
-  }
-
-  /** Whether a member is to leave that does not serve, and so cannot hand over its data. */
-  public static boolean discardsData(Snapshot snapshot, List<Plan> plans) {
-    return snapshot.members().stream()
-        .anyMatch(
-            member -> !member.serves() && plans.stream().anyMatch(plan -> plan.destroys(member)));
+  /** Asks the questions that the engine's probe has picked, unless the engine was silent. */
+  public static Verdict judge(EnsembleStatus status, Plan plan) {
+    Verdict verdict =
+        status
+            .engine()
+            .precondition(status, plan)
+            .and(() -> joinDeadlock(status, plan))
+            .and(() -> isUnheard(status) ? withoutAnswer(status, plan) : ask(status, plan))
+            .withAdvice(status.engine()::adviceFor);
+    return status.snapshot().alarm().map(verdict::noting).orElse(verdict);
   }
 
   /** Whether a plan passes whatever the engine would say, and so needs no answer from it. */
@@ -44,43 +31,23 @@ public final class Safety {
             || (plan.kind() == Plan.Kind.CHANGE && !unready.isEmpty()));
   }
 
-  /**
-   * Returns how many more members may fail, beside those that are going down. Below zero, the
-   * ensemble does not work now.
-   */
-  public static int bears(Situation situation) {
-    if (situation.snapshot() instanceof Snapshot.DataNodes nodes) {
-      return DataNodeRules.bears(nodes, situation);
+  private static Verdict ask(EnsembleStatus status, Plan plan) {
+    // A plan that asks again for its own members is judged as it was the first time.
+    EnsembleStatus others = status.withGoing(Sets.difference(status.going(), plan.released()));
+    Verdict verdict = Verdict.SAFE;
+    for (SafetyQuestion question : status.snapshot().questions()) {
+      verdict = verdict.and(() -> question.judge(others, plan));
     }
-    Headcount count = headcount(situation);
-    return count.commits() ? Math.max(0, count.count(situation::isSound) - count.needed()) : -1;
+    return verdict;
   }
 
-  private static Headcount headcount(Situation situation) {
-    return situation.snapshot() instanceof Snapshot.Quorum quorum
-        ? Headcount.of(quorum, situation)
-        : Headcount.of((Snapshot.NameNodes) situation.snapshot(), situation);
-  }
-
-  private static Judgement arithmetic(Situation given, Plan plan) {
-    Situation situation = given.apartFrom(plan);
-    if (situation.snapshot() instanceof Snapshot.DataNodes nodes) {
-      return new DataNodeRules(nodes, situation, plan).judge();
+  private static Verdict joinDeadlock(EnsembleStatus status, Plan plan) {
+    if (status.membership().growth() != MembershipPolicy.Growth.DEADLOCKS
+        || Majority.newcomers(status, plan).isEmpty()) {
+      return Verdict.SAFE;
     }
-    Headcount count = headcount(situation);
-    return count.size() == 0 ? Judgement.SAFE : new QuorumRules(count, situation, plan).judge();
-  }
-
-  private static Judgement knownDefect(Situation situation, Plan plan) {
-    long listed =
-        situation.named(plan.join()).stream()
-            .filter(member -> member.vote() == Member.Vote.VOTER)
-            .count();
-    if (situation.traits().growth() != Traits.Growth.DEADLOCKS || plan.join().size() == listed) {
-      return Judgement.SAFE;
-    }
-    return Judgement.deny(
-        Reason.JOIN_DEADLOCK,
+    return Verdict.deny(
+        DenialReason.JOIN_DEADLOCK,
         plan.action()
             + " would never end: the definition has a join-deadlock error, and no join step",
         (plan.kind() == Plan.Kind.REBUILD ? "Rebuild with inPlace: true, or install" : "Install")
@@ -88,40 +55,36 @@ public final class Safety {
             + " Upgrade request with that componentDefinitionName first");
   }
 
-  /** Whether nobody has answered, though some pod says that it is Ready. */
-  private static boolean isUnheard(Situation situation) {
-    Snapshot snapshot = situation.snapshot();
-    return !snapshot.answered()
-        && snapshot.members().stream()
+  /** Whether the engine was asked and nobody has answered, though some pod is Ready. */
+  private static boolean isUnheard(EnsembleStatus status) {
+    return status.snapshot().presumed().isEmpty()
+        && !status.snapshot().answered()
+        && status.members().stream()
             .anyMatch(
-                member ->
-                    !situation.unready().contains(member.name()) && !situation.neverJoined(member));
+                member -> !status.unready().contains(member.name()) && !status.neverJoined(member));
   }
 
-  private static Judgement silence(Situation situation, Plan plan) {
-    boolean dataNodes = situation.snapshot() instanceof Snapshot.DataNodes;
+  private static Verdict withoutAnswer(EnsembleStatus status, Plan plan) {
+    Optional<Snapshot.Source> source = status.snapshot().source();
+    List<MemberStatus> joined = status.where(member -> !status.neverJoined(member));
+    // Members that another process keeps track of need nothing of each other to join.
     boolean needsAnswer =
         plan.kind() == Plan.Kind.SWITCHOVER
-            || (!plan.join().isEmpty() && !dataNodes)
-            || situation.snapshot().members().stream()
-                .anyMatch(member -> plan.destroys(member) && !situation.neverJoined(member));
-    if (!needsAnswer && situation.unready().containsAll(plan.down())) {
-      return Judgement.SAFE;
+            || (!plan.join().isEmpty() && source.isEmpty())
+            || joined.stream().anyMatch(plan::destroys);
+    if (!needsAnswer && status.unready().containsAll(plan.down())) {
+      return Verdict.SAFE;
     }
-    if (!needsAnswer && situation.mayCure(plan)) {
-      return Phrases.cure(plan, situation);
+    if (!needsAnswer && status.mayCure(plan)) {
+      return Explanations.cure(plan, status);
     }
-    List<Member> asked =
-        situation.snapshot() instanceof Snapshot.DataNodes nodes
-            ? nodes.nameNodes()
-            : situation.snapshot().members().stream()
-                .filter(member -> !situation.neverJoined(member))
-                .toList();
-    boolean refused = asked.stream().allMatch(member -> member.state() == Member.State.DOWN);
-    return Judgement.deny(
-        Reason.SILENT,
+    Snapshot.Source asked = source.orElse(new Snapshot.Source("member", joined));
+    boolean refused =
+        asked.members().stream().allMatch(member -> member.state() == MemberStatus.State.DOWN);
+    return Verdict.deny(
+        DenialReason.SILENT,
         "%s cannot be judged, since no %s answers: %s"
-            .formatted(plan.action(), dataNodes ? "NameNode" : "member", Phrases.ailments(asked)),
+            .formatted(plan.action(), asked.noun(), Explanations.ailments(asked.members())),
         refused
             ? "The engine has likely stopped, or moved to another port: read the members' logs"
             : "The likely cause is a new NetworkPolicy, changed TLS settings or frozen processes:"

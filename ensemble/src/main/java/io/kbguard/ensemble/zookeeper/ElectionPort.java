@@ -2,7 +2,7 @@ package io.kbguard.ensemble.zookeeper;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.kbguard.ensemble.probe.UnusableReply;
+import io.kbguard.ensemble.probe.UnusableReplyException;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -37,16 +37,16 @@ final class ElectionPort {
       DataInputStream reply = new DataInputStream(socket.getInputStream());
       int length = reply.readInt();
       if (length < 0 || length > LONGEST_REPLY) {
-        throw new UnusableReply("it sends no vote");
+        throw new UnusableReplyException("it sends no vote");
       }
       return parse(host, reply.readNBytes(length));
     }
   }
 
-  static Report parse(String host, byte[] reply) throws UnusableReply {
+  static Report parse(String host, byte[] reply) throws UnusableReplyException {
     int listAt = VOTE_BYTES + Integer.BYTES;
     if (reply.length < listAt) {
-      throw new UnusableReply("its vote has no member list");
+      throw new UnusableReplyException("its vote has no member list");
     }
     ByteBuffer vote = ByteBuffer.wrap(reply);
     boolean looking = vote.getInt() == LOOKING;

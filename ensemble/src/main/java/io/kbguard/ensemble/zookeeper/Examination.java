@@ -1,15 +1,15 @@
 package io.kbguard.ensemble.zookeeper;
 
-import io.kbguard.ensemble.Tls;
-import io.kbguard.ensemble.probe.Inquiry;
-import io.kbguard.ensemble.probe.Seat;
-import io.kbguard.ensemble.probe.Seating;
-import io.kbguard.ensemble.probe.Silence;
-import io.kbguard.ensemble.safety.Endpoint;
-import io.kbguard.ensemble.safety.Member;
-import io.kbguard.ensemble.safety.Member.State;
-import io.kbguard.ensemble.safety.Member.Vote;
-import io.kbguard.ensemble.safety.Snapshot.Quorum;
+import io.kbguard.ensemble.probe.Endpoint;
+import io.kbguard.ensemble.probe.MemberEntry;
+import io.kbguard.ensemble.probe.MemberMatching;
+import io.kbguard.ensemble.probe.ProbeFailure;
+import io.kbguard.ensemble.probe.ProbeRun;
+import io.kbguard.ensemble.probe.Tls;
+import io.kbguard.ensemble.safety.MemberStatus;
+import io.kbguard.ensemble.safety.MemberStatus.State;
+import io.kbguard.ensemble.safety.MemberStatus.Vote;
+import io.kbguard.ensemble.safety.Snapshot;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -33,7 +33,7 @@ final class Examination {
   /** The share of the time after which a session that does not open says nothing of the quorum. */
   private static final double LATE_SESSION = 0.5;
 
-  private final Inquiry inquiry;
+  private final ProbeRun run;
   private final List<Endpoint> endpoints;
   private final Optional<Tls> tls;
   private final Map<Endpoint, Words> heard = new ConcurrentHashMap<>();
@@ -49,21 +49,21 @@ final class Examination {
   private volatile OptionalLong target = OptionalLong.empty();
   private volatile Members stored = Members.NONE;
 
-  Examination(Inquiry inquiry, List<Endpoint> endpoints, Optional<Tls> tls) {
-    this.inquiry = inquiry;
+  Examination(ProbeRun run, List<Endpoint> endpoints, Optional<Tls> tls) {
+    this.run = run;
     this.endpoints = endpoints;
     this.tls = tls;
   }
 
-  Quorum run() throws InterruptedException {
-    endpoints.forEach(endpoint -> inquiry.start(endpoint, () -> follow(endpoint)));
-    inquiry.start(this::proveQuorum);
-    inquiry.awaitAll();
+  Snapshot run() throws InterruptedException {
+    endpoints.forEach(endpoint -> run.start(endpoint, () -> follow(endpoint)));
+    run.start(this::proveQuorum);
+    run.awaitAll();
     return snapshot(answers());
   }
 
   private Words.Line lineTo(Endpoint endpoint) {
-    return Words.Line.to(endpoint, tls, inquiry);
+    return Words.Line.to(endpoint, tls, run);
   }
 
   /** Asks one server until it has caught up, and once more if the answers contradict each other. */
@@ -71,14 +71,14 @@ final class Examination {
     Words.Line line = lineTo(endpoint);
     Words words = Words.full(line);
     heard.put(endpoint, words);
-    inquiry.await(() -> sessionOver || target.isPresent());
-    for (int tries = 0; isBehind(words) && (tries == 0 || inquiry.pause()); tries++) {
+    run.await(() -> sessionOver || target.isPresent());
+    for (int tries = 0; isBehind(words) && (tries == 0 || run.pause()); tries++) {
       words = words.again(line);
       heard.put(endpoint, words);
       compared.add(endpoint);
     }
-    inquiry.await(() -> allHeard() || split(answers()).isPresent());
-    if (split(answers()).isPresent() && inquiry.pause()) {
+    run.await(() -> allHeard() || split(answers()).isPresent());
+    if (split(answers()).isPresent() && run.pause()) {
       heard.put(endpoint, Words.full(line));
     }
   }
@@ -89,16 +89,16 @@ final class Examination {
 
   private boolean allHeard() {
     return endpoints.stream()
-        .allMatch(each -> heard.containsKey(each) || inquiry.failure(each).isPresent());
+        .allMatch(each -> heard.containsKey(each) || run.failure(each).isPresent());
   }
 
   private void proveQuorum() throws InterruptedException {
     try {
-      inquiry.await(
+      run.await(
           () ->
               allHeard()
                   || first(Words::leads).isPresent()
-                  || (inquiry.hasUsed(WAIT_FOR_LEADER) && first(Words::serves).isPresent()));
+                  || (run.hasUsed(WAIT_FOR_LEADER) && first(Words::serves).isPresent()));
       Optional<Endpoint> server = first(Words::leads).or(() -> first(Words::serves));
       if (server.isPresent()) {
         openSession(server.get());
@@ -111,8 +111,8 @@ final class Examination {
   }
 
   private void openSession(Endpoint server) throws IOException, InterruptedException {
-    sessionWasLate = inquiry.hasUsed(LATE_SESSION);
-    try (Session session = Session.open(server, tls, inquiry.millisLeft())) {
+    sessionWasLate = run.hasUsed(LATE_SESSION);
+    try (Session session = Session.open(server, tls, run.millisLeft())) {
       committer = Optional.of(server);
       Words after = Words.brief(lineTo(server));
       if (after.serves()) {
@@ -135,7 +135,7 @@ final class Examination {
   private Map<Endpoint, Words> answers() {
     Map<Endpoint, Words> answers = new LinkedHashMap<>();
     for (Endpoint endpoint : endpoints) {
-      if (heard.containsKey(endpoint) && inquiry.failure(endpoint).isEmpty()) {
+      if (heard.containsKey(endpoint) && run.failure(endpoint).isEmpty()) {
         answers.put(endpoint, heard.get(endpoint));
       }
     }
@@ -170,8 +170,8 @@ final class Examination {
                 .collect(Collectors.joining(", but ")));
   }
 
-  private Quorum snapshot(Map<Endpoint, Words> answers) {
-    Seating seating = seating(answers);
+  private Snapshot snapshot(Map<Endpoint, Words> answers) {
+    MemberMatching matching = matching(answers);
     Optional<String> split = split(answers);
     // The same answers a little later would have been silence, and they show no fault.
     boolean rushed =
@@ -179,30 +179,31 @@ final class Examination {
             && committer.isEmpty()
             && split.isEmpty()
             && answers.values().stream().allMatch(Words::serves);
-    List<Member> members =
-        seating.members(
+    List<MemberStatus> members =
+        matching.members(
             endpoints,
             endpoint -> {
               Words words = answers.get(endpoint);
               if (words == null) {
-                return seating.unheard(endpoint, inquiry.silence(endpoint));
+                return matching.unheard(endpoint, run.silence(endpoint));
               }
               return rushed
-                  ? seating.unheard(endpoint, Silence.TOO_SLOW)
-                  : member(endpoint, words, seating);
+                  ? matching.unheard(endpoint, ProbeFailure.TOO_SLOW)
+                  : member(endpoint, words, matching);
             });
     if (split.isPresent()) {
-      return new Quorum(members, Quorum.Status.SPLIT, split.get());
+      return Snapshot.ofVoters(members, Snapshot.Status.SPLIT, split.get());
     }
     if (committer.isPresent()) {
-      return new Quorum(members, Quorum.Status.COMMITS, "");
+      return Snapshot.ofVoters(members, Snapshot.Status.LED, "");
     }
     List<String> leaders = leaders(answers);
     return leaders.isEmpty()
-        ? new Quorum(members, Quorum.Status.NO_LEADER, "no member that answers is the leader")
-        : new Quorum(
+        ? Snapshot.ofVoters(
+            members, Snapshot.Status.NO_LEADER, "no member that answers is the leader")
+        : Snapshot.ofVoters(
             members,
-            Quorum.Status.STALLED,
+            Snapshot.Status.STALLED,
             leaders.get(0) + " claims to lead, but cannot open a session");
   }
 
@@ -223,25 +224,27 @@ final class Examination {
             .orElse(stored);
   }
 
-  private Seating seating(Map<Endpoint, Words> answers) {
-    List<Seat> seats = new ArrayList<>(list(answers).servers().stream().map(Server::seat).toList());
+  private MemberMatching matching(Map<Endpoint, Words> answers) {
+    List<MemberEntry> memberEntries =
+        new ArrayList<>(list(answers).servers().stream().map(Server::memberEntry).toList());
     Map<Endpoint, String> ids = new HashMap<>();
     answers.forEach(
         (endpoint, words) -> {
           if (words.mode().equals(Words.STANDALONE)) {
             // It has no list, and its id says nothing about its place in another server's.
-            if (seats.isEmpty()) {
-              seats.add(new Seat(words.id(), endpoint.name(), Vote.VOTER, List.of(), List.of()));
+            if (memberEntries.isEmpty()) {
+              memberEntries.add(
+                  new MemberEntry(words.id(), endpoint.name(), Vote.VOTER, List.of(), List.of()));
               ids.put(endpoint, words.id());
             }
           } else if (!words.id().isEmpty()) {
             ids.put(endpoint, words.id());
           }
         });
-    return new Seating(endpoints, seats, ids);
+    return new MemberMatching(endpoints, memberEntries, ids);
   }
 
-  private Member member(Endpoint endpoint, Words words, Seating seating) {
+  private MemberStatus member(Endpoint endpoint, Words words, MemberMatching matching) {
     OptionalLong goal = target;
     State state = State.LAGGING;
     String detail = "it has not caught up with the leader";
@@ -256,19 +259,19 @@ final class Examination {
       detail = "";
       lag = OptionalLong.of(0);
     } else if (committer.isPresent() && !words.syncing() && !compared.contains(endpoint)) {
-      state = Silence.TOO_SLOW.state();
-      detail = Silence.TOO_SLOW.detail();
+      state = ProbeFailure.TOO_SLOW.state();
+      detail = ProbeFailure.TOO_SLOW.detail();
     } else if (goal.isPresent()) {
       lag = words.lagBehind(goal.getAsLong());
     } else {
       detail = "it follows a leader that has not shown a quorum";
     }
-    return new Member(
+    return new MemberStatus(
         endpoint.name(),
-        seating.id(endpoint),
+        matching.id(endpoint),
         words.mode(),
         words.leads(),
-        seating.vote(endpoint),
+        matching.vote(endpoint),
         state,
         lag,
         detail);

@@ -1,8 +1,8 @@
 package io.kbguard.ensemble.zookeeper;
 
 import io.kbguard.ensemble.join.Pod;
-import io.kbguard.ensemble.probe.Seat;
-import io.kbguard.ensemble.probe.UnusableReply;
+import io.kbguard.ensemble.probe.MemberEntry;
+import io.kbguard.ensemble.probe.UnusableReplyException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -21,8 +21,9 @@ record Members(List<Server> servers, long version) {
 
   private static final Pattern VERSION = Pattern.compile("(?m)^version=(\\p{XDigit}{1,15})\\s*$");
 
-  static Members parse(String text) throws UnusableReply {
-    List<Server> servers = Seat.limited(text.lines().flatMap(line -> Server.parse(line).stream()));
+  static Members parse(String text) throws UnusableReplyException {
+    List<Server> servers =
+        MemberEntry.limited(text.lines().flatMap(line -> Server.parse(line).stream()));
     Matcher version = VERSION.matcher(text);
     return new Members(servers, version.find() ? Long.parseLong(version.group(1), 16) : 0);
   }

@@ -5,7 +5,7 @@ import io.kbguard.ensemble.join.JoinException;
 import io.kbguard.ensemble.join.JoinStep;
 import io.kbguard.ensemble.join.Pod;
 import io.kbguard.ensemble.join.Progress;
-import io.kbguard.ensemble.probe.Seat;
+import io.kbguard.ensemble.probe.MemberEntry;
 import io.kbguard.ensemble.zookeeper.Evidence.Ensemble;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -76,7 +76,7 @@ public final class PravegaJoin implements JoinStep {
             ports,
             true,
             client.isEmpty() ? String.valueOf(clientPort) : client);
-    Pod member = new Pod(pod, hosts(env.number("CLUSTER_SIZE", 3, Seat.MOST), domain), conf);
+    Pod member = new Pod(pod, hosts(env.number("CLUSTER_SIZE", 3, MemberEntry.MOST), domain), conf);
     return server
         + (config.isPresent()
             ? repair(config.get(), member, self, clientPort)

@@ -1,7 +1,7 @@
 package io.kbguard.ensemble.zookeeper;
 
-import io.kbguard.ensemble.probe.Seat;
-import io.kbguard.ensemble.safety.Member;
+import io.kbguard.ensemble.probe.MemberEntry;
+import io.kbguard.ensemble.safety.MemberStatus;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -33,12 +33,12 @@ record Server(long id, String host, String ports, boolean observer, String clien
         : Optional.empty();
   }
 
-  Seat seat() {
+  MemberEntry memberEntry() {
     Matcher port = CLIENT_PORT.matcher(client);
-    return new Seat(
+    return new MemberEntry(
         String.valueOf(id),
         host,
-        observer ? Member.Vote.NON_VOTER : Member.Vote.VOTER,
+        observer ? MemberStatus.Vote.NON_VOTER : MemberStatus.Vote.VOTER,
         List.of(host),
         port.matches() ? List.of(Integer.valueOf(port.group(1))) : List.of());
   }

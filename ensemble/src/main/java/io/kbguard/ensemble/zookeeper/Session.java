@@ -3,8 +3,8 @@ package io.kbguard.ensemble.zookeeper;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.net.HostAndPort;
-import io.kbguard.ensemble.Tls;
-import io.kbguard.ensemble.safety.Endpoint;
+import io.kbguard.ensemble.probe.Endpoint;
+import io.kbguard.ensemble.probe.Tls;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;

@@ -2,7 +2,7 @@ package io.kbguard.ensemble.zookeeper;
 
 import static java.util.Objects.requireNonNull;
 
-import io.kbguard.ensemble.Tls;
+import io.kbguard.ensemble.probe.Tls;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import org.apache.zookeeper.client.ZKClientConfig;

@@ -1,9 +1,10 @@
 package io.kbguard.ensemble.zookeeper;
 
-import io.kbguard.ensemble.Tls;
-import io.kbguard.ensemble.probe.Inquiry;
-import io.kbguard.ensemble.probe.UnusableReply;
-import io.kbguard.ensemble.safety.Endpoint;
+import io.kbguard.ensemble.probe.Endpoint;
+import io.kbguard.ensemble.probe.ProbeRun;
+import io.kbguard.ensemble.probe.TextExchange;
+import io.kbguard.ensemble.probe.Tls;
+import io.kbguard.ensemble.probe.UnusableReplyException;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -36,11 +37,11 @@ record Words(String mode, long zxid, String id, Members list, boolean syncing) {
   interface Line {
     String send(String word) throws IOException;
 
-    static Line to(Endpoint server, Optional<Tls> tls, Inquiry inquiry) {
+    static Line to(Endpoint server, Optional<Tls> tls, ProbeRun run) {
       return word ->
           word.equals("mntr")
-              ? inquiry.beginning(server.host(), server.port(), tls, word, LONGEST_REPLY)
-              : inquiry.exchange(server.host(), server.port(), tls, word, LONGEST_REPLY);
+              ? TextExchange.beginning(run, server.host(), server.port(), tls, word, LONGEST_REPLY)
+              : TextExchange.whole(run, server.host(), server.port(), tls, word, LONGEST_REPLY);
     }
   }
 
@@ -53,7 +54,7 @@ record Words(String mode, long zxid, String id, Members list, boolean syncing) {
     Matcher mode = MODE.matcher(srvr);
     Matcher zxid = ZXID.matcher(srvr);
     if (!mode.find() || !zxid.find()) {
-      throw new UnusableReply(
+      throw new UnusableReplyException(
           "it does not answer as ZooKeeper does: another protocol, or TLS on one side only");
     }
     return new Words(

@@ -2,7 +2,7 @@ package io.kbguard.ensemble.zookeeper;
 
 import com.google.common.net.HostAndPort;
 import io.kbguard.ensemble.join.Disk;
-import io.kbguard.ensemble.probe.UnusableReply;
+import io.kbguard.ensemble.probe.UnusableReplyException;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;
@@ -78,7 +78,7 @@ record ZooCfg(String text) {
       long version = suffix.find() ? Long.parseLong(suffix.group(1), 16) : 0;
       return Optional.of(new Members(Members.parse(list).servers(), version))
           .filter(members -> !members.isEmpty());
-    } catch (UnusableReply e) {
+    } catch (UnusableReplyException e) {
       throw new IOException(file.map(Path::toString).orElse("zoo.cfg") + ": " + e.getMessage(), e);
     }
   }

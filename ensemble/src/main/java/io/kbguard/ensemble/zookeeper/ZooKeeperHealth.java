@@ -2,11 +2,10 @@ package io.kbguard.ensemble.zookeeper;
 
 import static java.util.Objects.requireNonNull;
 
-import io.kbguard.ensemble.Tls;
-import io.kbguard.ensemble.probe.Inquiry;
-import io.kbguard.ensemble.probe.Rehearsal;
-import io.kbguard.ensemble.safety.Endpoint;
-import io.kbguard.ensemble.safety.Probe;
+import io.kbguard.ensemble.probe.ClientWarmUp;
+import io.kbguard.ensemble.probe.Endpoint;
+import io.kbguard.ensemble.probe.ProbeRun;
+import io.kbguard.ensemble.probe.Tls;
 import io.kbguard.ensemble.safety.Snapshot;
 import java.time.Duration;
 import java.util.List;
@@ -15,9 +14,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** Probes a ZooKeeper ensemble through its client ports, with four-letter words and one session. */
-public final class ZooKeeperHealth implements Probe {
-  private static final Rehearsal REHEARSAL =
-      new Rehearsal(
+public final class ZooKeeperHealth {
+  private static final ClientWarmUp WARM_UP =
+      new ClientWarmUp(
           address ->
               Session.open(
                       new Endpoint("", address.getHostString(), address.getPort()),
@@ -31,11 +30,10 @@ public final class ZooKeeperHealth implements Probe {
     this.tls = tls;
   }
 
-  @Override
-  public Snapshot.Quorum ask(List<Endpoint> endpoints, Duration time) throws InterruptedException {
-    REHEARSAL.hold();
-    try (Inquiry inquiry = new Inquiry(time)) {
-      return new Examination(inquiry, endpoints, tls).run();
+  public Snapshot ask(List<Endpoint> endpoints, Duration time) throws InterruptedException {
+    WARM_UP.ensureDone();
+    try (ProbeRun run = new ProbeRun(time)) {
+      return new Examination(run, endpoints, tls).run();
     }
   }
 
@@ -48,22 +46,22 @@ public final class ZooKeeperHealth implements Probe {
     AtomicBoolean chosen = new AtomicBoolean();
     AtomicBoolean over = new AtomicBoolean();
     AtomicReference<Optional<Boolean>> answer = new AtomicReference<>(Optional.empty());
-    REHEARSAL.hold();
-    try (Inquiry inquiry = new Inquiry(time)) {
+    WARM_UP.ensureDone();
+    try (ProbeRun run = new ProbeRun(time)) {
       for (Endpoint endpoint : endpoints) {
-        inquiry.start(
+        run.start(
             endpoint,
             () -> {
-              if (Words.brief(Words.Line.to(endpoint, tls, inquiry)).serves()
+              if (Words.brief(Words.Line.to(endpoint, tls, run)).serves()
                   && !chosen.getAndSet(true)) {
-                try (Session session = Session.open(endpoint, tls, inquiry.millisLeft())) {
+                try (Session session = Session.open(endpoint, tls, run.millisLeft())) {
                   answer.set(session.exists(path));
                 }
                 over.set(true);
               }
             });
       }
-      inquiry.await(() -> over.get() || inquiry.isIdle());
+      run.await(() -> over.get() || run.isIdle());
       return requireNonNull(answer.get());
     }
   }

@@ -1,8 +1,8 @@
 package io.kbguard.ensemble.zookeeper;
 
 import io.kbguard.ensemble.Survey;
-import io.kbguard.ensemble.probe.Inquiry;
-import io.kbguard.ensemble.safety.Endpoint;
+import io.kbguard.ensemble.probe.Endpoint;
+import io.kbguard.ensemble.probe.ProbeRun;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -125,8 +125,8 @@ public final class ZooKeeperProbe {
 
   /** The inquiry limits the reply's length, and ends one that trickles. */
   private String word(String host, String word) throws IOException {
-    try (Inquiry inquiry = new Inquiry(Duration.ofMillis(TIMEOUT_MILLIS))) {
-      return Words.Line.to(new Endpoint(host, host, port), Optional.empty(), inquiry).send(word);
+    try (ProbeRun run = new ProbeRun(Duration.ofMillis(TIMEOUT_MILLIS))) {
+      return Words.Line.to(new Endpoint(host, host, port), Optional.empty(), run).send(word);
     }
   }
 

@@ -15,7 +15,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import net.jqwik.api.constraints.IntRange;
 
-/** Holds the arithmetic against {@link Model}. */
+/** Holds the arithmetic against {@link VoterModel}. */
 class SafetyPropertiesTest {
   private static final String SEED = "20261225";
 
@@ -30,21 +30,22 @@ class SafetyPropertiesTest {
           .collect(Collectors.toSet());
     }
 
-    Model model() {
-      return new Model(named("FDS"), named("FO"));
+    VoterModel model() {
+      return new VoterModel(named("FDS"), named("FO"));
     }
 
     /** Returns what a probe would see: without a majority, the live members wait for a leader. */
-    Situation situation() {
+    EnsembleStatus status() {
       String seen = model().works() ? letters.replaceFirst("F", "L") : letters.replace('F', 'W');
-      return Scenes.with(
-          Scenes.later(Scenes.unready(Scenes.quorum(seen), named("D").toArray(String[]::new))),
-          joinStep ? Traits.Growth.CATCHES_UP_FIRST : Traits.Growth.VOTES_FIRST,
+      return Examples.with(
+          Examples.later(
+              Examples.unready(Examples.quorum(seen), named("D").toArray(String[]::new))),
+          joinStep ? MembershipPolicy.Growth.CATCHES_UP_FIRST : MembershipPolicy.Growth.VOTES_FIRST,
           leaves);
     }
 
-    Judgement judge(Plan plan) {
-      return Safety.judge(situation(), plan);
+    Verdict judge(Plan plan) {
+      return Safety.judge(status(), plan);
     }
 
     boolean isWholeAndSmall() {
@@ -81,7 +82,7 @@ class SafetyPropertiesTest {
   @Property(seed = SEED, tries = 2000)
   void rollIsAllowedExactlyWhenItKeepsQuorumOrMustLoseIt(
       @ForAll("worlds") World world, @ForAll @IntRange(min = 1, max = 3) int atOnce) {
-    Judgement verdict =
+    Verdict verdict =
         world.judge(Plan.of("restart", Plan.Kind.ROUTINE).stopping(world.chosen(), atOnce));
 
     boolean stopsNothing = Collections.disjoint(world.chosen(), world.named("F"));
@@ -92,8 +93,7 @@ class SafetyPropertiesTest {
 
   @Property(seed = SEED, tries = 2000)
   void scaleInIsAllowedExactlyWhenEveryOrderKeepsQuorum(@ForAll("worlds") World world) {
-    Judgement verdict =
-        world.judge(Plan.of("scale-in", Plan.Kind.ROUTINE).removing(world.chosen()));
+    Verdict verdict = world.judge(Plan.of("scale-in", Plan.Kind.ROUTINE).removing(world.chosen()));
 
     assertThat(verdict.allowed())
         .isEqualTo(
@@ -102,7 +102,7 @@ class SafetyPropertiesTest {
 
   @Property(seed = SEED, tries = 2000)
   void rebuildInPlaceIsAllowedExactlyWhenTheOthersHoldQuorum(@ForAll("worlds") World world) {
-    Judgement verdict = world.judge(Plan.of("rebuild", Plan.Kind.REBUILD).wiping(world.chosen()));
+    Verdict verdict = world.judge(Plan.of("rebuild", Plan.Kind.REBUILD).wiping(world.chosen()));
 
     assertThat(verdict.allowed())
         .isEqualTo(!world.choosesVoter() || world.model().survivesRemoval(world.chosen(), false));
@@ -110,7 +110,7 @@ class SafetyPropertiesTest {
 
   @Property(seed = SEED, tries = 2000)
   void scaleOutIsAllowedExactlyWhenTheLongerListKeepsQuorum(@ForAll("worlds") World world) {
-    assertThat(world.judge(Scenes.add("new")).allowed())
+    assertThat(world.judge(Examples.add("new")).allowed())
         .isEqualTo(world.model().survivesJoin(world.joinStep()));
   }
 
@@ -118,7 +118,7 @@ class SafetyPropertiesTest {
   void evictionsThatWereClearedOneByOneAreSafeTogether(@ForAll("worlds") World world) {
     Set<String> cleared = new TreeSet<>();
     for (String pod : new TreeSet<>(world.named("F"))) {
-      if (Safety.judge(world.situation().withGoing(Set.copyOf(cleared)), Scenes.evict(pod))
+      if (Safety.judge(world.status().withGoing(Set.copyOf(cleared)), Examples.evict(pod))
           .allowed()) {
         cleared.add(pod);
       }
@@ -128,24 +128,24 @@ class SafetyPropertiesTest {
       assertThat(cleared).hasSize(1);
     } else {
       assertThat(cleared.isEmpty() || world.model().survivesRoll(cleared, cleared.size())).isTrue();
-      assertThat(cleared).hasSize(Math.max(0, Safety.bears(world.situation())));
+      assertThat(cleared).hasSize(Math.max(0, world.status().failuresTolerated().orElseThrow()));
     }
   }
 
   @Property(seed = SEED, tries = 2000)
   void noRepairIsDeniedEvenWhileOthersAreClearedToGo(@ForAll("worlds") World world) {
-    Situation busy = world.situation().withGoing(world.chosen());
+    EnsembleStatus busy = world.status().withGoing(world.chosen());
     boolean works = world.model().works();
 
     for (String dead : world.named("D")) {
-      assertThat(Safety.judge(busy, Scenes.evict(dead)).allowed()).isTrue();
-      assertThat(Safety.judge(busy, Scenes.step(dead)).allowed()).isTrue();
+      assertThat(Safety.judge(busy, Examples.evict(dead)).allowed()).isTrue();
+      assertThat(Safety.judge(busy, Examples.step(dead)).allowed()).isTrue();
       assertThat(
-              Safety.judge(busy, Scenes.roll(Plan.Kind.CHANGE, world.letters().length(), 1))
+              Safety.judge(busy, Examples.roll(Plan.Kind.CHANGE, world.letters().length(), 1))
                   .allowed())
           .isTrue();
-      assertThat(Safety.judge(busy, Scenes.wipe(dead)).allowed()).isEqualTo(works);
-      assertThat(Safety.judge(busy, Scenes.remove(dead)).allowed()).isEqualTo(works);
+      assertThat(Safety.judge(busy, Examples.wipe(dead)).allowed()).isEqualTo(works);
+      assertThat(Safety.judge(busy, Examples.remove(dead)).allowed()).isEqualTo(works);
       assertThat(
               Safety.judge(
                       busy,
@@ -157,7 +157,7 @@ class SafetyPropertiesTest {
     }
     assertThat(
             works
-                || Safety.judge(busy, Scenes.roll(Plan.Kind.CHANGE, world.letters().length(), 1))
+                || Safety.judge(busy, Examples.roll(Plan.Kind.CHANGE, world.letters().length(), 1))
                     .allowed())
         .isTrue();
   }

@@ -2,7 +2,7 @@ package io.kbguard.ensemble.zookeeper;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.kbguard.ensemble.Tls;
+import io.kbguard.ensemble.probe.Tls;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;

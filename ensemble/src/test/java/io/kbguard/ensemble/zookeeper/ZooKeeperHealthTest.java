@@ -3,11 +3,11 @@ package io.kbguard.ensemble.zookeeper;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.kbguard.ensemble.safety.Endpoint;
-import io.kbguard.ensemble.safety.Member;
-import io.kbguard.ensemble.safety.Member.State;
-import io.kbguard.ensemble.safety.Member.Vote;
-import io.kbguard.ensemble.safety.Snapshot.Quorum;
+import io.kbguard.ensemble.probe.Endpoint;
+import io.kbguard.ensemble.safety.MemberStatus;
+import io.kbguard.ensemble.safety.MemberStatus.State;
+import io.kbguard.ensemble.safety.MemberStatus.Vote;
+import io.kbguard.ensemble.safety.Snapshot;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -25,11 +25,11 @@ class ZooKeeperHealthTest {
   void readsAStaticListWithAnObserverFromItsZnodeWhenOnlySrvrIsAllowed() throws Exception {
     String settings = "4lw.commands.whitelist=srvr\nserver.7=zk-7.live.test:1:2:observer\n";
     try (LiveServer live = new LiveServer(folder, 0, settings)) {
-      Quorum quorum = PLAIN.ask(List.of(new Endpoint("zk-9", "", 2181), endpoint(live)), TIME);
+      Snapshot quorum = PLAIN.ask(List.of(new Endpoint("zk-9", "", 2181), endpoint(live)), TIME);
 
-      assertThat(quorum.status()).isEqualTo(Quorum.Status.COMMITS);
+      assertThat(quorum.status()).isEqualTo(Snapshot.Status.LED);
       assertThat(quorum.members())
-          .extracting(Member::name, Member::id, Member::vote, Member::state)
+          .extracting(MemberStatus::name, MemberStatus::id, MemberStatus::vote, MemberStatus::state)
           .containsExactly(
               tuple("zk-9", "", Vote.UNLISTED, State.DOWN),
               tuple("zk-0", "0", Vote.VOTER, State.SERVING),
@@ -67,7 +67,7 @@ class ZooKeeperHealthTest {
       assertLoneVoter(new ZooKeeperHealth(Optional.of(own.tls())).ask(endpoints, TIME));
       for (ZooKeeperHealth wrong :
           List.of(PLAIN, new ZooKeeperHealth(Optional.of(foreign.tls())))) {
-        Member member = wrong.ask(endpoints, TIME).members().get(0);
+        MemberStatus member = wrong.ask(endpoints, TIME).members().get(0);
         assertThat(member.state()).isEqualTo(State.SILENT);
         assertThat(member.detail()).contains("TLS");
       }
@@ -78,10 +78,11 @@ class ZooKeeperHealthTest {
     return new Endpoint("zk-0", "127.0.0.1", live.port);
   }
 
-  private static void assertLoneVoter(Quorum quorum) {
+  private static void assertLoneVoter(Snapshot quorum) {
     assertThat(quorum.members())
-        .extracting(Member::name, Member::leads, Member::vote, Member::state)
+        .extracting(
+            MemberStatus::name, MemberStatus::leads, MemberStatus::vote, MemberStatus::state)
         .containsExactly(tuple("zk-0", true, Vote.VOTER, State.SERVING));
-    assertThat(quorum.status()).isEqualTo(Quorum.Status.COMMITS);
+    assertThat(quorum.status()).isEqualTo(Snapshot.Status.LED);
   }
 }

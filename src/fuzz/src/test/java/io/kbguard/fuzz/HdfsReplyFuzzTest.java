@@ -4,17 +4,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.code_intelligence.jazzer.api.BugDetectors;
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import io.kbguard.ensemble.EngineType;
-import io.kbguard.ensemble.safety.Endpoint;
+import io.kbguard.ensemble.EngineRegistry;
+import io.kbguard.ensemble.probe.Endpoint;
+import io.kbguard.ensemble.probe.ProbeRequest;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -85,9 +89,10 @@ class HdfsReplyFuzzTest {
     while (!port.isClosed()) {
       try (Socket caller = port.accept()) {
         String request =
-            String.valueOf(
-                new BufferedReader(new InputStreamReader(caller.getInputStream(), UTF_8))
-                    .readLine());
+            new BufferedReader(new InputStreamReader(caller.getInputStream(), UTF_8))
+                .lines()
+                .takeWhile(line -> !line.isEmpty())
+                .collect(Collectors.joining(" "));
         int page =
             IntStream.range(0, PAGES.size())
                 .filter(index -> request.contains(PAGES.get(index)))
@@ -96,7 +101,7 @@ class HdfsReplyFuzzTest {
         caller
             .getOutputStream()
             .write(("HTTP/1.0 200 OK\r\n\r\n" + replies.text(page)).getBytes(UTF_8));
-      } catch (IOException e) {
+      } catch (IOException | UncheckedIOException e) {
         // The probe has hung up, or the test is over.
       }
     }
@@ -111,13 +116,17 @@ class HdfsReplyFuzzTest {
     List<Endpoint> own =
         List.of(
             new Endpoint("hdfs-0", port.getInetAddress().getHostAddress(), port.getLocalPort()));
-    for (EngineType engine :
-        List.of(EngineType.NAME_NODE, EngineType.DATA_NODE, EngineType.JOURNAL_NODE)) {
-      Verdicts.follow(
-          engine
-              .probe(Optional.empty(), Optional.empty(), own, true)
-              .ask(own, Duration.ofSeconds(10)),
-          own);
+    ProbeRequest request =
+        new ProbeRequest(
+            own,
+            own,
+            Optional.empty(),
+            Optional.empty(),
+            Set.of(),
+            Set.of("hdfs-0"),
+            Duration.ofSeconds(10));
+    for (String id : List.of("hdfs-namenode", "hdfs-datanode", "hdfs-journalnode")) {
+      Verdicts.follow(EngineRegistry.ENGINES.find(id).orElseThrow().probe(request), own);
     }
   }
 }

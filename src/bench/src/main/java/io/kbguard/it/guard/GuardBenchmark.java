@@ -4,20 +4,20 @@ import io.kbguard.bench.Profiler;
 import io.kbguard.bench.Samples;
 import io.kbguard.bench.Table;
 import io.kbguard.bench.Usage;
-import io.kbguard.ensemble.etcd.EtcdHealth;
-import io.kbguard.ensemble.safety.Endpoint;
+import io.kbguard.ensemble.Engine;
+import io.kbguard.ensemble.EngineRegistry;
+import io.kbguard.ensemble.probe.Endpoint;
+import io.kbguard.ensemble.probe.ProbeRequest;
+import io.kbguard.ensemble.safety.EnsembleStatus;
+import io.kbguard.ensemble.safety.MembershipPolicy;
 import io.kbguard.ensemble.safety.Plan;
 import io.kbguard.ensemble.safety.Safety;
-import io.kbguard.ensemble.safety.Situation;
 import io.kbguard.ensemble.safety.Snapshot;
-import io.kbguard.ensemble.safety.Traits;
 import io.kbguard.it.harness.KbguardServer;
 import io.kbguard.it.harness.Program;
 import io.kbguard.it.harness.Tools;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
@@ -85,13 +85,13 @@ public final class GuardBenchmark implements Callable<Integer> {
             .map(n -> new Endpoint(Voters.name(n), etcds.subnet.address(n), Voters.CLIENT_PORT))
             .toList();
     Plan plan = Plan.of("eviction", Plan.Kind.EVICTION).stopping(List.of(Voters.name(1)), 1);
-    Traits traits = new Traits(Traits.Growth.CATCHES_UP_FIRST, true);
+    MembershipPolicy membership =
+        new MembershipPolicy(MembershipPolicy.Growth.CATCHES_UP_FIRST, true);
     long start = System.nanoTime();
-    Snapshot snapshot =
-        new EtcdHealth(Optional.empty(), Optional.empty()).ask(members, Duration.ofSeconds(4));
-    Situation situation =
-        new Situation(snapshot, traits, Set.of(), Set.of(), Set.of(), Duration.ZERO);
-    if (!Safety.judge(situation, plan).allowed()) {
+    Engine etcd = EngineRegistry.ENGINES.find("etcd").orElseThrow();
+    Snapshot snapshot = etcd.probe(ProbeRequest.of(members, Duration.ofSeconds(4)));
+    EnsembleStatus status = EnsembleStatus.of(etcd, snapshot, membership, Duration.ZERO);
+    if (!Safety.judge(status, plan).allowed()) {
       throw new AssertionError("a healthy ensemble seemed to be " + snapshot);
     }
     return (System.nanoTime() - start) / 1e6;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import com.google.protobuf.ByteString;
-import io.kbguard.ensemble.probe.Page;
-import io.kbguard.ensemble.probe.Silence;
-import io.kbguard.ensemble.safety.Endpoint;
+import io.kbguard.ensemble.probe.Endpoint;
+import io.kbguard.ensemble.probe.HttpReply;
+import io.kbguard.ensemble.probe.ProbeFailure;
 import io.kbguard.fuzz.Parts;
 import io.kbguard.fuzz.Verdicts;
 import java.io.IOException;
@@ -85,10 +85,10 @@ class EtcdReplyFuzzTest {
         () ->
             answers.put(
                 MEMBERS.get(2),
-                new Answer(Report.of(Page.parse(replies.text(4))), Optional.empty(), false)));
-    hear(() -> peerPorts.put(MEMBERS.get(3), Listing.of(Page.parse(replies.text(5)))));
+                new Answer(Report.of(page(replies.text(4))), Optional.empty(), false)));
+    hear(() -> peerPorts.put(MEMBERS.get(3), Listing.of(page(replies.text(5)))));
 
-    Picture picture = new Picture(MEMBERS, answers, peerPorts, any -> Silence.TIMEOUT);
+    Picture picture = new Picture(MEMBERS, answers, peerPorts, any -> ProbeFailure.TIMEOUT);
 
     picture.entryLike(MEMBERS.get(3)).ifPresent(Listing.Entry::peerPort);
     Verdicts.follow(picture.snapshot(), MEMBERS);
@@ -111,5 +111,10 @@ class EtcdReplyFuzzTest {
     } catch (IOException | RuntimeException e) {
       // As in an Inquiry, the member then counts as silent.
     }
+  }
+
+  private static HttpReply page(String text) {
+    return new HttpReply(
+        200, Map.of("x-etcd-cluster-id", "c1"), text.replaceFirst("(?s)^HTTP.*?\\r\\n\\r\\n", ""));
   }
 }

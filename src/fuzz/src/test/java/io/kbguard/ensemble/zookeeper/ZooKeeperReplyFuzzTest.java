@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import io.kbguard.ensemble.probe.UnusableReply;
+import io.kbguard.ensemble.probe.UnusableReplyException;
 import io.kbguard.fuzz.Parts;
 import java.io.IOException;
 import java.util.List;
@@ -39,13 +39,13 @@ class ZooKeeperReplyFuzzTest {
     Words words;
     try {
       words = Words.full(word -> replies.text(WORDS.indexOf(word)));
-    } catch (UnusableReply e) {
+    } catch (UnusableReplyException e) {
       assertThat(e).message().isNotBlank();
       return;
     }
     assertThat(words.lagBehind(0x100000009L).orElse(0)).isNotNegative();
     List<Server> servers = words.list().servers();
-    assertThat(servers).allSatisfy(server -> assertThat(server.seat().id()).isNotBlank());
+    assertThat(servers).allSatisfy(server -> assertThat(server.memberEntry().id()).isNotBlank());
     assertThat(Members.parse(words.list().text()).servers()).isEqualTo(servers);
   }
 
@@ -63,7 +63,7 @@ class ZooKeeperReplyFuzzTest {
       assertThat(report.live()).isFalse();
       assertThat(report.list().servers())
           .allSatisfy(server -> assertThat(server.electionPort()).isBetween(0, 65_535));
-    } catch (UnusableReply e) {
+    } catch (UnusableReplyException e) {
       assertThat(e).message().isNotBlank();
     }
   }

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.kbguard.ensemble.etcd.EtcdClient;
 import io.kbguard.ensemble.join.JoinException;
 import io.kbguard.ensemble.join.Progress;
+import io.kbguard.ensemble.probe.Login;
 import io.kbguard.it.harness.Scratch;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -156,7 +156,7 @@ class EtcdCrashIT {
     assertThatThrownBy(() -> run(added, Optional.empty()))
         .isInstanceOf(JoinException.class)
         .hasMessageContaining("account");
-    assertThat(run(added, Optional.of(new EtcdClient.Login("root", "s3cret"))))
+    assertThat(run(added, Optional.of(new Login("root", "s3cret"))))
         .contains("starts as a learner")
         .doesNotContain("s3cret");
   }
@@ -174,7 +174,7 @@ class EtcdCrashIT {
     founders.forEach(founder -> founder.awaitServing(KEY));
   }
 
-  private String run(EtcdMember member, Optional<EtcdClient.Login> login) throws Exception {
+  private String run(EtcdMember member, Optional<Login> login) throws Exception {
     return member.step(members, login, new KillAt(-1)).run();
   }
 

@@ -7,6 +7,7 @@ import io.kbguard.ensemble.etcd.PeerAddresses;
 import io.kbguard.ensemble.join.JoinStep;
 import io.kbguard.ensemble.join.Pod;
 import io.kbguard.ensemble.join.Progress;
+import io.kbguard.ensemble.probe.Login;
 import io.kbguard.it.harness.Daemon;
 import io.kbguard.it.harness.Program;
 import io.kbguard.it.harness.Result;
@@ -35,7 +36,7 @@ final class EtcdMember implements AutoCloseable {
     return volume.resolve(path);
   }
 
-  JoinStep step(List<EtcdMember> all, Optional<EtcdClient.Login> login, Progress progress) {
+  JoinStep step(List<EtcdMember> all, Optional<Login> login, Progress progress) {
     Pod pod =
         new Pod(
             name,

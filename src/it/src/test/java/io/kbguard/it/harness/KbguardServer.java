@@ -22,6 +22,7 @@ public final class KbguardServer implements AutoCloseable {
 
   private final ApiServer api;
   private final Optional<Path> otherAccount;
+  private final Path launcher;
   private final Optional<String> heap;
   private final Identity identity = Identity.shared();
   private final int port = Scratch.freePort();
@@ -32,7 +33,12 @@ public final class KbguardServer implements AutoCloseable {
   private Daemon daemon;
 
   private KbguardServer(
-      ApiServer api, Optional<Path> otherAccount, Optional<String> heap, String... arguments) {
+      ApiServer api,
+      Optional<Path> otherAccount,
+      Optional<String> heap,
+      Path launcher,
+      String... arguments) {
+    this.launcher = launcher;
     this.heap = heap;
     this.api = api;
     this.otherAccount = otherAccount;
@@ -44,17 +50,23 @@ public final class KbguardServer implements AutoCloseable {
    * chart's of the same name. {@code --inject=} and {@code --manager=} also shape the webhooks.
    */
   public static KbguardServer start(ApiServer api, String... arguments) {
-    return new KbguardServer(api, Optional.empty(), Optional.empty(), arguments);
+    return new KbguardServer(api, Optional.empty(), Optional.empty(), Tools.KBGUARD, arguments);
+  }
+
+  /** The same, with the launcher of another distribution. */
+  public static KbguardServer startFrom(ApiServer api, Path launcher, String... arguments) {
+    return new KbguardServer(api, Optional.empty(), Optional.empty(), launcher, arguments);
   }
 
   /** Starts a server as another user, and without the chart's arguments. */
   public static KbguardServer startAs(ApiServer api, Path kubeconfig, String... arguments) {
-    return new KbguardServer(api, Optional.of(kubeconfig), Optional.empty(), arguments);
+    return new KbguardServer(
+        api, Optional.of(kubeconfig), Optional.empty(), Tools.KBGUARD, arguments);
   }
 
   /** The same, with a limit such as {@code 256m} on its heap. */
   public static KbguardServer startCapped(ApiServer api, Path kubeconfig, String heap) {
-    return new KbguardServer(api, Optional.of(kubeconfig), Optional.of(heap));
+    return new KbguardServer(api, Optional.of(kubeconfig), Optional.of(heap), Tools.KBGUARD);
   }
 
   /**
@@ -69,7 +81,7 @@ public final class KbguardServer implements AutoCloseable {
             : chart.arguments(arguments).stream()
                 .filter(word -> !word.equals("--registered-paths"))
                 .toList();
-    Program command = Program.of(Tools.KBGUARD);
+    Program command = Program.of(launcher);
     daemon =
         heap.map(size -> command.env("KBGUARD_JAVA_OPTS", "-Xmx" + size))
             .orElse(command)

@@ -1,0 +1,69 @@
+package io.kbguard.engines.hdfs;
+
+import io.kbguard.cluster.audit.AuditedEngine;
+import io.kbguard.cluster.component.GuardedEngine;
+import io.kbguard.ensemble.Engine;
+import io.kbguard.ensemble.probe.ProbeRequest;
+import io.kbguard.ensemble.safety.MemberStatus;
+import io.kbguard.ensemble.safety.Snapshot;
+import io.kbguard.ensemble.safety.Verdict;
+import io.kbguard.rules.engine.EngineEvidence;
+import java.util.Optional;
+
+/** HDFS DataNodes, which hold the copies of the blocks. The active NameNode reports on them. */
+public final class DataNodeEngine implements Engine, GuardedEngine, AuditedEngine {
+  static final String ID = "hdfs-datanode";
+  static final int HTTP_PORT = 9864;
+
+  @Override
+  public String id() {
+    return ID;
+  }
+
+  @Override
+  public ClientPort clientPort() {
+    return new ClientPort("http", HTTP_PORT);
+  }
+
+  @Override
+  public boolean hasVoters() {
+    return false;
+  }
+
+  @Override
+  public boolean runsIn(EngineEvidence evidence) {
+    return HadoopDaemons.in(evidence).filter(ID::equals).isPresent();
+  }
+
+  @Override
+  public Optional<Coordinator> coordinator() {
+    return Optional.of(
+        new Coordinator(NameNodeEngine.ID, "NameNodes", "--namenodes", true, Optional.of("hdfs")));
+  }
+
+  @Override
+  public Snapshot probe(ProbeRequest request) throws InterruptedException {
+    return DataNodeProbe.ask(request);
+  }
+
+  @Override
+  public String adviceFor(Verdict.Denial denial) {
+    return denial.advice()
+        + switch (denial.reason()) {
+          case LAST_COPY -> "; `hdfs fsck / -files -blocks -locations` shows the files";
+          case MISSING_BLOCKS -> ", or deal with the files that `hdfs fsck /` lists";
+          default -> "";
+        };
+  }
+
+  @Override
+  public boolean isHandingOver(MemberStatus member) {
+    return member.role().equals("decommission in progress");
+  }
+
+  @Override
+  public String handoverAdvice() {
+    return "it may still be copying. Else `hdfs fsck / -openforwrite` shows open files, and files"
+        + " with more copies than there will be DataNodes";
+  }
+}

@@ -1,0 +1,52 @@
+package io.kbguard.engines.hdfs;
+
+import io.kbguard.cluster.component.GuardedEngine;
+import io.kbguard.ensemble.Engine;
+import io.kbguard.ensemble.probe.ProbeHttp;
+import io.kbguard.ensemble.probe.ProbeRequest;
+import io.kbguard.ensemble.probe.ProbeRun;
+import io.kbguard.ensemble.safety.Failover;
+import io.kbguard.ensemble.safety.Snapshot;
+import io.kbguard.rules.engine.EngineEvidence;
+import java.util.Optional;
+
+/** HDFS NameNodes, of which one is active and a standby may take over. */
+public final class NameNodeEngine implements Engine, GuardedEngine {
+  static final String ID = "hdfs-namenode";
+  static final int HTTP_PORT = 9870;
+
+  @Override
+  public String id() {
+    return ID;
+  }
+
+  @Override
+  public ClientPort clientPort() {
+    return new ClientPort("http", HTTP_PORT);
+  }
+
+  @Override
+  public boolean hasVoters() {
+    return false;
+  }
+
+  @Override
+  public boolean runsIn(EngineEvidence evidence) {
+    return HadoopDaemons.in(evidence).filter(ID::equals).isPresent();
+  }
+
+  @Override
+  public Optional<Arbiter> arbiter() {
+    return Optional.of(new Arbiter("zookeeper", "ZooKeeper"));
+  }
+
+  @Override
+  public Snapshot probe(ProbeRequest request) throws InterruptedException {
+    ProbeHttp.WARM_UP.ensureDone();
+    try (ProbeRun run = new ProbeRun(request.timeout())) {
+      NameNodeReports nameNodes = new NameNodeReports(run, request.members(), request.tls());
+      run.awaitAll();
+      return nameNodes.snapshot(nameNodes.members(), new Failover("NameNode"));
+    }
+  }
+}

@@ -1,0 +1,27 @@
+package io.kbguard.ensemble;
+
+import io.kbguard.ensemble.probe.ProbeRequest;
+import io.kbguard.ensemble.safety.Snapshot;
+
+/** An engine that kbguard does not know, and judges from its pods alone. */
+final class OtherEngine implements Engine {
+  @Override
+  public String id() {
+    return "other";
+  }
+
+  @Override
+  public ClientPort clientPort() {
+    return new ClientPort("", 0);
+  }
+
+  @Override
+  public boolean hasVoters() {
+    return false;
+  }
+
+  @Override
+  public Snapshot probe(ProbeRequest request) {
+    throw new UnsupportedOperationException("there is no probe for this engine");
+  }
+}
