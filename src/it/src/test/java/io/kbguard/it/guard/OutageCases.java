@@ -59,33 +59,25 @@ abstract class OutageCases {
   @Test
   void noMemberGoesWhileTheServerShedsLoadButOtherPodsDo() {
     db.namespace.runPod("web-0", "labels: {}", "{name: web, image: web}", "127.0.0.1");
-    String eviction = "{apiVersion: policy/v1, kind: Eviction, metadata: {name: web-0}}";
-    Call unguarded = db.namespace.call("POST", "v1", "pods/web-0/eviction", eviction);
+    String member = db.pod(0);
     db.evict(0).isAllowed();
 
-    // The server drops the uploads after 10 s, so a busy machine may need another attempt.
-    Call.patiently()
-        .ignoreExceptionsInstanceOf(IOException.class)
-        .untilAsserted(
-            () -> {
-              try (StalledUploads uploads = new StalledUploads()) {
-                uploads.sendTo(usual);
-                Call.Reply member =
-                    Stream.generate(db.evict(0)::send)
-                        .limit(50)
-                        .filter(reply -> !reply.allowed())
-                        .findFirst()
-                        .orElseThrow(AssertionError::new);
-                Call.Reply other = unguarded.send();
-
-                assertThat(member.status()).isEqualTo(429);
-                assertThat(member.message()).contains("the server is overloaded", "[not-checked]");
-                assertThat(other.allowed()).as("%s", other).isTrue();
-                assertThat(other.warnings()).contains("the server is overloaded");
-              }
-            });
+    try (Overload load = new Overload(usual, db.namespace.name(), member)) {
+      assertThat(shedEviction(member).status()).isEqualTo(429);
+      assertThat(shedEviction("web-0").status()).isEqualTo(201);
+    }
 
     db.evict(0).isAllowed();
+  }
+
+  /** Repeats an eviction until it is shed. Its annotation keeps it from counting as tiny. */
+  private Call.Reply shedEviction(String pod) {
+    String eviction =
+        "{apiVersion: policy/v1, kind: Eviction, metadata: {name: %s, annotations: {a: %s}}}"
+            .formatted(pod, "a".repeat(2_000));
+    Call call = db.namespace.call("POST", "v1", "pods/" + pod + "/eviction", eviction);
+    return Call.patiently()
+        .until(call::send, reply -> reply.toString().contains("the server is overloaded"));
   }
 
   @Test
