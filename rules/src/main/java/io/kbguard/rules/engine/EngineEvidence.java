@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 /**
  * What shows which engine a container runs. Names of objects and containers are no part of it.
  *
- * @param images the last part of each image's repository, such as {@code etcd}
+ * @param images the last part of each image's repository, without its tag
  * @param files the addon's files that are mounted in the container
  */
 public record EngineEvidence(
