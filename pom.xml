@@ -35,6 +35,9 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <root>${maven.multiModuleProjectDirectory}</root>
+    <skipTests>false</skipTests>
+    <skipUnitTests>${skipTests}</skipUnitTests>
+    <skipITs>true</skipITs>
   </properties>
 
   <dependencyManagement>
@@ -248,6 +251,7 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dfile.encoding=UTF-8</argLine>
+            <skipTests>${skipUnitTests}</skipTests>
             <systemPropertyVariables>
               <kbguard.root>${root}</kbguard.root>
             </systemPropertyVariables>
@@ -273,6 +277,14 @@
   </build>
 
   <profiles>
+    <!-- Runs the tests that need a cluster or other servers, in place of those that need none. -->
+    <profile>
+      <id>servers</id>
+      <properties>
+        <skipUnitTests>true</skipUnitTests>
+        <skipITs>${skipTests}</skipITs>
+      </properties>
+    </profile>
     <!-- Off by default, so that the launcher's first build stays short. CI turns it on. -->
     <profile>
       <id>strict</id>

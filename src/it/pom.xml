@@ -12,9 +12,6 @@
   <description>End-to-end tests against real servers, and their harness.</description>
 
   <properties>
-    <!-- Failsafe does not heed skipTests by itself. -->
-    <skipTests>false</skipTests>
-    <skipITs>${skipTests}</skipITs>
     <hadoop.version>3.3.6</hadoop.version>
   </properties>
 
