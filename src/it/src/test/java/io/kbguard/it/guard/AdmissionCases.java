@@ -8,15 +8,14 @@ import io.kbguard.it.harness.Program;
 import io.kbguard.it.harness.Result;
 import io.kbguard.it.harness.Scratch;
 import io.kbguard.it.harness.Tools;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterAll;
@@ -249,28 +248,16 @@ abstract class AdmissionCases {
   }
 
   @Test
-  void ledgerOfTheFirstReleaseIsHonouredAndANewerOneIsRefused() {
-    db.evict(0).isAllowed();
-    db.changeImage(0).real().isAllowed();
-    String first =
-        "{\"version\":%d,\"answered\":true,\"leaderlessSince\":0,\"cleared\":{\"demo-db-1\":{\"pod\":\"%s/0\",\"at\":%d}}}";
-    String uid = db.patchPod(1, "{}").run().at("/metadata/uid").asString();
-    IntConsumer store =
-        version ->
-            db.namespace
-                .call(
-                    "PATCH",
-                    Namespace.LEASES,
-                    "leases/kbguard-demo-db",
-                    "metadata: {annotations: {kbguard.io/ledger: '%s'}}"
-                        .formatted(first.formatted(version, uid, Instant.now().getEpochSecond())))
-                .run();
+  void leaseOfTheFirstReleaseIsHonouredAndANewerOneIsRefused() throws IOException {
+    String lease = db.leaseOfTheFirstRelease();
+    db.namespace.call("POST", Namespace.LEASES, "leases", lease).run();
 
-    store.accept(1);
-    db.evict(2).isDenied("busy", db.pod(1));
+    db.evict(1).isDenied("busy", db.pod(0));
+    db.replace(1).isAllowed("overridden");
 
-    store.accept(2);
-    assertThat(db.evict(1).real().isDenied("not-checked", "version 2").status()).isEqualTo(429);
+    String newer = lease.replace("version\\\":1", "version\\\":2");
+    db.namespace.call("PATCH", Namespace.LEASES, "leases/kbguard-demo-db", newer).run();
+    assertThat(db.evict(0).real().isDenied("not-checked", "version 2").status()).isEqualTo(429);
     assertThat(db.ledger().path("version").asInt()).isEqualTo(2);
   }
 

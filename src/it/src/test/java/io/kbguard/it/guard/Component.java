@@ -1,8 +1,13 @@
 package io.kbguard.it.guard;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.io.Resources;
 import io.kbguard.it.harness.Program;
 import io.kbguard.it.harness.Result;
 import io.kbguard.it.harness.Tools;
+import java.io.IOException;
+import java.time.Instant;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -220,6 +225,26 @@ final class Component {
             .json();
     return JsonMapper.shared()
         .readTree(lease.at("/metadata/annotations").path("kbguard.io/ledger").asString(""));
+  }
+
+  /**
+   * Returns a Lease that release 0.1.0 wrote, with this Component's UIDs and the present time. It
+   * clears the first pod, and waives a roll of all three.
+   */
+  String leaseOfTheFirstRelease() throws IOException {
+    String text =
+        Resources.toString(Resources.getResource(Component.class, "lease-0.1.0.json"), UTF_8);
+    JsonNode metadata = JsonMapper.shared().readTree(text).path("metadata");
+    JsonNode ledger =
+        JsonMapper.shared().readTree(metadata.at("/annotations/kbguard.io~1ledger").asString());
+    for (int ordinal = 0; ordinal < 3; ordinal++) {
+      String uid = ledger.path("waived").path(pod(ordinal)).path("pod").asString().split("/")[0];
+      text = text.replace(uid, patchPod(ordinal, "{}").run().at("/metadata/uid").asString());
+    }
+    return text.replace(
+            metadata.at("/ownerReferences/0/uid").asString(),
+            patchComponent("{}").run().at("/metadata/uid").asString())
+        .replace(ledger.findValue("at").asString(), String.valueOf(Instant.now().getEpochSecond()));
   }
 
   /** Runs a command of kbguard's on this namespace. */

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
 
-/** The tests share one HDFS, and each leaves it healthy, but for the last. */
+/** The tests share one HDFS, and each leaves it healthy, but for the last two. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 abstract class HdfsCases {
@@ -138,7 +138,9 @@ abstract class HdfsCases {
     }
   }
 
+  /** The NameNode goes on taking the wiped node for live, which would stall a later decommission. */
   @Test
+  @Order(Order.DEFAULT + 1)
   void dataNodeIsNotWipedJustAfterTheOtherHolderWas() {
     hdfs.order("write /pair 2");
     List<Integer> holders =
