@@ -103,7 +103,7 @@
             <environment>
               <LC_ALL>C.UTF-8</LC_ALL>
             </environment>
-            <!-- The flags of bin/kbguard, which needs a shell. -->
+            <!-- bin/kbguard needs a shell. These are its flags, and three for a small, read-only container. -->
             <entrypoint>
               <arg>/opt/java/bin/java</arg>
               <arg>-XX:TieredStopAtLevel=1</arg>
