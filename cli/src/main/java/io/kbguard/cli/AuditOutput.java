@@ -33,13 +33,13 @@ final class AuditOutput {
       out.println();
     }
     out.println(
-        "Audited %s and %s, %d of them ZooKeeper, etcd or HDFS."
+        "Audited %s and %s, %d of them with an engine that kbguard can ask."
             .formatted(
                 count(report.definitions(), "definition"),
                 count(report.components(), "Component"),
                 report.ensembles()));
     if (report.components() > report.ensembles()) {
-      out.println("The others have no probe, and were only checked for a scale that is stuck.");
+      out.println("The others were judged from their pods' roles and readiness.");
     }
     out.println(totals(report));
   }
