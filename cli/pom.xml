@@ -28,6 +28,11 @@
       <artifactId>kbguard-engines</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <!-- The demo starts real servers, and does KubeBlocks' part with their own client. -->
+    <dependency>
+      <groupId>org.apache.zookeeper</groupId>
+      <artifactId>zookeeper</artifactId>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>

@@ -1,8 +1,8 @@
 package io.kbguard.cli;
 
+import io.kbguard.cluster.inject.InjectionMetadata;
 import io.kbguard.cluster.inject.InjectionSettings;
-import io.kbguard.cluster.inject.Manifests;
-import io.kbguard.cluster.inject.Marks;
+import io.kbguard.cluster.inject.ManifestInjector;
 import io.kbguard.linter.InputException;
 import io.kbguard.rules.Printable;
 import io.kbguard.rules.model.Resource;
@@ -35,7 +35,7 @@ final class InjectCommand implements Callable<Integer> {
     List<Resource> before = ManifestFile.read(file);
     List<String> refusals = new ArrayList<>();
     List<Resource> after =
-        new Manifests(settings)
+        new ManifestInjector(settings)
             .inject(
                 before,
                 (object, refusal) ->
@@ -52,7 +52,7 @@ final class InjectCommand implements Callable<Integer> {
     if (after.equals(before)) {
       err.println(
           "kbguard: nothing was added; a definition opts in by the label "
-              + Marks.OPT_IN
+              + InjectionMetadata.OPT_IN
               + ": \"true\", or by --inject PATTERN");
     }
     PrintWriter out = spec.commandLine().getOut();

@@ -1,29 +1,30 @@
 package io.kbguard.cli;
 
-import static java.util.Objects.requireNonNull;
-
-import io.kbguard.ensemble.join.Disk;
 import io.kbguard.ensemble.join.FormatVersion;
+import io.kbguard.ensemble.join.JoinEngine;
 import io.kbguard.ensemble.join.JoinException;
-import io.kbguard.ensemble.join.JoinStep;
-import io.kbguard.ensemble.join.Pod;
-import io.kbguard.ensemble.join.Progress;
-import io.kbguard.ensemble.zookeeper.PravegaJoin;
-import io.kbguard.ensemble.zookeeper.ZooKeeperJoin;
+import io.kbguard.ensemble.join.JoinOption;
+import io.kbguard.ensemble.join.JoinProgress;
+import io.kbguard.ensemble.join.JoinRequest;
+import io.kbguard.ensemble.join.VolumeFiles;
 import io.kbguard.rules.Printable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.Security;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
+import picocli.CommandLine.IModelTransformer;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /**
@@ -35,12 +36,33 @@ import picocli.CommandLine.Spec;
     description =
         "Prepare a member's volume before its engine starts. This runs in the injected init"
             + " container.",
-    sortOptions = false)
+    sortOptions = false,
+    modelTransformer = JoinCommand.JoinEngineOptions.class)
 final class JoinCommand implements Callable<Integer> {
-  enum Flavour {
-    ZOOKEEPER,
-    ETCD,
-    PRAVEGA
+  /** The values of {@code --engine}, and the options that each of them adds. */
+  static final class JoinEngineOptions implements Iterable<String>, IModelTransformer {
+    @Override
+    public Iterator<String> iterator() {
+      return JoinEngine.ALL.all().stream().map(JoinEngine::id).iterator();
+    }
+
+    @Override
+    public CommandSpec transform(CommandSpec spec) {
+      for (JoinEngine engine : JoinEngine.ALL.all()) {
+        for (JoinOption<?> option : engine.options()) {
+          if (spec.findOption(option.name()) == null) {
+            spec.addOption(
+                OptionSpec.builder(option.name())
+                    .type(option.repeatable() ? List.class : option.type())
+                    .auxiliaryTypes(option.type())
+                    .paramLabel(option.label())
+                    .description(engine.id() + ": " + option.description())
+                    .build());
+          }
+        }
+      }
+      return spec;
+    }
   }
 
   @Spec private CommandSpec spec;
@@ -49,8 +71,9 @@ final class JoinCommand implements Callable<Integer> {
       names = "--engine",
       required = true,
       paramLabel = "ENGINE",
-      description = "zookeeper, etcd, or pravega for a pod of the Pravega operator.")
-  private Flavour engine = Flavour.ZOOKEEPER;
+      completionCandidates = JoinEngineOptions.class,
+      description = "One of: ${COMPLETION-CANDIDATES}.")
+  private String engineName = "";
 
   @Option(names = "--pod", required = true, paramLabel = "NAME", description = "This pod's name.")
   private String podName = "";
@@ -71,17 +94,23 @@ final class JoinCommand implements Callable<Integer> {
       names = "--config-file",
       required = true,
       paramLabel = "FILE",
-      description = "The addon's zoo.cfg, or the config that etcd starts from.")
+      description = "The engine's config file.")
   private Path config = Path.of("");
 
   @Option(
       names = "--home",
       required = true,
       paramLabel = "DIR",
-      description = "The step's own folder on the data volume; for pravega, the volume.")
+      description = "The step's own folder on the data volume; under another operator, the volume.")
   private Path home = Path.of("");
 
-  @Mixin private EtcdOptions etcd;
+  @Option(
+      names = "--tls-files",
+      paramLabel = "CA,CERT,KEY",
+      split = ",",
+      hideParamSyntax = true,
+      description = "The PEM files of the Component's TLS Secret.")
+  private List<Path> tlsFiles = List.of();
 
   @Option(
       names = "--termination-log",
@@ -97,55 +126,51 @@ final class JoinCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
+    JoinEngine engine = engine();
     // The JVM would remember for 10 s that a peer had no address, and for 30 s its old one.
     Security.setProperty("networkaddress.cache.ttl", "1");
     Security.setProperty("networkaddress.cache.negative.ttl", "0");
     try {
-      FormatVersion.require(
-          formatVersion, engine == Flavour.PRAVEGA ? home.resolve("kbguard") : home);
-      for (Path path : zooKeeperFiles()) {
-        Disk.restrict(path, true);
-      }
-      say(step().run());
+      FormatVersion.require(formatVersion, engine.ownFolder(home));
+      say(engine.step(request(engine)).run());
       return 0;
     } catch (JoinException e) {
       return fail(String.valueOf(e.getMessage()));
     } catch (IOException e) {
-      return fail(Disk.reason(e));
+      return fail(VolumeFiles.reason(e));
     }
   }
 
-  private JoinStep step() throws JoinException, IOException {
-    Progress progress = new Waiting();
-    return switch (engine) {
-      case ZOOKEEPER -> new ZooKeeperJoin(pod(), config, home, progress);
-      case ETCD -> etcd.step(pod(), peersVariable, config, home, progress);
-      case PRAVEGA ->
-          new PravegaJoin(
-              podName, requireNonNull(config.toAbsolutePath().getParent()), home, progress);
-    };
+  private JoinEngine engine() {
+    return JoinEngine.ALL
+        .find(engineName)
+        .orElseThrow(
+            () ->
+                new ParameterException(
+                    spec.commandLine(),
+                    "--engine: '%s' is none of %s"
+                        .formatted(engineName, String.join(", ", new JoinEngineOptions()))));
   }
 
-  /** Returns what a ZooKeeper step may have written at an earlier start, and need not rewrite. */
-  private List<Path> zooKeeperFiles() throws IOException {
-    return switch (engine) {
-      case ZOOKEEPER ->
-          List.of(home, home.resolveSibling("myid"), home.resolveSibling("initialize"));
-      case PRAVEGA ->
-          Stream.concat(
-                  Stream.of(home.resolve("conf/zoo.cfg")),
-                  Disk.list(home, "zoo\\.cfg\\.dynamic.*").stream())
-              .toList();
-      case ETCD -> List.of();
-    };
-  }
-
-  private Pod pod() throws JoinException {
-    List<String> peers = Pod.list(System.getenv().getOrDefault(peersVariable, ""));
-    if (peers.isEmpty() || !peersVariable.matches("\\w+")) {
-      throw new JoinException("the variable '" + peersVariable + "' (--peers-var) lists no pods");
+  private JoinRequest request(JoinEngine engine) {
+    Map<String, List<?>> given = new HashMap<>();
+    for (JoinOption<?> option : engine.options()) {
+      OptionSpec matched = spec.commandLine().getParseResult().matchedOption(option.name());
+      if (matched != null) {
+        Object value = matched.getValue();
+        given.put(option.name(), value instanceof List<?> values ? values : List.of(value));
+      }
     }
-    return new Pod(podName, peers, permit);
+    return new JoinRequest(
+        podName,
+        peersVariable,
+        permit,
+        config,
+        home,
+        tlsFiles,
+        given,
+        name -> System.getenv().getOrDefault(name, ""),
+        new PrintedProgress());
   }
 
   private void say(String text) {
@@ -160,13 +185,13 @@ final class JoinCommand implements Callable<Integer> {
         Files.writeString(terminationLog, line);
       }
     } catch (IOException e) {
-      say("could not write " + terminationLog + ": " + Disk.reason(e));
+      say("could not write " + terminationLog + ": " + VolumeFiles.reason(e));
     }
     return Main.COULD_NOT;
   }
 
   /** Says what the step waits for when that changes, and once a minute while it does not. */
-  private final class Waiting implements Progress {
+  private final class PrintedProgress implements JoinProgress {
     private String said = "";
     private Instant repeat = Instant.MIN;
 

@@ -5,7 +5,6 @@ import io.kbguard.cluster.admission.Admission;
 import io.kbguard.cluster.admission.MutationByKind;
 import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.api.Controller;
-import io.kbguard.cluster.api.Informer;
 import io.kbguard.cluster.api.LeaderElection;
 import io.kbguard.cluster.api.Reconciler;
 import io.kbguard.cluster.audit.Auditor;
@@ -14,25 +13,23 @@ import io.kbguard.cluster.guard.Guard;
 import io.kbguard.cluster.inject.DefinitionAdmission;
 import io.kbguard.cluster.inject.InjectionSettings;
 import io.kbguard.cluster.inject.Injector;
-import io.kbguard.cluster.inject.Manifests;
+import io.kbguard.cluster.inject.ManifestInjector;
 import io.kbguard.cluster.inject.VersionImages;
+import io.kbguard.cluster.status.WorkloadAccess;
 import io.kbguard.cluster.validate.HelmReleases;
 import io.kbguard.cluster.validate.Validation;
-import io.kbguard.cluster.workload.HeldMembers;
-import io.kbguard.cluster.workload.Outlines;
-import io.kbguard.cluster.workload.PermitKeeper;
-import io.kbguard.cluster.workload.Permits;
+import io.kbguard.cluster.workload.InjectedWorkloads;
+import io.kbguard.cluster.workload.PermitIssuer;
+import io.kbguard.cluster.workload.PermitReconciler;
 import io.kbguard.cluster.workload.PodAdmission;
-import io.kbguard.cluster.workload.StrandedLearners;
-import io.kbguard.cluster.workload.StrayMembers;
 import io.kbguard.cluster.workload.WorkloadAdmission;
+import io.kbguard.cluster.workload.WorkloadEngine;
 import io.kbguard.rules.model.Resource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
-import tools.jackson.databind.JsonNode;
 
 /** All that a server does in a cluster, wired to one API server. */
 public final class ServerContext implements AutoCloseable {
@@ -53,7 +50,7 @@ public final class ServerContext implements AutoCloseable {
     api = new Api(settings.kubeconfig());
     election = new LeaderElection(api, installation);
     cache = new WatchedAddons(api, settings.extraRules());
-    Manifests manifests = new Manifests(injection);
+    ManifestInjector manifests = new ManifestInjector(injection);
     // An object that cannot be injected is refused by its own request.
     UnaryOperator<List<Resource>> injected =
         objects -> manifests.inject(objects, (object, refusal) -> {});
@@ -62,7 +59,7 @@ public final class ServerContext implements AutoCloseable {
     guard = new Guard(api, cache, settings, meters);
 
     Injector injector = new Injector(injection);
-    Permits permits = new Permits(api);
+    PermitIssuer permits = new PermitIssuer(api);
     VersionImages images = new VersionImages(api);
     mutation =
         new MutationByKind(
@@ -71,13 +68,11 @@ public final class ServerContext implements AutoCloseable {
                 "ComponentVersion", images,
                 "InstanceSet", new WorkloadAdmission(permits),
                 "Pod", new PodAdmission(injector, permits)));
-    Informer<JsonNode> workloads = Outlines.ofWorkloads(api);
-    Informer<JsonNode> pods = Outlines.ofPods(api);
+    InjectedWorkloads workloads =
+        InjectedWorkloads.watch(api, new WorkloadAccess(api, guard.inspector().profiles()));
     start(images);
-    start(new PermitKeeper(api, permits, workloads, pods));
-    start(new HeldMembers(api, workloads, pods));
-    start(new StrayMembers(api, workloads, pods));
-    start(new StrandedLearners(api, workloads, pods));
+    start(new PermitReconciler(workloads, permits));
+    WorkloadEngine.ALL.all().forEach(engine -> engine.reconcilers(workloads).forEach(this::start));
     start(
         new PeriodicAudit(
             api,

@@ -9,7 +9,6 @@ import io.kbguard.ensemble.safety.MembershipPolicy;
 import io.kbguard.ensemble.safety.Plan;
 import io.kbguard.ensemble.safety.Safety;
 import io.kbguard.ensemble.safety.Snapshot;
-import io.kbguard.ensemble.zookeeper.ZooKeeperHealth;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.net.InetAddress;
@@ -20,7 +19,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
@@ -44,21 +42,21 @@ public final class Demo {
   private static final List<ACL> OPEN =
       Collections.singletonList(new ACL(ZooDefs.Perms.ALL, new Id("world", "anyone")));
 
-  private interface Request {
+  private interface AdminRequest {
     void send(ZooKeeperAdmin session) throws KeeperException, InterruptedException;
   }
 
   private final PrintWriter out;
-  private final List<Peer> all = new ArrayList<>();
-  private final List<Peer> founders;
-  private final Peer newcomer;
+  private final List<DemoServer> all = new ArrayList<>();
+  private final List<DemoServer> founders;
+  private final DemoServer newcomer;
   private final Engine zooKeeper = EngineRegistry.ENGINES.find("zookeeper").orElseThrow();
 
-  private Demo(Sandbox sandbox, PrintWriter out) throws IOException {
+  private Demo(DemoProcesses processes, PrintWriter out) throws IOException {
     this.out = out;
     List<Integer> ports = freePorts(SERVERS * PORTS_EACH);
     for (int id = 0; id < SERVERS; id++) {
-      all.add(new Peer(sandbox, id, ports.subList(id * PORTS_EACH, (id + 1) * PORTS_EACH)));
+      all.add(new DemoServer(processes, id, ports.subList(id * PORTS_EACH, (id + 1) * PORTS_EACH)));
     }
     founders = List.copyOf(all.subList(0, SERVERS - 1));
     newcomer = all.get(SERVERS - 1);
@@ -66,15 +64,16 @@ public final class Demo {
 
   /** Runs the demo. If anything goes otherwise than it should, the exception says what. */
   public static void run(PrintWriter out) throws IOException, InterruptedException {
-    try (Sandbox sandbox = new Sandbox(IntStream.range(0, SERVERS).mapToObj(Peer::host).toList())) {
+    try (DemoProcesses processes =
+        new DemoProcesses(IntStream.range(0, SERVERS).mapToObj(DemoServer::host).toList())) {
       try {
-        Demo demo = new Demo(sandbox, out);
+        Demo demo = new Demo(processes, out);
         demo.found();
         demo.failToScale();
         demo.join();
         demo.guard();
       } catch (IOException e) {
-        throw sandbox.isClosed() ? new IOException("the demo was interrupted", e) : e;
+        throw processes.isClosed() ? new IOException("the demo was interrupted", e) : e;
       }
     }
     out.println("\nThe servers are stopped, and their files are gone.");
@@ -83,13 +82,15 @@ public final class Demo {
   }
 
   private void found() throws IOException, InterruptedException {
-    heading("1. Start three ZooKeeper servers on " + Peer.LOOPBACK);
-    for (Peer peer : founders) {
+    heading("1. Start three ZooKeeper servers on " + DemoServer.LOOPBACK);
+    for (DemoServer peer : founders) {
       peer.mount(founders);
       peer.start();
     }
     show(probeUntil(founders, founders, Demo::votes));
-    send(session -> session.create(ZNODE, new byte[0], OPEN, CreateMode.PERSISTENT));
+    send(
+        founders.get(0),
+        session -> session.create(ZNODE, new byte[0], OPEN, CreateMode.PERSISTENT));
     say("wrote " + ZNODE);
   }
 
@@ -116,14 +117,15 @@ public final class Demo {
     newcomer.startJoined();
     show(probeUntil(all, all, MemberStatus::serves));
     String entry = newcomer.entry("participant");
-    send(session -> session.reconfigure(entry, null, null, -1, null));
+    send(founders.get(0), session -> session.reconfigure(entry, null, null, -1, null));
     say("now memberJoin can run: reconfig -add " + entry);
     show(probeUntil(all, all, Demo::votes));
-    if (!new ZooKeeperHealth(Optional.empty())
-        .exists(List.of(newcomer.endpoint()), ZNODE, PROBE_TIME)
-        .orElse(false)) {
-      throw failure(newcomer, "does not show " + ZNODE);
-    }
+    send(
+        newcomer,
+        session -> {
+          session.sync(ZNODE);
+          session.getData(ZNODE, false, null);
+        });
     say(newcomer.name() + " has " + ZNODE);
   }
 
@@ -131,10 +133,10 @@ public final class Demo {
     heading("4. Ask the guard for a rolling restart");
     Snapshot whole = probeUntil(all, all, Demo::votes);
     judge(whole, Set.of());
-    Peer victim = all.get(whole.members().get(1).leads() ? 2 : 1);
+    DemoServer victim = all.get(whole.members().get(1).leads() ? 2 : 1);
     heading("5. Kill " + victim.name() + ", and ask again");
     victim.kill();
-    List<Peer> rest = all.stream().filter(peer -> !peer.equals(victim)).toList();
+    List<DemoServer> rest = all.stream().filter(peer -> !peer.equals(victim)).toList();
     Snapshot degraded = probeUntil(all, rest, Demo::votes);
     show(degraded);
     judge(degraded, Set.of(victim.name()));
@@ -147,7 +149,8 @@ public final class Demo {
         new EnsembleStatus(
             "", zooKeeper, snapshot, membership, unready, Set.of(), Set.of(), Duration.ZERO);
     Plan restart =
-        Plan.of("restart", Plan.Kind.ROUTINE).stopping(all.stream().map(Peer::name).toList(), 1);
+        Plan.of("restart", Plan.Kind.ROUTINE)
+            .stopping(all.stream().map(DemoServer::name).toList(), 1);
     say(
         Safety.judge(status, restart)
             .denial()
@@ -162,20 +165,22 @@ public final class Demo {
   }
 
   /** Probes some servers until the ensemble commits, and each of {@code running} passes a test. */
-  private Snapshot probeUntil(List<Peer> asked, List<Peer> running, Predicate<MemberStatus> test)
+  private Snapshot probeUntil(
+      List<DemoServer> asked, List<DemoServer> running, Predicate<MemberStatus> test)
       throws IOException, InterruptedException {
     Instant limit = Instant.now().plus(PATIENCE);
     while (true) {
       Snapshot snapshot =
-          zooKeeper.probe(ProbeRequest.of(asked.stream().map(Peer::endpoint).toList(), PROBE_TIME));
-      List<Peer> lacking =
+          zooKeeper.probe(
+              ProbeRequest.of(asked.stream().map(DemoServer::endpoint).toList(), PROBE_TIME));
+      List<DemoServer> lacking =
           running.stream()
               .filter(peer -> !test.test(snapshot.members().get(asked.indexOf(peer))))
               .toList();
       if (lacking.isEmpty() && snapshot.isLed()) {
         return snapshot;
       }
-      for (Peer peer : running) {
+      for (DemoServer peer : running) {
         if (!peer.isRunning()) {
           throw failure(peer, "has stopped");
         }
@@ -194,8 +199,9 @@ public final class Demo {
     return process.exitValue();
   }
 
-  private void send(Request request) throws IOException, InterruptedException {
-    String address = Peer.LOOPBACK + ":" + founders.get(0).endpoint().port();
+  private void send(DemoServer server, AdminRequest request)
+      throws IOException, InterruptedException {
+    String address = DemoServer.LOOPBACK + ":" + server.endpoint().port();
     ZooKeeperAdmin session = new ZooKeeperAdmin(address, (int) PATIENCE.toMillis(), event -> {});
     try {
       request.send(session);
@@ -206,7 +212,7 @@ public final class Demo {
     }
   }
 
-  private static IOException failure(Peer peer, String what) throws IOException {
+  private static IOException failure(DemoServer peer, String what) throws IOException {
     List<String> lines = peer.log().lines().filter(line -> !line.startsWith("\t")).toList();
     return new IOException(
         "%s %s. Its last words: %s"
@@ -221,7 +227,7 @@ public final class Demo {
     List<ServerSocket> sockets = new ArrayList<>();
     try {
       while (sockets.size() < count) {
-        sockets.add(new ServerSocket(0, 1, InetAddress.getAllByName(Peer.LOOPBACK)[0]));
+        sockets.add(new ServerSocket(0, 1, InetAddress.getAllByName(DemoServer.LOOPBACK)[0]));
       }
       return sockets.stream().map(ServerSocket::getLocalPort).toList();
     } finally {

@@ -6,7 +6,7 @@ import io.kbguard.cluster.component.Ensemble;
 import io.kbguard.cluster.kubeblocks.KubeBlocksMetadata;
 import io.kbguard.cluster.status.Observation;
 import io.kbguard.ensemble.Engine;
-import io.kbguard.ensemble.join.Pod;
+import io.kbguard.ensemble.join.JoiningPod;
 import io.kbguard.ensemble.probe.ProbeFailure;
 import io.kbguard.ensemble.safety.EnsembleStatus;
 import io.kbguard.ensemble.safety.MemberStatus;
@@ -273,8 +273,8 @@ final class MemberAudit {
   private Optional<AuditItem> orphans() {
     List<MemberStatus> orphans =
         status.members().stream()
-            .filter(member -> !neighbours.contains(Pod.nameIn(member.name())))
-            .filter(member -> !scale.unwritten().contains(Pod.nameIn(member.name())))
+            .filter(member -> !neighbours.contains(JoiningPod.nameIn(member.name())))
+            .filter(member -> !scale.unwritten().contains(JoiningPod.nameIn(member.name())))
             .toList();
     // An entry may stand for a pod that did not answer, under another name.
     if (own().anyMatch(member -> member.vote() == Vote.UNLISTED && !member.state().answered())) {

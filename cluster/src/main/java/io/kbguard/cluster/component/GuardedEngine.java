@@ -43,6 +43,11 @@ public interface GuardedEngine extends EngineService {
     return true;
   }
 
+  /** Whether the port on which the members reach each other has TLS, in such a Component. */
+  default boolean peerPortHasTls(Ensemble ensemble) {
+    return true;
+  }
+
   /** Returns those of some pods that a definition's memberJoin adds without a vote. */
   default Set<String> nonVotingJoiners(Supplier<Definition> definition, Set<String> pods) {
     return Set.of();

@@ -40,7 +40,7 @@ public final class DefinitionAdmission implements Admission {
         return AdmissionResponse.patching(
             definition, Injector.restore(definition, request.oldObject()));
       }
-    } catch (Refusal refusal) {
+    } catch (InjectionException refusal) {
       return new AdmissionResponse(Optional.of(refusal.reason()), List.of());
     }
     // KubeBlocks has hashed the stored spec, and would mark a changed one Unavailable.
@@ -60,11 +60,11 @@ public final class DefinitionAdmission implements Admission {
   public boolean failsClosed(AdmissionRequest request) {
     return request.operation().equals("CREATE")
         ? injector.wants(request.object())
-        : Marks.has(request.oldObject(), Marks.INJECTED)
+        : InjectionMetadata.has(request.oldObject(), InjectionMetadata.INJECTED)
             && !request.object().path("spec").equals(request.oldObject().path("spec"));
   }
 
-  private AdmissionResponse create(JsonNode definition) throws Refusal {
+  private AdmissionResponse create(JsonNode definition) throws InjectionException {
     List<Resource> templates = new ArrayList<>();
     Set<String> warnings = new LinkedHashSet<>();
     if (injector.wants(definition) && !Injector.isInjected(definition)) {

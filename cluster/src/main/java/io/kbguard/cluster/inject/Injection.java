@@ -1,8 +1,7 @@
 package io.kbguard.cluster.inject;
 
 import io.kbguard.cluster.api.Patches;
-import io.kbguard.ensemble.etcd.EtcdPatch;
-import io.kbguard.ensemble.zookeeper.ZooKeeperPatch;
+import io.kbguard.cluster.kubeblocks.JsonFields;
 import io.kbguard.rules.model.Container;
 import java.util.List;
 import java.util.Map;
@@ -24,26 +23,26 @@ import tools.jackson.databind.node.ObjectNode;
  * @param actions the lifecycle actions that replace the addon's
  * @param policy the {@code podManagementPolicy}, or empty to keep the addon's
  */
-record Injection(
-    Item step,
-    Item volume,
+public record Injection(
+    ListItem step,
+    ListItem volume,
     String container,
-    Item variable,
+    ListItem variable,
     List<String> wrapper,
     Map<String, JsonNode> actions,
     String policy) {
   private static final int WRAPPER_WORDS = 5;
 
   /** An entry of a list of named things, and its position there. */
-  record Item(JsonNode value, int index) {
-    static Item last(JsonNode value) {
-      return new Item(value, Integer.MAX_VALUE);
+  public record ListItem(JsonNode value, int index) {
+    static ListItem last(JsonNode value) {
+      return new ListItem(value, Integer.MAX_VALUE);
     }
 
-    static Optional<Item> in(JsonNode list, String name) {
+    static Optional<ListItem> in(JsonNode list, String name) {
       return IntStream.range(0, list.size())
           .filter(i -> list.path(i).path("name").asString("").equals(name))
-          .mapToObj(i -> new Item(list.path(i), i))
+          .mapToObj(i -> new ListItem(list.path(i), i))
           .findFirst();
     }
 
@@ -53,21 +52,23 @@ record Injection(
     }
   }
 
-  static Injection planned(
+  /** Plans an injection in which the engine's {@code homeVariable} has {@code value}. */
+  public static Injection planned(
+      InjectedEngine engine,
+      DefinitionLayout layout,
       StepContainer step,
-      Layout layout,
-      String variable,
       String value,
       List<String> wrapper,
-      Map<String, JsonNode> actions,
-      String policy)
-      throws Refusal {
+      Map<String, JsonNode> actions)
+      throws InjectionException {
+    String variable = engine.homeVariable();
     if (layout.sets(variable)) {
-      throw new Refusal(
+      throw new InjectionException(
           "the container `" + layout.container().name() + "` sets " + variable + " itself");
     }
     // KubeBlocks panics when an upgrade adds an item to such a volume, so it must always have one.
-    ObjectNode volume = JsonNodeFactory.instance.objectNode().put("name", Marks.PERMIT_VOLUME);
+    ObjectNode volume =
+        JsonNodeFactory.instance.objectNode().put("name", InjectionMetadata.PERMIT_VOLUME);
     volume
         .putObject("downwardAPI")
         .putArray("items")
@@ -75,16 +76,16 @@ record Injection(
         .put("path", "founders")
         .putObject("fieldRef")
         .put("apiVersion", "v1")
-        .put("fieldPath", "metadata.annotations['" + Marks.FOUNDERS + "']");
+        .put("fieldPath", "metadata.annotations['" + InjectionMetadata.FOUNDERS + "']");
     JsonNode env = JsonNodeFactory.instance.objectNode().put("name", variable).put("value", value);
     return new Injection(
-        Item.last(step.json()),
-        Item.last(volume),
+        ListItem.last(step.json()),
+        ListItem.last(volume),
         layout.container().name(),
-        Item.last(env),
+        ListItem.last(env),
         wrapper,
         actions,
-        policy);
+        engine.podManagementPolicy().orElse(""));
   }
 
   /** Reads back what a definition was given, if it has the join step. */
@@ -92,46 +93,40 @@ record Injection(
     JsonNode spec = definition.path("spec");
     JsonNode pod = spec.path("runtime");
     Optional<StepContainer> step = StepContainer.in(pod);
-    Optional<Item> volume = Item.in(pod.path("volumes"), Marks.PERMIT_VOLUME);
-    if (step.isEmpty() || volume.isEmpty()) {
+    Optional<ListItem> volume = ListItem.in(pod.path("volumes"), InjectionMetadata.PERMIT_VOLUME);
+    Optional<InjectedEngine> engine = step.flatMap(StepContainer::engine);
+    Optional<JsonNode> container = step.flatMap(each -> each.engineContainer(pod));
+    if (engine.isEmpty() || container.isEmpty() || volume.isEmpty()) {
       return Optional.empty();
     }
     Map<String, JsonNode> actions = new TreeMap<>();
     spec.path("lifecycleActions").properties().stream()
         .filter(
-            action -> words(action.getValue().at("/exec/command")).contains(Marks.MEMBER_SCRIPT))
+            action ->
+                JsonFields.strings(action.getValue().at("/exec/command"))
+                    .contains(InjectionMetadata.MEMBER_SCRIPT))
         .forEach(action -> actions.put(action.getKey(), action.getValue()));
-    boolean etcd = step.get().isEtcd();
-    String home = step.get().option("--home");
-    for (JsonNode container : pod.path("containers")) {
-      Optional<Item> variable =
-          Item.in(
-                  container.path("env"),
-                  etcd ? EtcdPatch.OVERRIDES_VARIABLE : ZooKeeperPatch.HOME_VARIABLE)
-              .filter(item -> item.value().path("value").asString("").startsWith(home));
-      if (variable.isPresent()) {
-        return Optional.of(
-            new Injection(
-                Item.in(pod.path("initContainers"), Container.JOIN_STEP).orElseThrow(),
-                volume.get(),
-                container.path("name").asString(""),
-                variable.get(),
-                wrapperOf(words(container.path("command"))),
-                actions,
-                etcd ? spec.path("podManagementPolicy").asString("") : ""));
-      }
-    }
-    return Optional.empty();
+    return Optional.of(
+        new Injection(
+            ListItem.in(pod.path("initContainers"), Container.JOIN_STEP).orElseThrow(),
+            volume.get(),
+            container.get().path("name").asString(""),
+            ListItem.in(container.get().path("env"), engine.get().homeVariable()).orElseThrow(),
+            wrapperOf(JsonFields.strings(container.get().path("command"))),
+            actions,
+            engine.get().podManagementPolicy().isPresent()
+                ? spec.path("podManagementPolicy").asString("")
+                : ""));
   }
 
   /** Returns a copy of a definition that has all of this, and has it once. */
-  ObjectNode applyTo(JsonNode definition) throws Refusal {
+  ObjectNode applyTo(JsonNode definition) throws InjectionException {
     ObjectNode result = (ObjectNode) definition.deepCopy();
     ObjectNode engine =
         Patches.named(result.at("/spec/runtime/containers"), container)
             .orElseThrow(
                 () ->
-                    new Refusal(
+                    new InjectionException(
                         "the container `"
                             + container
                             + "` is gone; give the changed definition a new name"));
@@ -140,10 +135,10 @@ record Injection(
     volume.putInto(spec.withObjectProperty("runtime").withArrayProperty("volumes"));
     variable.putInto(engine.withArrayProperty("env"));
     if (!wrapper.isEmpty()) {
-      List<String> command = words(engine.path("command"));
+      List<String> command = JsonFields.strings(engine.path("command"));
       List<String> own = command.subList(wrapperOf(command).size(), command.size());
       if (own.isEmpty()) {
-        throw new Refusal(
+        throw new InjectionException(
             "the container `"
                 + container
                 + "` has no `command` to wrap; spell out its image's entry point");
@@ -156,18 +151,17 @@ record Injection(
     if (!policy.isEmpty()) {
       spec.put("podManagementPolicy", policy);
     }
-    spec.withObjectProperty("labels").put(Marks.INJECTED, "true");
-    result.withObjectProperty("metadata").withObjectProperty("labels").put(Marks.INJECTED, "true");
+    spec.withObjectProperty("labels").put(InjectionMetadata.INJECTED, "true");
+    result
+        .withObjectProperty("metadata")
+        .withObjectProperty("labels")
+        .put(InjectionMetadata.INJECTED, "true");
     return result;
   }
 
   private static List<String> wrapperOf(List<String> command) {
-    return command.size() >= WRAPPER_WORDS && command.get(3).equals(Marks.START_SCRIPT)
+    return command.size() >= WRAPPER_WORDS && command.get(3).equals(InjectionMetadata.START_SCRIPT)
         ? command.subList(0, WRAPPER_WORDS)
         : List.of();
-  }
-
-  private static List<String> words(JsonNode list) {
-    return list.valueStream().map(word -> word.asString("")).toList();
   }
 }

@@ -18,8 +18,8 @@ public record InjectionSettings(String image, List<String> patterns, boolean ena
     String name = object.at("/metadata/name").asString("");
     boolean named =
         object.path("kind").asString("").equals(ResourceKind.COMPONENT_DEFINITION.toString())
-            && !object.at("/metadata/labels").has(Marks.OPT_IN)
+            && !object.at("/metadata/labels").has(InjectionMetadata.OPT_IN)
             && patterns.stream().anyMatch(pattern -> new NamePattern(pattern).matches(name));
-    return enabled && (named || Marks.has(object, Marks.OPT_IN));
+    return enabled && (named || InjectionMetadata.has(object, InjectionMetadata.OPT_IN));
   }
 }

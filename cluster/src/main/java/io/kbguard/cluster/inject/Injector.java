@@ -12,7 +12,7 @@ import io.kbguard.rules.model.Target;
 import io.kbguard.rules.tree.JsonTrees;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -20,9 +20,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Adds the join step to objects. It is pure, so that the webhook and the command line agree. */
 public final class Injector {
-  private static final Set<Long> ZOOKEEPER_PORTS = Set.of(2888L, 3888L);
-  private static final Set<Long> ETCD_PORTS = Set.of(2379L, 2380L);
-
   private final InjectionSettings settings;
 
   public Injector(InjectionSettings settings) {
@@ -42,7 +39,7 @@ public final class Injector {
    *
    * @param others the addon's other objects, as far as they are known
    */
-  public JsonNode definition(JsonNode definition, List<Resource> others) throws Refusal {
+  public JsonNode definition(JsonNode definition, List<Resource> others) throws InjectionException {
     requireKnownVersion(definition);
     Optional<Injection> present = Injection.in(definition);
     if (present.isPresent()) {
@@ -53,7 +50,8 @@ public final class Injector {
     }
     Resource resource = new Resource(JsonTrees.toNode(definition));
     if (!resource.is(ResourceKind.COMPONENT_DEFINITION)) {
-      throw new Refusal("only " + ResourceKind.COMPONENT_DEFINITION.apiVersion() + " is supported");
+      throw new InjectionException(
+          "only " + ResourceKind.COMPONENT_DEFINITION.apiVersion() + " is supported");
     }
     // ComponentVersions arrive later than definitions, so the result must not depend on them.
     List<Resource> known =
@@ -67,75 +65,72 @@ public final class Injector {
   }
 
   /** Returns an updated definition, with the step exactly as the stored one has it. */
-  public static JsonNode restore(JsonNode definition, JsonNode stored) throws Refusal {
+  public static JsonNode restore(JsonNode definition, JsonNode stored) throws InjectionException {
     requireKnownVersion(stored);
     Optional<Injection> injection = Injection.in(stored);
     return injection.isPresent() ? injection.get().applyTo(definition) : definition;
   }
 
   /** Says why a definition's step cannot be read back, if a later kbguard has written it. */
-  static Optional<String> whyTooNew(JsonNode definition) {
+  public static Optional<String> whyTooNew(JsonNode definition) {
     return StepContainer.in(definition.at("/spec/runtime")).flatMap(StepContainer::whyTooNew);
   }
 
-  private static void requireKnownVersion(JsonNode definition) throws Refusal {
+  private static void requireKnownVersion(JsonNode definition) throws InjectionException {
     Optional<String> reason = whyTooNew(definition);
     if (reason.isPresent()) {
-      throw new Refusal(reason.get());
+      throw new InjectionException(reason.get());
     }
   }
 
-  private Injection plan(Definition definition) throws Refusal {
+  private Injection plan(Definition definition) throws InjectionException {
     if (definition.container(Container.JOIN_STEP).isPresent()) {
-      throw new Refusal(
+      throw new InjectionException(
           "it has a container named "
               + Container.JOIN_STEP
               + ", but not the rest of the step; remove that container");
     }
-    Optional<String> chosenEngine = Layout.annotation(definition, "engine");
-    Optional<String> chosenContainer = Layout.annotation(definition, "container");
+    Optional<String> chosenEngine = DefinitionLayout.annotation(definition, "engine");
+    Optional<String> chosenContainer = DefinitionLayout.annotation(definition, "container");
     List<Container> candidates =
         definition.containers().stream()
             .filter(each -> chosenContainer.map(each.name()::equals).orElse(true))
             .toList();
     if (candidates.isEmpty()) {
-      throw new Refusal(
+      throw new InjectionException(
           "there is no container "
               + chosenContainer.map(name -> "`" + name + "`").orElse("at all"));
     }
-    Container container =
-        candidates.stream()
-            .filter(each -> engineOf(definition, each).isPresent())
+    List<DefinitionLayout> layouts =
+        candidates.stream().map(each -> new DefinitionLayout(definition, each)).toList();
+    DefinitionLayout layout =
+        layouts.stream()
+            .filter(each -> engineOf(each).isPresent())
             .findFirst()
-            .orElse(candidates.get(0));
-    Layout layout = new Layout(definition, container);
-    return switch (chosenEngine.or(() -> engineOf(definition, container)).orElse("")) {
-      case "zookeeper" -> ZooKeeperInjection.plan(layout, settings.image());
-      case "etcd" -> EtcdInjection.plan(layout, settings.image());
-      default ->
-          throw new Refusal(
-              "no container is known to run ZooKeeper or etcd; if one does, set the annotation"
-                  + " kbguard.io/engine to zookeeper or etcd");
-    };
+            .orElse(layouts.get(0));
+    return (chosenEngine.isPresent()
+            ? InjectedEngine.ALL.find(chosenEngine.get())
+            : engineOf(layout))
+        .orElseThrow(
+            () ->
+                new InjectionException(
+                    "no container is known to run %s; if one does, set the annotation kbguard.io/engine to %s"
+                        .formatted(anyEngine(InjectedEngine::name), anyEngine(InjectedEngine::id))))
+        .plan(layout, settings.image());
   }
 
-  private static Optional<String> engineOf(Definition definition, Container container) {
-    List<String> engines =
-        DetectedEngine.in(definition, container).map(found -> found.engine().id()).toList();
-    Set<Long> ports =
-        container
-            .node()
-            .each("ports")
-            .map(port -> port.get("containerPort").integer().orElse(0))
-            .collect(Collectors.toSet());
-    boolean mountsZooCfg =
-        container.mounts().stream().anyMatch(mount -> Layout.pathOf(mount).endsWith("/zoo.cfg"));
-    if (mountsZooCfg || ports.containsAll(ZOOKEEPER_PORTS) || engines.contains("zookeeper")) {
-      return Optional.of("zookeeper");
-    }
-    return ports.containsAll(ETCD_PORTS) || engines.contains("etcd")
-        ? Optional.of("etcd")
-        : Optional.empty();
+  private static Optional<InjectedEngine> engineOf(DefinitionLayout layout) {
+    List<String> detected =
+        DetectedEngine.in(layout.definition(), layout.container())
+            .map(found -> found.engine().id())
+            .toList();
+    return InjectedEngine.ALL.all().stream()
+        .filter(engine -> detected.contains(engine.id()) || engine.runsIn(layout))
+        .findFirst();
+  }
+
+  private static String anyEngine(Function<InjectedEngine, String> word) {
+    return InjectedEngine.ALL.all().stream().map(word).collect(Collectors.joining(" or "));
   }
 
   /**
@@ -171,32 +166,25 @@ public final class Injector {
     return result;
   }
 
-  /** Returns a pod, or a pod template, of the Pravega operator with the step added. */
-  public JsonNode statefulPod(JsonNode pod) throws Refusal {
+  /** Returns a pod, or a pod template, of another operator with the step added. */
+  public JsonNode statefulPod(JsonNode pod) throws InjectionException {
     if (!wants(pod) || StepContainer.in(pod.path("spec")).isPresent()) {
       return pod;
     }
-    for (JsonNode container : pod.at("/spec/containers")) {
-      List<JsonNode> mounts =
-          container
-              .path("volumeMounts")
-              .valueStream()
-              .filter(mount -> mount.path("mountPath").asString("").matches("/(data|conf)/?"))
-              .toList();
-      if (mounts.size() == 2) {
-        String user = pod.at("/metadata/annotations").path("kbguard.io/run-as-user").asString("");
-        StepContainer step =
-            StepContainer.beside(container, pod.path("spec"), settings.image(), user)
-                .with("--engine", "pravega")
-                .with("--config-file", "/conf/zoo.cfg")
-                .with("--home", "/data");
-        mounts.forEach(step::mount);
+    for (InjectedOperator operator : InjectedOperator.ALL.all()) {
+      Optional<StepContainer> step = operator.stepFor(pod, settings.image());
+      if (step.isPresent()) {
         ObjectNode result = (ObjectNode) pod.deepCopy();
-        result.withObjectProperty("spec").withArrayProperty("initContainers").add(step.json());
+        result
+            .withObjectProperty("spec")
+            .withArrayProperty("initContainers")
+            .add(step.get().json());
         return result;
       }
     }
-    throw new Refusal(
-        "no container mounts /data and /conf, as a ZooKeeper pod of the Pravega operator does");
+    throw new InjectionException(
+        InjectedOperator.ALL.all().stream()
+            .map(InjectedOperator::mismatch)
+            .collect(Collectors.joining("; ")));
   }
 }

@@ -1,7 +1,6 @@
 package io.kbguard.cluster.inject;
 
 import io.kbguard.cluster.api.Patches;
-import io.kbguard.ensemble.etcd.EtcdPatch;
 import io.kbguard.ensemble.join.FormatVersion;
 import io.kbguard.rules.model.Container;
 import io.kbguard.rules.pod.ContainerFiles;
@@ -21,8 +20,8 @@ public record StepContainer(ObjectNode json) {
   }
 
   /** Makes a container that runs {@code kbguard join} under the security context of another. */
-  static StepContainer beside(JsonNode engine, JsonNode podSpec, String image, String user)
-      throws Refusal {
+  public static StepContainer beside(JsonNode engine, JsonNode podSpec, String image, String user)
+      throws InjectionException {
     ObjectNode json =
         JsonNodeFactory.instance
             .objectNode()
@@ -42,14 +41,14 @@ public record StepContainer(ObjectNode json) {
     JsonNode shared = podSpec.path("securityContext");
     if (!user.isEmpty()) {
       if (!user.matches("[0-9]{1,9}")) {
-        throw new Refusal("the annotation kbguard.io/run-as-user must be a number");
+        throw new InjectionException("the annotation kbguard.io/run-as-user must be a number");
       }
       security.put("runAsUser", Integer.parseInt(user));
     } else if (!own.hasNonNull("runAsUser") && !shared.hasNonNull("runAsUser")) {
       // The engine runs as its image's user, who is unknown here. Only root can read any user's
       // data.
       if (own.path("runAsNonRoot").asBoolean(shared.path("runAsNonRoot").asBoolean(false))) {
-        throw new Refusal(
+        throw new InjectionException(
             "the engine must not run as root, and its user is set only in its image; give that"
                 + " number in the annotation kbguard.io/run-as-user");
       }
@@ -81,28 +80,33 @@ public record StepContainer(ObjectNode json) {
     return FormatVersion.refusal("the stored join step", option(FormatVersion.OPTION));
   }
 
-  public boolean isEtcd() {
-    return option("--engine").equals("etcd");
+  /** Returns the value of {@code --engine}. */
+  public String engineId() {
+    return option("--engine");
   }
 
-  /** Returns the name of the etcd container whose start script reads this step's member list. */
-  public Optional<String> engineIn(JsonNode podSpec) {
+  public Optional<InjectedEngine> engine() {
+    return InjectedEngine.ALL.find(engineId());
+  }
+
+  /** Returns the engine's container, which is the one that reads this step's files. */
+  public Optional<JsonNode> engineContainer(JsonNode podSpec) {
     return podSpec
         .path("containers")
         .valueStream()
         .filter(
             each ->
-                Patches.named(each.path("env"), EtcdPatch.OVERRIDES_VARIABLE)
+                engine()
+                    .flatMap(engine -> Patches.named(each.path("env"), engine.homeVariable()))
                     .filter(
                         variable ->
                             variable.path("value").asString("").startsWith(option("--home")))
                     .isPresent())
-        .map(each -> each.path("name").asString(""))
         .findFirst();
   }
 
   /** Returns the paths of the CA, the certificate and the key, if the definition has TLS. */
-  public List<String> tlsFiles() {
+  List<String> tlsFiles() {
     return option("--tls-files").isEmpty() ? List.of() : List.of(option("--tls-files").split(","));
   }
 
@@ -124,7 +128,7 @@ public record StepContainer(ObjectNode json) {
         .findFirst();
   }
 
-  StepContainer with(String name, String value) {
+  public StepContainer with(String name, String value) {
     if (!value.isEmpty()) {
       json.withArrayProperty("args").add(name + "=" + value);
     }

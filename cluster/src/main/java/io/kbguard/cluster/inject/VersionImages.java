@@ -37,14 +37,15 @@ public final class VersionImages implements Admission, Reconciler {
 
   public VersionImages(Api api) {
     this.api = api;
-    definitions = api.watch(Api.DEFINITIONS, Map.of(Marks.INJECTED, "true"));
+    definitions = api.watch(Api.DEFINITIONS, Map.of(InjectionMetadata.INJECTED, "true"));
     versions = api.watch(Api.VERSIONS, Map.of());
   }
 
   /** Helm creates a version moments after its definition, so this does not trust the cache. */
   @Override
   public AdmissionResponse review(AdmissionRequest request) {
-    List<JsonNode> injected = api.list(Api.DEFINITIONS, "", Map.of(Marks.INJECTED, "true"));
+    List<JsonNode> injected =
+        api.list(Api.DEFINITIONS, "", Map.of(InjectionMetadata.INJECTED, "true"));
     return AdmissionResponse.patching(
         request.object(), Injector.version(request.object(), oldestFirst(injected)));
   }

@@ -43,7 +43,7 @@ public final class Pods {
   }
 
   public static String role(JsonNode pod) {
-    return KubeBlocksMetadata.label(pod, "kubeblocks.io/role").toLowerCase(Locale.ROOT);
+    return KubeBlocksMetadata.label(pod, KubeBlocksMetadata.ROLE_LABEL).toLowerCase(Locale.ROOT);
   }
 
   /** Returns the container of that name, or else all of them. */

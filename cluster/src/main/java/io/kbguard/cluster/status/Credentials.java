@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.api.Patches;
+import io.kbguard.cluster.component.DefinitionProfile;
 import io.kbguard.cluster.component.Ensemble;
 import io.kbguard.cluster.kubeblocks.KubeBlocksMetadata;
 import io.kbguard.cluster.workload.Workload;
@@ -45,9 +46,19 @@ final class Credentials {
    * @throws IOException if TLS is being switched on or off, so that no one way fits all members
    */
   Optional<Tls> tls(Ensemble ensemble) throws IOException {
-    if (!hasTls(ensemble) || !ensemble.profile().guarded().clientPortHasTls(ensemble)) {
-      return Optional.empty();
-    }
+    return hasTls(ensemble) && ensemble.profile().guarded().clientPortHasTls(ensemble)
+        ? Optional.of(certificate(ensemble))
+        : Optional.empty();
+  }
+
+  /** Returns the same for the port on which the members reach each other. */
+  Optional<Tls> peerTls(Ensemble ensemble) throws IOException {
+    return hasTls(ensemble) && ensemble.profile().guarded().peerPortHasTls(ensemble)
+        ? Optional.of(certificate(ensemble))
+        : Optional.empty();
+  }
+
+  private Tls certificate(Ensemble ensemble) throws UnavailableException {
     Node declared = ensemble.profile().spec().get("tls");
     String name = ensemble.name() + "-tls-certs";
     Map<String, String> files =
@@ -66,7 +77,7 @@ final class Credentials {
       pem.add(content);
     }
     try {
-      return Optional.of(Tls.fromPem(pem.get(0), pem.get(1), pem.get(2)));
+      return Tls.fromPem(pem.get(0), pem.get(1), pem.get(2));
     } catch (IOException e) {
       throw new UnavailableException("the Secret " + name + " holds no usable certificate");
     }
@@ -88,8 +99,8 @@ final class Credentials {
   }
 
   /**
-   * Returns the initial account, if the probe needs it. There is none for a port without TLS where
-   * TLS is on, nor while a pod that the workload does not own stands among the members.
+   * Returns an account, if the probe needs one. There is none for a port without TLS where TLS is
+   * on, nor while a pod that the workload does not own stands among the members.
    */
   Optional<Login> login(Ensemble ensemble) throws IOException {
     Workload workload = new Workload(ensemble.workload());
@@ -98,16 +109,9 @@ final class Credentials {
         || !ensemble.pods().values().stream().allMatch(workload::owns)) {
       return Optional.empty();
     }
-    return ensemble
-        .profile()
-        .spec()
-        .each("systemAccounts")
-        .max(Comparator.comparing(each -> each.get("initAccount").isTrue()))
+    return accountOf(ensemble.profile())
         .flatMap(
-            account ->
-                secret(
-                    ensemble,
-                    ensemble.name() + "-account-" + account.get("name").text().replace('_', '-')))
+            account -> secret(ensemble, ensemble.name() + "-account-" + account.replace('_', '-')))
         .filter(secret -> secret.containsKey("password"))
         .map(
             secret ->
@@ -115,10 +119,29 @@ final class Credentials {
                     secret.getOrDefault("username", ""), secret.getOrDefault("password", "")));
   }
 
+  /** Returns the account that the join step logs in with, or else the initial one. */
+  static Optional<String> accountOf(DefinitionProfile profile) {
+    Optional<String> ofStep =
+        profile
+            .spec()
+            .each("vars")
+            .map(variable -> variable.get("valueFrom", "credentialVarRef"))
+            .filter(source -> profile.hasJoinStep() && source.get("password").hasText())
+            .map(source -> source.get("name").text())
+            .findFirst();
+    return profile
+        .spec()
+        .each("systemAccounts")
+        .max(
+            Comparator.comparing((Node each) -> ofStep.equals(Optional.of(each.get("name").text())))
+                .thenComparing(each -> each.get("initAccount").isTrue()))
+        .map(account -> account.get("name").text());
+  }
+
   private Optional<Map<String, String>> secret(Ensemble ensemble, String name) {
     return Api.ifAllowed(() -> api.get(Api.SECRETS, ensemble.namespace(), name))
         .flatMap(secret -> secret)
-        .filter(secret -> belongsTo(secret, ensemble))
+        .filter(secret -> belongsTo(secret, ensemble.owner()))
         .map(
             secret ->
                 secret
@@ -136,7 +159,7 @@ final class Credentials {
   /**
    * One that has lost its owner, as in a restore of the namespace, still has KubeBlocks' labels.
    */
-  private static boolean belongsTo(JsonNode secret, Ensemble ensemble) {
+  static boolean belongsTo(JsonNode secret, JsonNode component) {
     JsonNode owners = secret.at("/metadata/ownerReferences");
     return owners.isEmpty()
         ? KubeBlocksMetadata.label(secret, "app.kubernetes.io/managed-by").equals("kubeblocks")
@@ -144,9 +167,9 @@ final class Credentials {
                 .allMatch(
                     key ->
                         KubeBlocksMetadata.label(secret, key)
-                            .equals(KubeBlocksMetadata.label(ensemble.owner(), key)))
+                            .equals(KubeBlocksMetadata.label(component, key)))
         : owners
             .valueStream()
-            .anyMatch(owner -> owner.path("uid").asString("").equals(Api.uidOf(ensemble.owner())));
+            .anyMatch(owner -> owner.path("uid").asString("").equals(Api.uidOf(component)));
   }
 }

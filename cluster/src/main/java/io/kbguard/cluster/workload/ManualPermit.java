@@ -3,8 +3,9 @@ package io.kbguard.cluster.workload;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.api.ApiFailure;
-import io.kbguard.cluster.inject.Marks;
+import io.kbguard.cluster.inject.InjectionMetadata;
 import io.kbguard.cluster.inject.StepContainer;
+import io.kbguard.cluster.kubeblocks.KubeBlocksMetadata;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -30,12 +31,13 @@ public final class ManualPermit {
   public static ManualPermit find(Api api, String namespace, String cluster, String component)
       throws IOException {
     List<Workload> found =
-        reporting(() -> api.list(Api.WORKLOADS, namespace, Map.of(Marks.INJECTED, "true"))).stream()
+        reporting(
+                () ->
+                    api.list(Api.WORKLOADS, namespace, Map.of(InjectionMetadata.INJECTED, "true")))
+            .stream()
             .filter(
                 json ->
-                    json.at("/metadata/labels")
-                        .path("app.kubernetes.io/instance")
-                        .asString("")
+                    KubeBlocksMetadata.label(json, KubeBlocksMetadata.CLUSTER_LABEL)
                         .equals(cluster))
             .map(Workload::new)
             .filter(each -> component.isEmpty() || each.name().equals(cluster + "-" + component))

@@ -1,6 +1,6 @@
 package io.kbguard.cluster.workload;
 
-import io.kbguard.ensemble.join.Pod;
+import io.kbguard.ensemble.join.JoiningPod;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -26,7 +26,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param issued when each founder's pod first received it
  * @param claims the UID of each founder's first PVCs, by their name
  */
-record Permit(
+public record Permit(
     List<String> founders, Instant since, Map<String, Instant> issued, Map<String, String> claims) {
   static final String ANNOTATION = "kbguard.io/permit";
   private static final int FORMAT = 1;
@@ -36,14 +36,14 @@ record Permit(
   }
 
   static Permit choice(String pod, Instant now) {
-    return granted(List.of(Pod.CHOSEN + pod), now);
+    return granted(List.of(JoiningPod.CHOSEN + pod), now);
   }
 
   /** Returns the pod that a person has chosen, if this is a choice. */
   Optional<String> chosen() {
     return founders.stream()
-        .filter(entry -> entry.startsWith(Pod.CHOSEN))
-        .map(entry -> entry.substring(Pod.CHOSEN.length()))
+        .filter(entry -> entry.startsWith(JoiningPod.CHOSEN))
+        .map(entry -> entry.substring(JoiningPod.CHOSEN.length()))
         .findFirst();
   }
 
@@ -67,7 +67,7 @@ record Permit(
   }
 
   /** Reads a workload's permit. One that cannot be read permits nothing. */
-  static Optional<Permit> of(Workload workload) {
+  public static Optional<Permit> of(Workload workload) {
     try {
       JsonNode json = stored(workload);
       if (json.path("version").asInt(0) != FORMAT) {
@@ -127,7 +127,7 @@ record Permit(
   boolean covers(
       String pod, Workload workload, Map<String, String> current, Instant watchingSince) {
     if (chosen().isPresent()) {
-      return Instant.now().isBefore(since.plus(Choices.LIFETIME));
+      return Instant.now().isBefore(since.plus(DataChoices.LIFETIME));
     }
     boolean sameVolumes =
         workload.claimsOf(pod).stream()

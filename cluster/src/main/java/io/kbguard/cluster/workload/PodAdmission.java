@@ -4,9 +4,9 @@ import io.kbguard.cluster.admission.Admission;
 import io.kbguard.cluster.admission.AdmissionRequest;
 import io.kbguard.cluster.admission.AdmissionResponse;
 import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.inject.InjectionException;
+import io.kbguard.cluster.inject.InjectionMetadata;
 import io.kbguard.cluster.inject.Injector;
-import io.kbguard.cluster.inject.Marks;
-import io.kbguard.cluster.inject.Refusal;
 import io.kbguard.cluster.inject.StepContainer;
 import java.util.List;
 import java.util.Optional;
@@ -19,9 +19,9 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public final class PodAdmission implements Admission {
   private final Injector injector;
-  private final Permits permits;
+  private final PermitIssuer permits;
 
-  public PodAdmission(Injector injector, Permits permits) {
+  public PodAdmission(Injector injector, PermitIssuer permits) {
     this.injector = injector;
     this.permits = permits;
   }
@@ -42,14 +42,14 @@ public final class PodAdmission implements Admission {
     }
     try {
       return AdmissionResponse.patching(request.object(), injector.statefulPod(request.object()));
-    } catch (Refusal refusal) {
+    } catch (InjectionException refusal) {
       // Refusing the pod would cost its ensemble a member.
       return AdmissionResponse.allow(List.of("kbguard: " + refusal.reason()));
     }
   }
 
   private JsonNode complete(AdmissionRequest request, String workload) {
-    ObjectNode pod = (ObjectNode) Permit.without(Marks.FOUNDERS, request.object());
+    ObjectNode pod = (ObjectNode) Permit.without(InjectionMetadata.FOUNDERS, request.object());
     Optional<StepContainer> step = StepContainer.in(pod.path("spec"));
     if (step.isPresent()) {
       step.get().tlsMount(pod.path("spec")).ifPresent(step.get()::mount);
@@ -61,7 +61,7 @@ public final class PodAdmission implements Admission {
               founders ->
                   pod.withObjectProperty("metadata")
                       .withObjectProperty("annotations")
-                      .put(Marks.FOUNDERS, String.join(",", founders)));
+                      .put(InjectionMetadata.FOUNDERS, String.join(",", founders)));
     }
     return pod;
   }

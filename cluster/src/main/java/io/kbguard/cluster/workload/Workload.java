@@ -1,7 +1,9 @@
 package io.kbguard.cluster.workload;
 
 import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.Patches;
 import io.kbguard.cluster.inject.StepContainer;
+import io.kbguard.cluster.kubeblocks.KubeBlocksMetadata;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -12,8 +14,6 @@ import tools.jackson.databind.JsonNode;
 
 /** The InstanceSet of a Component. */
 public record Workload(JsonNode json) {
-  static final String CLUSTER_LABEL = "app.kubernetes.io/instance";
-  static final String COMPONENT_LABEL = "apps.kubeblocks.io/component-name";
   public static final String OWNER_LABEL = "workloads.kubeblocks.io/instance";
 
   /** Returns the name of the InstanceSet that a pod belongs to, if it belongs to one. */
@@ -28,8 +28,10 @@ public record Workload(JsonNode json) {
   private static Optional<String> ownerOfInstance(JsonNode pod) {
     return owner(pod, "Instance")
         .filter(owner -> owner.path("name").asString("").equals(Api.nameOf(pod)))
-        .flatMap(owner -> label(pod, CLUSTER_LABEL))
-        .flatMap(cluster -> label(pod, COMPONENT_LABEL).map(name -> cluster + "-" + name));
+        .flatMap(owner -> label(pod, KubeBlocksMetadata.CLUSTER_LABEL))
+        .flatMap(
+            cluster ->
+                label(pod, KubeBlocksMetadata.COMPONENT_LABEL).map(name -> cluster + "-" + name));
   }
 
   private static Optional<JsonNode> owner(JsonNode pod, String kind) {
@@ -40,7 +42,7 @@ public record Workload(JsonNode json) {
   }
 
   private static Optional<String> label(JsonNode pod, String key) {
-    return pod.at("/metadata/labels").path(key).stringValueOpt().filter(text -> !text.isEmpty());
+    return Optional.of(KubeBlocksMetadata.label(pod, key)).filter(text -> !text.isEmpty());
   }
 
   /** Whether the pod's owner is this workload or one of its Instances. Labels do not suffice. */
@@ -54,16 +56,46 @@ public record Workload(JsonNode json) {
     return Api.nameOf(json);
   }
 
-  String namespace() {
+  public String namespace() {
     return Api.namespaceOf(json);
   }
 
-  Optional<StepContainer> step() {
+  public Optional<StepContainer> step() {
     return StepContainer.in(json.at("/spec/template/spec"));
   }
 
+  Optional<WorkloadEngine> engine() {
+    return step().map(StepContainer::engineId).flatMap(WorkloadEngine.ALL::find);
+  }
+
+  /** Whether it has a permit or a person's choice, be that one of a later version. */
+  public boolean hasPermit() {
+    return json.at("/metadata/annotations").has(Permit.ANNOTATION);
+  }
+
+  /** Returns whether memberJoin has succeeded for a pod, or nothing if that is not on record. */
+  public Optional<Boolean> hasJoined(String pod) {
+    return Patches.named(KubeBlocksMetadata.replicaRecords(json), pod)
+        .flatMap(record -> record.path("memberJoined").booleanValueOpt());
+  }
+
+  boolean hasPendingJoin() {
+    return KubeBlocksMetadata.replicaRecords(json)
+        .valueStream()
+        .anyMatch(record -> !record.path("memberJoined").asBoolean(true));
+  }
+
+  /** Whether a pod is the only one that has joined, while all the others are waiting to. */
+  boolean isSoleMember(String pod) {
+    return hasPendingJoin()
+        && podNames().stream()
+            .filter(each -> hasJoined(each).orElse(true))
+            .toList()
+            .equals(List.of(pod));
+  }
+
   /** Whether a name has the form of one of this workload's pods, wanted now or not. */
-  boolean couldName(String pod) {
+  public boolean couldName(String pod) {
     return pod.matches(podPattern());
   }
 

@@ -3,6 +3,7 @@ package io.kbguard.cluster.workload;
 import io.kbguard.cluster.admission.Admission;
 import io.kbguard.cluster.admission.AdmissionRequest;
 import io.kbguard.cluster.admission.AdmissionResponse;
+import io.kbguard.cluster.inject.InjectedEngine;
 import io.kbguard.cluster.inject.StepContainer;
 import java.time.Instant;
 import java.util.List;
@@ -12,9 +13,9 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Grants the founding permit to an InstanceSet that is created with no volume behind it. */
 public final class WorkloadAdmission implements Admission {
-  private final Permits permits;
+  private final PermitIssuer permits;
 
-  public WorkloadAdmission(Permits permits) {
+  public WorkloadAdmission(PermitIssuer permits) {
     this.permits = permits;
   }
 
@@ -49,17 +50,20 @@ public final class WorkloadAdmission implements Admission {
         && new Workload(request.object()).step().isPresent();
   }
 
-  /** An InstanceSet that adopts the etcd step does not take the new policy from its definition. */
+  /** An InstanceSet that adopts a join step does not take the new policy from its definition. */
   static JsonNode withPolicy(Workload workload) {
     ObjectNode copy = (ObjectNode) workload.json().deepCopy();
-    if (lacksPolicy(workload)) {
-      copy.withObjectProperty("spec").put("podManagementPolicy", "Parallel");
-    }
+    missingPolicy(workload)
+        .ifPresent(policy -> copy.withObjectProperty("spec").put("podManagementPolicy", policy));
     return copy;
   }
 
-  static boolean lacksPolicy(Workload workload) {
-    return workload.step().filter(StepContainer::isEtcd).isPresent()
-        && !workload.json().at("/spec/podManagementPolicy").asString("").equals("Parallel");
+  static Optional<String> missingPolicy(Workload workload) {
+    String present = workload.json().at("/spec/podManagementPolicy").asString("");
+    return workload
+        .step()
+        .flatMap(StepContainer::engine)
+        .flatMap(InjectedEngine::podManagementPolicy)
+        .filter(needed -> !needed.equals(present));
   }
 }

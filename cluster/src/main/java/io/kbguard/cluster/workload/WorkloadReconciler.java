@@ -13,27 +13,31 @@ import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
 /** Looks at each injected workload by itself, so that a slow one delays no other. */
-abstract class WorkloadReconciler implements Reconciler {
+public abstract class WorkloadReconciler implements Reconciler {
   private static final int THREADS = 8;
 
   private final Informer<JsonNode> workloads;
   private final Informer<JsonNode> pods;
 
-  WorkloadReconciler(Informer<JsonNode> workloads, Informer<JsonNode> pods) {
-    this.workloads = workloads;
-    this.pods = pods;
+  protected WorkloadReconciler(InjectedWorkloads injected) {
+    this.workloads = injected.workloads();
+    this.pods = injected.pods();
   }
 
+  /** Whether it looks after the workloads whose step has this {@code --engine}. */
+  protected abstract boolean handles(String engineId);
+
   /**
-   * Brings one workload to what it should be. The objects may be mere {@link Outlines}.
+   * Brings one workload to what it should be. The objects may be {@link TrimmedWorkloads}.
    *
    * @return when to come back, if neither the workload nor a pod changes before
    */
-  abstract Instant tend(Workload workload, StepContainer step, List<JsonNode> pods)
+  protected abstract Instant reconcileWorkload(
+      Workload workload, StepContainer step, List<JsonNode> pods)
       throws IOException, InterruptedException;
 
   /** Drops what is remembered of workloads whose UID is not among these. */
-  abstract void retain(Set<String> uids);
+  protected abstract void retain(Set<String> uids);
 
   @Override
   public List<Informer<JsonNode>> informers() {
@@ -65,9 +69,12 @@ abstract class WorkloadReconciler implements Reconciler {
     if (tooNew.isPresent()) {
       throw new IOException(tooNew.get());
     }
+    if (!handles(step.get().engineId())) {
+      return Instant.MAX;
+    }
     Workload workload = found.orElseThrow();
     // A pod's name begins with that of its workload.
-    return tend(
+    return reconcileWorkload(
         workload,
         step.get(),
         pods.startingWith(key + "-").stream().filter(workload::owns).toList());

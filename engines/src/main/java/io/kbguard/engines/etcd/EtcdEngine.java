@@ -5,9 +5,9 @@ import io.kbguard.cluster.audit.AuditedEngine;
 import io.kbguard.cluster.component.DefinitionProfile;
 import io.kbguard.cluster.component.Ensemble;
 import io.kbguard.cluster.component.GuardedEngine;
+import io.kbguard.engines.etcd.inject.EtcdPatch;
+import io.kbguard.engines.etcd.probe.EtcdProbe;
 import io.kbguard.ensemble.Engine;
-import io.kbguard.ensemble.etcd.EtcdHealth;
-import io.kbguard.ensemble.etcd.LearnerUpgrade;
 import io.kbguard.ensemble.probe.ProbeRequest;
 import io.kbguard.ensemble.safety.EnsembleStatus;
 import io.kbguard.ensemble.safety.MemberStatus;
@@ -19,8 +19,6 @@ import java.util.Optional;
 
 /** etcd, for the guards, the audit and {@code check}. */
 public final class EtcdEngine implements Engine, GuardedEngine, AuditedEngine {
-  private static final String CLIENT_TLS = "CLIENT_TLS";
-
   @Override
   public String id() {
     return "etcd";
@@ -38,7 +36,7 @@ public final class EtcdEngine implements Engine, GuardedEngine, AuditedEngine {
 
   @Override
   public Snapshot probe(ProbeRequest request) throws InterruptedException {
-    return new EtcdHealth(request.tls(), request.login()).ask(request.members(), request.timeout());
+    return EtcdProbe.ask(request);
   }
 
   @Override
@@ -46,10 +44,18 @@ public final class EtcdEngine implements Engine, GuardedEngine, AuditedEngine {
     return true;
   }
 
-  /** The addon may leave the client port without TLS, which a variable says. */
   @Override
   public boolean clientPortHasTls(Ensemble ensemble) {
-    return !Patches.named(ensemble.owner().at("/spec/env"), CLIENT_TLS)
+    return leavesTlsOn(ensemble, EtcdPatch.CLIENT_TLS_VARIABLE);
+  }
+
+  @Override
+  public boolean peerPortHasTls(Ensemble ensemble) {
+    return leavesTlsOn(ensemble, EtcdPatch.PEER_TLS_VARIABLE);
+  }
+
+  private static boolean leavesTlsOn(Ensemble ensemble, String name) {
+    return !Patches.named(ensemble.owner().at("/spec/env"), name)
         .map(variable -> variable.path("value").asString(""))
         .or(
             () ->
@@ -57,7 +63,7 @@ public final class EtcdEngine implements Engine, GuardedEngine, AuditedEngine {
                     .profile()
                     .spec()
                     .each("vars")
-                    .filter(variable -> variable.get("name").text().equals(CLIENT_TLS))
+                    .filter(variable -> variable.get("name").text().equals(name))
                     .map(variable -> variable.get("value").text())
                     .findFirst())
         .equals(Optional.of("false"));

@@ -4,11 +4,11 @@ import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.component.Ensemble;
 import io.kbguard.cluster.component.StatefulSetOperator;
+import io.kbguard.engines.zookeeper.probe.ZooKeeperProbe;
 import io.kbguard.ensemble.probe.ProbeRequest;
 import io.kbguard.ensemble.safety.DenialReason;
 import io.kbguard.ensemble.safety.Plan;
 import io.kbguard.ensemble.safety.Verdict;
-import io.kbguard.ensemble.zookeeper.ZooKeeperHealth;
 import java.util.Map;
 import java.util.Optional;
 
@@ -49,8 +49,7 @@ public final class PravegaOperator implements StatefulSetOperator {
   public Verdict beforeResize(Ensemble ensemble, Plan plan, ProbeRequest members)
       throws InterruptedException {
     String path = "/zookeeper-operator/" + ensemble.name();
-    Optional<Boolean> exists =
-        new ZooKeeperHealth(members.tls()).exists(members.members(), path, members.timeout());
+    Optional<Boolean> exists = ZooKeeperProbe.exists(members, path);
     if (exists.orElse(ensemble.owner().at("/status/metaRootCreated").asBoolean(false))) {
       return Verdict.SAFE;
     }

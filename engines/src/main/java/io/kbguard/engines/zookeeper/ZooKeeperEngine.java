@@ -3,10 +3,10 @@ package io.kbguard.engines.zookeeper;
 import com.google.common.primitives.Ints;
 import io.kbguard.cluster.audit.AuditedEngine;
 import io.kbguard.cluster.component.GuardedEngine;
+import io.kbguard.engines.zookeeper.probe.ZooKeeperProbe;
 import io.kbguard.ensemble.Engine;
 import io.kbguard.ensemble.probe.ProbeRequest;
 import io.kbguard.ensemble.safety.Snapshot;
-import io.kbguard.ensemble.zookeeper.ZooKeeperHealth;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.shell.interpreter.OrdinalBranches;
 import io.kbguard.rules.shell.trace.Trace;
@@ -40,7 +40,7 @@ public final class ZooKeeperEngine implements Engine, GuardedEngine, AuditedEngi
 
   @Override
   public Snapshot probe(ProbeRequest request) throws InterruptedException {
-    return new ZooKeeperHealth(request.tls()).ask(request.members(), request.timeout());
+    return ZooKeeperProbe.ask(request);
   }
 
   /** An addon's memberJoin may add the pods from some ordinal on as observers. */

@@ -163,7 +163,7 @@ class InjectorTest {
     String source = (engine.equals("etcd") ? ETCD : ZOOKEEPER).replace(text, replacement);
 
     assertThatThrownBy(() -> inject(source))
-        .isInstanceOf(Refusal.class)
+        .isInstanceOf(InjectionException.class)
         .hasMessageContaining(reason);
   }
 

@@ -33,7 +33,7 @@ public final class FormatVersion {
     Path file = folder.resolve("version");
     Optional<String> refusal = refusal("the definition's join step", ofOptions);
     if (refusal.isEmpty()) {
-      refusal = refusal(file.toString(), Disk.read(file).orElse("").strip());
+      refusal = refusal(file.toString(), VolumeFiles.read(file).orElse("").strip());
     }
     if (refusal.isPresent()) {
       throw new JoinException(refusal.get());

@@ -99,7 +99,7 @@ final class VolumeOwner {
         return Optional.of(folder);
       }
     }
-    for (Path entry : Disk.list(real, ".*")) {
+    for (Path entry : VolumeFiles.list(real, ".*")) {
       if (Files.isDirectory(entry, NOFOLLOW_LINKS) && number(entry, "uid") != ROOT) {
         return Optional.of(entry);
       }

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.api.BugDetectors;
 import com.code_intelligence.jazzer.junit.FuzzTest;
+import io.kbguard.engines.zookeeper.join.PravegaJoin;
+import io.kbguard.engines.zookeeper.join.ZooKeeperJoin;
 import io.kbguard.ensemble.join.JoinException;
 import io.kbguard.ensemble.join.JoinStep;
-import io.kbguard.ensemble.join.Pod;
-import io.kbguard.ensemble.zookeeper.PravegaJoin;
-import io.kbguard.ensemble.zookeeper.ZooKeeperJoin;
+import io.kbguard.ensemble.join.JoiningPod;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,7 +50,8 @@ class VolumeFuzzTest {
     // No pod's name resolves here. Jazzer reports an attempt on anything that is not one.
     BugDetectors.allowNetworkConnections(
         (host, port) -> host.startsWith("zk-") || host.endsWith(".zk.test"));
-    Pod pod = new Pod("zk-1", List.of("zk-0.zk.test", "zk-1.zk.test"), root.resolve("permit"));
+    JoiningPod pod =
+        new JoiningPod("zk-1", List.of("zk-0.zk.test", "zk-1.zk.test"), root.resolve("permit"));
     Path data = root.resolve("data");
     for (JoinStep step :
         List.of(

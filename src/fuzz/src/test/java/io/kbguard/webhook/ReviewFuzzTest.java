@@ -11,7 +11,7 @@ import io.kbguard.cluster.admission.AdmissionResponse;
 import io.kbguard.cluster.admission.Mode;
 import io.kbguard.cluster.admission.RuleModes;
 import io.kbguard.cluster.inject.InjectionSettings;
-import io.kbguard.cluster.inject.Manifests;
+import io.kbguard.cluster.inject.ManifestInjector;
 import io.kbguard.cluster.validate.Validation;
 import io.kbguard.fuzz.Seeds;
 import io.kbguard.rules.Checker;
@@ -42,8 +42,8 @@ class ReviewFuzzTest {
   private static final List<Resource> SAMPLES =
       Seeds.addons().flatMap(ReviewFuzzTest::objects).toList();
   private static final Checker CHECKER = new Checker(Schemas.shipped());
-  private static final Manifests INJECTION =
-      new Manifests(new InjectionSettings("kbguard", List.of(".*"), true));
+  private static final ManifestInjector INJECTION =
+      new ManifestInjector(new InjectionSettings("kbguard", List.of(".*"), true));
   private static final Validation VALIDATION =
       new Validation(
           new Cluster(),

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.kbguard.ensemble.join.JoinException;
-import io.kbguard.ensemble.join.Progress;
+import io.kbguard.ensemble.join.JoinProgress;
 import io.kbguard.ensemble.probe.Login;
 import io.kbguard.it.harness.Scratch;
 import java.nio.file.Files;
@@ -30,7 +30,7 @@ class EtcdCrashIT {
     private static final long serialVersionUID = 1L;
   }
 
-  private static final class KillAt implements Progress {
+  private static final class KillAt implements JoinProgress {
     private int left;
 
     KillAt(int checkpoint) {
@@ -113,7 +113,7 @@ class EtcdCrashIT {
     added.close();
     remove(added);
     members.subList(1, 3).forEach(EtcdMember::close);
-    Progress impatient =
+    JoinProgress impatient =
         reason -> {
           throw new InterruptedException(reason);
         };

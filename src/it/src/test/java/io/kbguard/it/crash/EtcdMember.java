@@ -1,12 +1,12 @@
 package io.kbguard.it.crash;
 
-import io.kbguard.ensemble.etcd.EtcdClient;
-import io.kbguard.ensemble.etcd.EtcdFiles;
-import io.kbguard.ensemble.etcd.EtcdJoin;
-import io.kbguard.ensemble.etcd.PeerAddresses;
+import io.kbguard.engines.etcd.client.EtcdClient;
+import io.kbguard.engines.etcd.join.EtcdFiles;
+import io.kbguard.engines.etcd.join.EtcdJoin;
+import io.kbguard.engines.etcd.join.PeerAddresses;
+import io.kbguard.ensemble.join.JoinProgress;
 import io.kbguard.ensemble.join.JoinStep;
-import io.kbguard.ensemble.join.Pod;
-import io.kbguard.ensemble.join.Progress;
+import io.kbguard.ensemble.join.JoiningPod;
 import io.kbguard.ensemble.probe.Login;
 import io.kbguard.it.harness.Daemon;
 import io.kbguard.it.harness.Program;
@@ -36,9 +36,9 @@ final class EtcdMember implements AutoCloseable {
     return volume.resolve(path);
   }
 
-  JoinStep step(List<EtcdMember> all, Optional<Login> login, Progress progress) {
-    Pod pod =
-        new Pod(
+  JoinStep step(List<EtcdMember> all, Optional<Login> login, JoinProgress progress) {
+    JoiningPod pod =
+        new JoiningPod(
             name,
             all.stream().filter(each -> each != this).map(each -> each.address).toList(),
             file("permit"));

@@ -1,6 +1,6 @@
 package io.kbguard.it.fault;
 
-import io.kbguard.ensemble.join.Pod;
+import io.kbguard.ensemble.join.JoiningPod;
 import io.kbguard.it.harness.Program;
 import io.kbguard.it.harness.Scratch;
 import java.nio.file.Path;
@@ -111,7 +111,7 @@ final class Component {
   /** Gives every pod's step a person's word that one pod has the real data. */
   void choose(int chosen) {
     for (int pod : ordinals()) {
-      Scratch.write(member(pod).permit(), Pod.CHOSEN + member(chosen).name());
+      Scratch.write(member(pod).permit(), JoiningPod.CHOSEN + member(chosen).name());
     }
   }
 

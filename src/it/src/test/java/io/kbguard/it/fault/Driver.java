@@ -1,6 +1,6 @@
 package io.kbguard.it.fault;
 
-import io.kbguard.ensemble.join.Progress;
+import io.kbguard.ensemble.join.JoinProgress;
 import io.kbguard.it.harness.Program;
 import java.util.List;
 import java.util.Set;
@@ -35,7 +35,7 @@ public interface Driver {
   boolean allowsOrderedStart();
 
   /** Runs the real join step, and returns its line. After a failure it is run again. */
-  String join(Member member, Progress progress) throws Exception;
+  String join(Member member, JoinProgress progress) throws Exception;
 
   /** Returns the engine's container. It must end in {@code exec}, so that signals reach it. */
   Program server(Member member);

@@ -1,11 +1,11 @@
 package io.kbguard.it.fault;
 
-import io.kbguard.ensemble.etcd.EtcdClient;
-import io.kbguard.ensemble.etcd.EtcdFiles;
-import io.kbguard.ensemble.etcd.EtcdJoin;
-import io.kbguard.ensemble.etcd.EtcdPatch;
-import io.kbguard.ensemble.etcd.PeerAddresses;
-import io.kbguard.ensemble.join.Progress;
+import io.kbguard.engines.etcd.client.EtcdClient;
+import io.kbguard.engines.etcd.inject.EtcdPatch;
+import io.kbguard.engines.etcd.join.EtcdFiles;
+import io.kbguard.engines.etcd.join.EtcdJoin;
+import io.kbguard.engines.etcd.join.PeerAddresses;
+import io.kbguard.ensemble.join.JoinProgress;
 import io.kbguard.it.harness.Program;
 import io.kbguard.it.harness.Result;
 import io.kbguard.it.harness.Scratch;
@@ -41,7 +41,7 @@ public final class EtcdDriver implements Driver {
   }
 
   @Override
-  public String join(Member member, Progress progress) throws Exception {
+  public String join(Member member, JoinProgress progress) throws Exception {
     Path folder = member.folder();
     Path template = Scratch.write(folder.resolve("template"), "wal-dir: " + walDir(member) + "\n");
     return new EtcdJoin(

@@ -1,6 +1,6 @@
 package io.kbguard.it.fault;
 
-import io.kbguard.ensemble.join.Pod;
+import io.kbguard.ensemble.join.JoiningPod;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -14,14 +14,14 @@ import java.util.List;
  */
 public record Member(int ordinal, String host, String address, List<String> peers, Path folder) {
   public String name() {
-    return Pod.nameIn(host);
+    return JoiningPod.nameIn(host);
   }
 
   public Path permit() {
     return folder.resolve("founders");
   }
 
-  public Pod pod() {
-    return new Pod(name(), peers, permit());
+  public JoiningPod pod() {
+    return new JoiningPod(name(), peers, permit());
   }
 }

@@ -1,13 +1,13 @@
 package io.kbguard.it.fault;
 
-import io.kbguard.ensemble.join.Progress;
+import io.kbguard.ensemble.join.JoinProgress;
 import io.kbguard.it.harness.Daemon;
 import io.kbguard.it.harness.Program;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 
 /** One pod, from its creation to its end: the join step until it succeeds, and then the server. */
-final class PodProcess implements Progress {
+final class PodProcess implements JoinProgress {
   private static final int PAUSE_MILLIS = 300;
 
   private final Driver driver;

@@ -1,6 +1,6 @@
 package io.kbguard.it.fault;
 
-import io.kbguard.ensemble.join.Pod;
+import io.kbguard.ensemble.join.JoiningPod;
 import io.kbguard.it.harness.Program;
 import io.kbguard.it.harness.Scratch;
 import io.kbguard.it.harness.Tools;
@@ -57,6 +57,6 @@ final class PravegaDriver extends ZooKeeperCommandDriver {
 
   private static String entry(String host, String role) {
     return "server.%d=%s:2888:3888:%s;%2$s:2181"
-        .formatted(Pod.ordinalIn(host).orElse(0) + 1, host, role);
+        .formatted(JoiningPod.ordinalIn(host).orElse(0) + 1, host, role);
   }
 }

@@ -1,6 +1,6 @@
 package io.kbguard.it.fault;
 
-import io.kbguard.ensemble.join.Progress;
+import io.kbguard.ensemble.join.JoinProgress;
 import io.kbguard.it.harness.Daemon;
 import io.kbguard.it.harness.Program;
 import io.kbguard.it.harness.Scratch;
@@ -22,7 +22,8 @@ class ZooKeeperCommandDriver extends ZooKeeperDriver {
   }
 
   @Override
-  public String join(Member member, Progress progress) throws IOException, InterruptedException {
+  public String join(Member member, JoinProgress progress)
+      throws IOException, InterruptedException {
     Daemon step =
         command(member)
             .with("--permit=" + member.permit())

@@ -1,9 +1,9 @@
 package io.kbguard.it.fault;
 
-import io.kbguard.ensemble.join.Pod;
-import io.kbguard.ensemble.join.Progress;
-import io.kbguard.ensemble.zookeeper.ZooKeeperJoin;
-import io.kbguard.ensemble.zookeeper.ZooKeeperPatch;
+import io.kbguard.engines.zookeeper.inject.ZooKeeperPatch;
+import io.kbguard.engines.zookeeper.join.ZooKeeperJoin;
+import io.kbguard.ensemble.join.JoinProgress;
+import io.kbguard.ensemble.join.JoiningPod;
 import io.kbguard.it.harness.Program;
 import io.kbguard.it.harness.Scratch;
 import io.kbguard.it.harness.Tools;
@@ -70,7 +70,7 @@ public class ZooKeeperDriver implements Driver {
   }
 
   @Override
-  public String join(Member member, Progress progress) throws Exception {
+  public String join(Member member, JoinProgress progress) throws Exception {
     return new ZooKeeperJoin(member.pod(), render(member), home(member), progress).run();
   }
 
@@ -136,7 +136,8 @@ public class ZooKeeperDriver implements Driver {
   }
 
   private static String entry(String host) {
-    return "server.%d=%s:2888:3888:participant".formatted(Pod.ordinalIn(host).orElse(0), host);
+    return "server.%d=%s:2888:3888:participant"
+        .formatted(JoiningPod.ordinalIn(host).orElse(0), host);
   }
 
   /** Writes the addon's files, and returns its zoo.cfg. */

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.kbguard.ensemble.join.Disk;
+import io.kbguard.ensemble.join.VolumeFiles;
 import io.kbguard.it.harness.Program;
 import io.kbguard.it.harness.Scratch;
 import io.kbguard.it.harness.Tools;
@@ -183,7 +183,8 @@ class ZooKeeperEvidenceIT {
     List.of("data", "log").forEach(volume -> component.wipe(restored, volume));
     Path snapshots = Path.of("data", "version-2");
     Path backup =
-        Disk.list(tenant.component.member(0).folder().resolve(snapshots), "snapshot[.].*").stream()
+        VolumeFiles.list(tenant.component.member(0).folder().resolve(snapshots), "snapshot[.].*")
+            .stream()
             .max(Comparator.comparing(file -> file.toFile().length()))
             .orElseThrow();
     Path staged = Files.createDirectories(component.member(restored).folder().resolve(snapshots));

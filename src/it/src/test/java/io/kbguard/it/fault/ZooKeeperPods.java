@@ -2,7 +2,7 @@ package io.kbguard.it.fault;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.kbguard.ensemble.join.Disk;
+import io.kbguard.ensemble.join.VolumeFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -82,7 +82,8 @@ final class ZooKeeperPods {
     List<Path> files = new ArrayList<>();
     for (int pod : component.ordinals()) {
       files.addAll(
-          Disk.list(component.member(pod).folder().resolve("data/version-2"), "snapshot[.].*"));
+          VolumeFiles.list(
+              component.member(pod).folder().resolve("data/version-2"), "snapshot[.].*"));
     }
     return files;
   }
