@@ -60,7 +60,7 @@ public final class Main {
     CommandLine root = new CommandLine(new Main());
     switch (arguments.length == 0 ? "" : arguments[0]) {
       case "lint" -> root.addSubcommand(LintCommand.class);
-      case "join" -> root.addSubcommand(JoinCommand.class);
+      case "join" -> root.addSubcommand(new CommandLine(JoinCommand.class));
       case "serve" -> root.addSubcommand(ServeCommand.class);
       default -> {
         Stream.of(
@@ -77,6 +77,8 @@ public final class Main {
                 ServeCommand.class,
                 UninstallCheckCommand.class,
                 CommandLine.HelpCommand.class)
+            // Only a CommandLine of its own adds the options that engines declare for a command.
+            .map(CommandLine::new)
             .forEach(root::addSubcommand);
         root.addSubcommand("completion", new AutoComplete.GenerateCompletion());
       }

@@ -70,6 +70,15 @@ class InjectAndJoinTest {
   }
 
   @Test
+  void joinTakesTheOptionsThatAnEngineDeclares() {
+    Run run = Run.of("join", "--engine=etcd", "--peer-port=high");
+
+    assertThat(run.status()).isEqualTo(2);
+    assertThat(run.err()).contains("--peer-port", "'high' is not an int");
+    assertThat(Run.of("help", "join").out()).contains("--staged-backup=DIR", "etcd, pravega");
+  }
+
+  @Test
   void aFailedJoinReachesTheTerminationMessage() throws Exception {
     Path message = Files.createFile(folder.resolve("termination-log"));
 
