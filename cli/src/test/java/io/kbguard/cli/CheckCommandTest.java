@@ -44,6 +44,14 @@ class CheckCommandTest {
   }
 
   @Test
+  void optionThatAnEngineDeclaresIsTaken() {
+    Run run =
+        Run.of("check", "--engine", "hdfs-datanode", "--members", "a:1", "--namenodes", "b:x");
+
+    assertThat(run.err()).contains("`b:x` is not of the form HOST:PORT");
+  }
+
+  @Test
   void requestForAnotherClusterIsRefused() throws IOException {
     Path file =
         Files.writeString(

@@ -12,9 +12,6 @@ import java.util.Optional;
  * is instantiated, so only {@link #probe} may touch a client library.
  */
 public interface Engine extends EngineService {
-  /** Stands for each engine that has no probe. */
-  Engine OTHER = new OtherEngine();
-
   /** The port that a probe dials, by its usual name in a container and its usual number. */
   record ClientPort(String name, int number) {}
 

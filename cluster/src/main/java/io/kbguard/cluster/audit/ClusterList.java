@@ -8,7 +8,7 @@ import io.kbguard.cluster.guard.ClusterInspector;
 import io.kbguard.cluster.kubeblocks.KubeBlocksMetadata;
 import io.kbguard.cluster.kubeblocks.OpsRequests;
 import io.kbguard.cluster.kubeblocks.ResourceTypes;
-import io.kbguard.ensemble.Engine;
+import io.kbguard.ensemble.UnknownEngine;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -50,7 +50,7 @@ final class ClusterList {
   /** If a definition cannot be read, the visit fails too, and says why. */
   private static boolean hasProbe(ClusterInspector inspector, String definition) {
     try {
-      return !inspector.profiles().of(definition).engine().equals(Engine.OTHER);
+      return !inspector.profiles().of(definition).engine().equals(UnknownEngine.INSTANCE);
     } catch (KubernetesClientException e) {
       if (ApiFailure.isSilence(e)) {
         throw e;

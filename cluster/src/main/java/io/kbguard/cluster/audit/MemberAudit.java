@@ -5,7 +5,7 @@ import io.kbguard.cluster.audit.AuditItem.Level;
 import io.kbguard.cluster.component.Ensemble;
 import io.kbguard.cluster.kubeblocks.KubeBlocksMetadata;
 import io.kbguard.cluster.status.Observation;
-import io.kbguard.ensemble.Engine;
+import io.kbguard.ensemble.UnknownEngine;
 import io.kbguard.ensemble.join.JoiningPod;
 import io.kbguard.ensemble.probe.ProbeFailure;
 import io.kbguard.ensemble.safety.EnsembleStatus;
@@ -53,7 +53,7 @@ final class MemberAudit {
   List<AuditItem> items() {
     List<MemberStatus> out = own().filter(this::isOut).toList();
     List<AuditItem> items = new ArrayList<>();
-    if (status.engine().equals(Engine.OTHER)) {
+    if (status.engine().equals(UnknownEngine.INSTANCE)) {
       return unprobed(out).stream().toList();
     }
     if (status.isUnreached()) {

@@ -3,6 +3,7 @@ package io.kbguard.cluster.component;
 import io.kbguard.cluster.api.Patches;
 import io.kbguard.cluster.kubeblocks.Pods;
 import io.kbguard.ensemble.Engine;
+import io.kbguard.ensemble.UnknownEngine;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.LifecycleAction;
 import io.kbguard.rules.tree.Node;
@@ -24,7 +25,7 @@ public record DefinitionProfile(
     Optional<Definition> definition,
     Optional<StatefulSetOperator> operator) {
   public static final DefinitionProfile UNKNOWN =
-      new DefinitionProfile(Engine.OTHER, "", Optional.empty(), Optional.empty());
+      new DefinitionProfile(UnknownEngine.INSTANCE, "", Optional.empty(), Optional.empty());
 
   public static DefinitionProfile of(Engine engine, String container, Definition definition) {
     return new DefinitionProfile(engine, container, Optional.of(definition), Optional.empty());
@@ -56,7 +57,7 @@ public record DefinitionProfile(
 
   /** Whether its members depend on each other, or may: an unknown definition shows nothing. */
   public boolean isReplicated() {
-    return !engine.equals(Engine.OTHER)
+    return !engine.equals(UnknownEngine.INSTANCE)
         || definition.isEmpty()
         || !spec().get("roles").items().isEmpty()
         || action("memberJoin").isPresent()

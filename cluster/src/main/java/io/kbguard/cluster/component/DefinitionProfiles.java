@@ -5,6 +5,7 @@ import io.kbguard.cluster.addon.StoredAddons;
 import io.kbguard.cluster.api.Api;
 import io.kbguard.ensemble.Engine;
 import io.kbguard.ensemble.EngineRegistry;
+import io.kbguard.ensemble.UnknownEngine;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.engine.DetectedEngine;
 import io.kbguard.rules.engine.EngineEvidence;
@@ -108,7 +109,7 @@ public final class DefinitionProfiles {
                 definition.containers().stream()
                     .flatMap(container -> guardedIn(definition, container))
                     .findFirst())
-        .orElseGet(() -> DefinitionProfile.of(Engine.OTHER, "", definition));
+        .orElseGet(() -> DefinitionProfile.of(UnknownEngine.INSTANCE, "", definition));
   }
 
   private static Stream<DefinitionProfile> guardedIn(Definition definition, Container container) {
@@ -119,7 +120,7 @@ public final class DefinitionProfiles {
   }
 
   private static DefinitionProfile profile(String id, Container container, Definition definition) {
-    Engine engine = EngineRegistry.ENGINES.find(id).orElse(Engine.OTHER);
+    Engine engine = EngineRegistry.ENGINES.find(id).orElse(UnknownEngine.INSTANCE);
     return DefinitionProfile.of(engine, container.name(), definition);
   }
 }

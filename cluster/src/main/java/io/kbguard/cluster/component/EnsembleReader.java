@@ -4,8 +4,8 @@ import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.kubeblocks.KubeBlocksMetadata;
 import io.kbguard.cluster.kubeblocks.ResourceTypes;
 import io.kbguard.cluster.workload.Workload;
-import io.kbguard.ensemble.Engine;
 import io.kbguard.ensemble.EngineRegistry;
+import io.kbguard.ensemble.UnknownEngine;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -116,7 +116,7 @@ public final class EnsembleReader {
                     new Workload(workload).podNames(),
                     byName(pods(namespace, labels, knownPod)),
                     new DefinitionProfile(
-                        EngineRegistry.ENGINES.find(operator.id()).orElse(Engine.OTHER),
+                        EngineRegistry.ENGINES.find(operator.id()).orElse(UnknownEngine.INSTANCE),
                         operator.container(),
                         Optional.empty(),
                         Optional.of(operator))));

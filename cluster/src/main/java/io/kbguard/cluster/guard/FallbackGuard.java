@@ -21,7 +21,7 @@ import io.kbguard.cluster.plan.PodRequestReader;
 import io.kbguard.cluster.plan.RequestPlans;
 import io.kbguard.cluster.plan.WorkloadUpdateReader;
 import io.kbguard.cluster.workload.Workload;
-import io.kbguard.ensemble.Engine;
+import io.kbguard.ensemble.UnknownEngine;
 import io.kbguard.ensemble.safety.Safety;
 import io.kbguard.rules.model.ResourceKind;
 import java.util.HashSet;
@@ -195,7 +195,7 @@ final class FallbackGuard {
         .filter(each -> each.is(ResourceKind.COMPONENT_DEFINITION) && each.name().equals(name))
         .findFirst()
         .map(each -> addons.installed(each, AddonAssembler.ConfigMaps.NONE))
-        .map(definition -> DefinitionProfile.of(Engine.OTHER, "", definition))
+        .map(definition -> DefinitionProfile.of(UnknownEngine.INSTANCE, "", definition))
         .orElse(DefinitionProfile.UNKNOWN);
   }
 

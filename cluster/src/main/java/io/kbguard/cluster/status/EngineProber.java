@@ -5,6 +5,7 @@ import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.component.Ensemble;
 import io.kbguard.cluster.component.EnsembleReader;
 import io.kbguard.ensemble.Engine;
+import io.kbguard.ensemble.UnknownEngine;
 import io.kbguard.ensemble.probe.Endpoint;
 import io.kbguard.ensemble.probe.Login;
 import io.kbguard.ensemble.probe.ProbeFailure;
@@ -40,7 +41,7 @@ public final class EngineProber {
    * @throws IOException if no question can be put; its message says why
    */
   Snapshot ask(Ensemble ensemble, List<Plan> plans) throws IOException, InterruptedException {
-    if (ensemble.profile().engine().equals(Engine.OTHER)) {
+    if (ensemble.profile().engine().equals(UnknownEngine.INSTANCE)) {
       throw new IOException("kbguard has no probe for this engine");
     }
     try (PodRoute route = routes.get()) {

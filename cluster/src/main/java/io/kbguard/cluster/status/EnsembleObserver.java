@@ -12,7 +12,7 @@ import io.kbguard.cluster.component.EnsembleReader;
 import io.kbguard.cluster.kubeblocks.Pods;
 import io.kbguard.cluster.lease.Ledger;
 import io.kbguard.cluster.lease.LedgerStore;
-import io.kbguard.ensemble.Engine;
+import io.kbguard.ensemble.UnknownEngine;
 import io.kbguard.ensemble.probe.ProbeFailure;
 import io.kbguard.ensemble.safety.EnsembleStatus;
 import io.kbguard.ensemble.safety.MembershipPolicy;
@@ -175,7 +175,7 @@ public final class EnsembleObserver {
     boolean operated = profile.definition().isEmpty();
     boolean leaves =
         operated
-            || profile.engine().equals(Engine.OTHER)
+            || profile.engine().equals(UnknownEngine.INSTANCE)
             || profile.action("memberLeave").isPresent();
     MembershipPolicy.Growth growth = MembershipPolicy.Growth.VOTES_FIRST;
     if (operated || profile.hasJoinStep()) {

@@ -10,8 +10,8 @@ import io.kbguard.cluster.kubeblocks.KubeBlocksMetadata;
 import io.kbguard.cluster.kubeblocks.ResourceTypes;
 import io.kbguard.cluster.workload.MemberAccess;
 import io.kbguard.cluster.workload.Workload;
-import io.kbguard.ensemble.Engine;
 import io.kbguard.ensemble.EngineRegistry;
+import io.kbguard.ensemble.UnknownEngine;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +62,7 @@ public final class WorkloadAccess implements MemberAccess.AccessReader {
     StepContainer step = workload.step().orElseThrow();
     DefinitionProfile profile =
         new DefinitionProfile(
-            EngineRegistry.ENGINES.find(step.engineId()).orElse(Engine.OTHER),
+            EngineRegistry.ENGINES.find(step.engineId()).orElse(UnknownEngine.INSTANCE),
             step.engineContainer(json.at("/spec/template/spec"))
                 .map(each -> each.path("name").asString(""))
                 .orElse(""),

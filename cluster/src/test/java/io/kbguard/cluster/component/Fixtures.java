@@ -1,7 +1,7 @@
 package io.kbguard.cluster.component;
 
 import io.kbguard.cluster.workload.Workload;
-import io.kbguard.ensemble.Engine;
+import io.kbguard.ensemble.UnknownEngine;
 import io.kbguard.ensemble.safety.Plan;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.AddonScope;
@@ -70,7 +70,7 @@ public final class Fixtures {
         workload,
         new Workload(workload).podNames(),
         EnsembleReader.byName(List.of(pods)),
-        DefinitionProfile.of(Engine.OTHER, "", definition));
+        DefinitionProfile.of(UnknownEngine.INSTANCE, "", definition));
   }
 
   public static JsonNode pod(int ordinal, String role, boolean ready, int restarts) {

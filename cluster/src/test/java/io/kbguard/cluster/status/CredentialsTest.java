@@ -3,7 +3,7 @@ package io.kbguard.cluster.status;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kbguard.cluster.component.DefinitionProfile;
-import io.kbguard.ensemble.Engine;
+import io.kbguard.ensemble.UnknownEngine;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.AddonScope;
 import io.kbguard.rules.model.Definition;
@@ -67,7 +67,7 @@ class CredentialsTest {
             .definition(resource)
             .orElseThrow();
 
-    assertThat(Credentials.accountOf(DefinitionProfile.of(Engine.OTHER, "", definition)))
+    assertThat(Credentials.accountOf(DefinitionProfile.of(UnknownEngine.INSTANCE, "", definition)))
         .contains(account);
   }
 }

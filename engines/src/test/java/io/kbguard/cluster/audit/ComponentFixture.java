@@ -9,6 +9,7 @@ import io.kbguard.cluster.workload.Workload;
 import io.kbguard.engines.Definitions;
 import io.kbguard.ensemble.Engine;
 import io.kbguard.ensemble.EngineRegistry;
+import io.kbguard.ensemble.UnknownEngine;
 import io.kbguard.ensemble.probe.ProbeFailure;
 import io.kbguard.ensemble.safety.EnsembleStatus;
 import io.kbguard.ensemble.safety.Majority;
@@ -60,7 +61,7 @@ final class ComponentFixture {
   private final ArrayNode records = JsonNodeFactory.instance.arrayNode();
 
   ComponentFixture(String id) {
-    engine = EngineRegistry.ENGINES.find(id).orElse(Engine.OTHER);
+    engine = EngineRegistry.ENGINES.find(id).orElse(UnknownEngine.INSTANCE);
     IntStream.range(0, 3).forEach(n -> pod(n, 600).member(n, usualVote(), State.SERVING));
   }
 

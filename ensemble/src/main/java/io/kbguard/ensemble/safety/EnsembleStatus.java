@@ -1,6 +1,7 @@
 package io.kbguard.ensemble.safety;
 
 import io.kbguard.ensemble.Engine;
+import io.kbguard.ensemble.UnknownEngine;
 import io.kbguard.ensemble.probe.ProbeFailure;
 import java.time.Duration;
 import java.util.List;
@@ -98,7 +99,7 @@ public record EnsembleStatus(
 
   /** Whether the engine has a probe, and yet has told nothing. */
   public boolean isUnreached() {
-    return !engine.equals(Engine.OTHER)
+    return !engine.equals(UnknownEngine.INSTANCE)
         && (snapshot.presumed().isPresent() || !snapshot.answered());
   }
 

@@ -1,6 +1,6 @@
 package io.kbguard.ensemble.safety;
 
-import io.kbguard.ensemble.Engine;
+import io.kbguard.ensemble.UnknownEngine;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +58,7 @@ final class Examples {
   }
 
   static EnsembleStatus of(Snapshot snapshot) {
-    return EnsembleStatus.of(Engine.OTHER, snapshot, PLAIN, Duration.ZERO);
+    return EnsembleStatus.of(UnknownEngine.INSTANCE, snapshot, PLAIN, Duration.ZERO);
   }
 
   static EnsembleStatus with(EnsembleStatus given, MembershipPolicy.Growth growth, boolean leaves) {

@@ -28,8 +28,7 @@ final class Checkout {
   private Checkout() {}
 
   /** Writes the files into an empty folder. {@code named} are wanted whatever their names. */
-  static void write(Git git, String commit, Set<String> named, Path folder)
-      throws InputException {
+  static void write(Git git, String commit, Set<String> named, Path folder) throws InputException {
     List<Git.Blob> blobs = needed(git.files(commit), named);
     String ids = blobs.stream().map(blob -> blob.id() + "\n").collect(Collectors.joining());
     FileBoundary boundary = FileBoundary.within(folder);

@@ -2,7 +2,7 @@ package io.kbguard.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.kbguard.ensemble.Engine;
+import io.kbguard.ensemble.UnknownEngine;
 import io.kbguard.ensemble.probe.Endpoint;
 import io.kbguard.ensemble.safety.EnsembleStatus;
 import io.kbguard.ensemble.safety.MemberStatus;
@@ -23,7 +23,7 @@ public final class Verdicts {
     assertThat(snapshot.members()).map(MemberStatus::name).startsWith(names.toArray(String[]::new));
     MembershipPolicy membership = new MembershipPolicy(MembershipPolicy.Growth.VOTES_FIRST, true);
     EnsembleStatus status =
-        EnsembleStatus.of(Engine.OTHER, snapshot, membership, Duration.ofMinutes(1));
+        EnsembleStatus.of(UnknownEngine.INSTANCE, snapshot, membership, Duration.ofMinutes(1));
     List<String> first = names.subList(0, 1);
     assertThat(status.failuresTolerated().orElseThrow()).isGreaterThanOrEqualTo(-1);
     for (Plan plan :

@@ -3,7 +3,6 @@ package io.kbguard.rules.shell.interpreter;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.pod.ContainerContext;
 import io.kbguard.rules.pod.ContainerFiles;
-import io.kbguard.rules.pod.Mount;
 import io.kbguard.rules.shell.syntax.Script;
 import io.kbguard.rules.shell.syntax.SyntaxNode;
 import io.kbguard.rules.shell.trace.Invocation;
@@ -219,9 +218,11 @@ public final class Tracer {
     boolean handed = foreign || !call.shell().isEmpty();
     ScriptCall.Mechanism mechanism =
         sources ? ScriptCall.Mechanism.SOURCED : handed ? ScriptCall.Mechanism.INTERPRETED : direct;
-    String path = locate(name, shell);
+    ScriptLookup lookup = new ScriptLookup(context);
+    String path = lookup.locate(name, shell);
     Optional<Node> file =
-        fileAt(path)
+        lookup
+            .fileAt(path)
             .filter(
                 script -> !foreign && Script.interpreter(script).map(Script::isShell).orElse(true));
     TraceStep step =
@@ -246,26 +247,6 @@ public final class Tracer {
           launch.sure(),
           () -> process(script.text(), launch.place(), child, frame.spawning(script, need), need));
     }
-  }
-
-  private Optional<Node> fileAt(String path) {
-    if (!path.startsWith("/")) {
-      return Optional.empty();
-    }
-    return context.file(path).map(Mount.MountedFile::text);
-  }
-
-  /** Where the working folder is not known, it is taken to be the root if a file is there. */
-  private String locate(String name, ShellState shell) {
-    String path = shell.resolve(name);
-    if (path.startsWith("/")) {
-      return ContainerFiles.normalise(path);
-    }
-    return name.contains("/")
-            && path.startsWith("${PWD}/")
-            && fileAt(ContainerFiles.normalise(name)).isPresent()
-        ? ContainerFiles.normalise(name)
-        : path;
   }
 
   /** Runs a shell's script, and then the functions that it has set as traps. */

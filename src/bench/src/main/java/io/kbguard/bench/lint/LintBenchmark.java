@@ -40,8 +40,8 @@ public final class LintBenchmark implements Callable<Integer> {
     Path copy = Charts.copy(folder, Scratch.folder("charts").resolve("addons"));
     List<Path> charts = Charts.in(copy);
     Path chosen = chart == null ? charts.get(0) : copy.resolve(chart);
-    Peer peer = new Peer(charts, policy);
-    Peer peerOfOne = new Peer(List.of(chosen), policy);
+    ConftestRun peer = new ConftestRun(charts, policy);
+    ConftestRun peerOfOne = new ConftestRun(List.of(chosen), policy);
     Lint lint = new Lint();
     lint.run(chosen);
     peerOfOne.run();

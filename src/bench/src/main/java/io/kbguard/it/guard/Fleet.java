@@ -39,7 +39,7 @@ final class Fleet {
     try {
       List<Future<?>> written = new ArrayList<>();
       for (int number = 0; number < count; number++) {
-        Manifests manifests = new Manifests(prefix + number, compDef, voters);
+        FleetManifests manifests = new FleetManifests(prefix + number, compDef, voters);
         written.add(writers.submit(() -> store(manifests, voters)));
       }
       for (Future<?> each : written) {
@@ -50,7 +50,7 @@ final class Fleet {
     }
   }
 
-  private void store(Manifests manifests, Voters voters) {
+  private void store(FleetManifests manifests, Voters voters) {
     create("/apis/" + Component.APPS, "clusters", manifests.cluster());
     create("/apis/" + Component.APPS, "components", manifests.component());
     JsonNode workload =

@@ -138,7 +138,9 @@ abstract class HdfsCases {
     }
   }
 
-  /** The NameNode goes on taking the wiped node for live, which would stall a later decommission. */
+  /**
+   * The NameNode goes on taking the wiped node for live, which would stall a later decommission.
+   */
   @Test
   @Order(Order.DEFAULT + 1)
   void dataNodeIsNotWipedJustAfterTheOtherHolderWas() {

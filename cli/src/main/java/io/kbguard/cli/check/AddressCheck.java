@@ -1,0 +1,220 @@
+package io.kbguard.cli.check;
+
+import io.kbguard.ensemble.Engine;
+import io.kbguard.ensemble.EngineRegistry;
+import io.kbguard.ensemble.probe.Endpoint;
+import io.kbguard.ensemble.probe.ProbeRequest;
+import io.kbguard.ensemble.probe.Tls;
+import io.kbguard.ensemble.safety.EnsembleStatus;
+import io.kbguard.ensemble.safety.MemberStatus;
+import io.kbguard.ensemble.safety.MembershipPolicy;
+import io.kbguard.ensemble.safety.Plan;
+import io.kbguard.ensemble.safety.Safety;
+import io.kbguard.ensemble.safety.Snapshot;
+import io.kbguard.rules.Printable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** The form of {@code kbguard check} that needs no Kubernetes. */
+final class AddressCheck {
+  private static final Pattern ADDRESS =
+      Pattern.compile("(?:\\[([0-9a-fA-F:.]+)]|([\\w.-]+))(?::(\\d{1,5}))?");
+  private static final int HIGHEST_PORT = 65_535;
+
+  @Spec private CommandSpec spec;
+
+  @Option(
+      names = "--engine",
+      paramLabel = "ENGINE",
+      completionCandidates = EngineNames.class,
+      description = "One of: ${COMPLETION-CANDIDATES}.")
+  private String engine = "";
+
+  @Option(
+      names = "--members",
+      paramLabel = "HOST:PORT",
+      split = ",",
+      description = "The ports that the engine's probe dials.")
+  private List<String> members = List.of();
+
+  @Option(
+      names = "--plan",
+      paramLabel = "PLAN",
+      description = "restart, evict=MEMBER, remove=MEMBER,..., add=COUNT or switchover=MEMBER.")
+  private String plan = "";
+
+  @Option(names = "--join-step", description = "New members catch up before they vote.")
+  private boolean joinStep;
+
+  @Option(
+      names = "--tls",
+      paramLabel = "CA,CERT,KEY",
+      split = ",",
+      hideParamSyntax = true,
+      description = "Three PEM files.")
+  private List<Path> tlsFiles = List.of();
+
+  boolean isGiven() {
+    return !engine.isEmpty()
+        || !members.isEmpty()
+        || CoordinatorOptions.anyGiven(spec)
+        || !plan.isEmpty()
+        || joinStep
+        || !tlsFiles.isEmpty();
+  }
+
+  CheckReport.Subject source(Duration probeTime) throws IOException {
+    if (engine.isEmpty() || members.isEmpty()) {
+      throw misuse("name a Cluster, or give both --engine and --members");
+    }
+    Engine chosen =
+        EngineNames.find(engine)
+            .orElseThrow(
+                () ->
+                    misuse(
+                        "--engine: `%s` is none of %s"
+                            .formatted(engine, String.join(", ", new EngineNames()))));
+    // Under its alias, an engine's members are all that its coordinators report on.
+    boolean byAlias = !chosen.id().equalsIgnoreCase(engine);
+    List<Endpoint> asked = byAlias ? List.of() : endpoints(members, chosen);
+    List<Endpoint> coordinators = coordinators(chosen, byAlias);
+    Optional<Plan> request = Optional.of(plan).filter(text -> !text.isEmpty()).map(this::parse);
+    if (!byAlias) {
+      request.ifPresent(each -> requireKnown(each, members));
+    }
+    Set<String> leaving = request.map(Plan::leave).orElse(Set.of());
+    ProbeRequest probe =
+        new ProbeRequest(
+            asked, coordinators, tls(), Optional.empty(), leaving, Set.of(), probeTime);
+    MembershipPolicy membership =
+        new MembershipPolicy(
+            joinStep
+                ? MembershipPolicy.Growth.CATCHES_UP_FIRST
+                : MembershipPolicy.Growth.VOTES_FIRST,
+            true);
+    AtomicReference<Instant> led = new AtomicReference<>(Instant.now());
+    return () -> {
+      Snapshot snapshot = chosen.probe(probe);
+      Instant now = Instant.now();
+      Duration leaderless =
+          Duration.between(led.updateAndGet(last -> snapshot.isLed() ? now : last), now);
+      EnsembleStatus status = EnsembleStatus.of(chosen, snapshot, membership, leaderless);
+      List<String> names = snapshot.members().stream().map(MemberStatus::name).toList();
+      if (byAlias && snapshot.isLed()) {
+        request.ifPresent(each -> requireKnown(each, names));
+      }
+      return new CheckReport(
+          List.of(status),
+          request
+              .map(each -> plan.equals("restart") ? each.stopping(names, 1) : each)
+              .map(each -> Safety.judge(status, each)));
+    };
+  }
+
+  private List<Endpoint> coordinators(Engine chosen, boolean byAlias) {
+    if (chosen.coordinator().isEmpty()) {
+      return List.of();
+    }
+    Engine.Coordinator coordinator = chosen.coordinator().get();
+    List<String> addresses = byAlias ? members : CoordinatorOptions.given(spec, coordinator);
+    if (addresses.isEmpty()) {
+      throw misuse("--engine " + engine + " needs " + coordinator.option());
+    }
+    return endpoints(addresses, EngineRegistry.ENGINES.find(coordinator.engine()).orElseThrow());
+  }
+
+  private List<Endpoint> endpoints(List<String> addresses, Engine type) {
+    List<Endpoint> endpoints = new ArrayList<>();
+    for (String address : new LinkedHashSet<>(addresses)) {
+      Matcher match = ADDRESS.matcher(address);
+      int port =
+          match.matches()
+              ? Optional.ofNullable(match.group(3))
+                  .map(Integer::parseInt)
+                  .orElse(type.clientPort().number())
+              : 0;
+      if (port == 0 || port > HIGHEST_PORT) {
+        throw misuse("`" + address + "` is not of the form HOST:PORT");
+      }
+      endpoints.add(
+          new Endpoint(address, Objects.requireNonNullElse(match.group(1), match.group(2)), port));
+    }
+    return endpoints;
+  }
+
+  private Plan parse(String text) {
+    String operand = text.substring(text.indexOf('=') + 1);
+    if (text.equals("restart")) {
+      return Plan.of("restart", Plan.Kind.ROUTINE);
+    }
+    if (text.matches("add=[1-9][0-9]{0,2}")) {
+      return Plan.of("scale-out", Plan.Kind.ROUTINE)
+          .adding(
+              IntStream.range(0, Integer.parseInt(operand))
+                  .mapToObj(number -> "new member " + number)
+                  .toList());
+    }
+    return switch (text.substring(0, text.indexOf('=') + 1)) {
+      case "evict=" ->
+          Plan.of("eviction of " + operand, Plan.Kind.EVICTION).stopping(Set.of(operand), 1);
+      case "remove=" ->
+          Plan.of("removal of " + operand, Plan.Kind.ROUTINE)
+              .removing(List.of(operand.split(",", -1)));
+      case "switchover=" -> Plan.of("switchover", Plan.Kind.SWITCHOVER).promoting(operand);
+      default ->
+          throw misuse(
+              "--plan: `"
+                  + text
+                  + "` is none of restart, evict=MEMBER, remove=MEMBER, add=COUNT and"
+                  + " switchover=MEMBER");
+    };
+  }
+
+  /** A plan for a mistyped member would touch nobody, and so look safe. */
+  private void requireKnown(Plan request, List<String> names) {
+    Stream.concat(request.released().stream(), request.candidate().stream())
+        .filter(name -> !names.contains(name))
+        .findFirst()
+        .ifPresent(
+            name -> {
+              throw misuse(
+                  "--plan: `" + name + "` is not one of the members " + String.join(", ", names));
+            });
+  }
+
+  private Optional<Tls> tls() throws IOException {
+    if (tlsFiles.isEmpty()) {
+      return Optional.empty();
+    }
+    if (tlsFiles.size() != 3 || !tlsFiles.stream().allMatch(Files::isRegularFile)) {
+      throw misuse("--tls takes three files that exist: CA,CERT,KEY");
+    }
+    return Optional.of(
+        Tls.fromPem(
+            Files.readString(tlsFiles.get(0)),
+            Files.readString(tlsFiles.get(1)),
+            Files.readString(tlsFiles.get(2))));
+  }
+
+  private ParameterException misuse(String problem) {
+    return new ParameterException(spec.commandLine(), Printable.line(problem));
+  }
+}

@@ -1,0 +1,62 @@
+package io.kbguard.cli.check;
+
+import io.kbguard.ensemble.safety.EnsembleStatus;
+import io.kbguard.ensemble.safety.MemberStatus;
+import io.kbguard.ensemble.safety.Verdict;
+import java.io.PrintWriter;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Prints a {@link CheckReport} for a program. */
+final class CheckReportJson {
+  private CheckReportJson() {}
+
+  static void print(CheckReport report, PrintWriter out) {
+    ObjectNode json =
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("version", 1)
+            .put("safe", report.exitStatus() == 0);
+    ArrayNode ensembles = json.putArray("ensembles");
+    report.ensembles().forEach(status -> ensemble(status, ensembles.addObject()));
+    json.putNull("verdict");
+    report.verdict().ifPresent(verdict -> verdict(verdict, json.putObject("verdict")));
+    out.println(json.toPrettyString());
+  }
+
+  private static void ensemble(EnsembleStatus status, ObjectNode json) {
+    boolean answered = status.snapshot().presumed().isEmpty() && !status.isUnreached();
+    json.put("component", status.name())
+        .put("engine", status.engine().id())
+        .put("answered", answered)
+        .put("presumed", status.snapshot().presumed().orElse(null))
+        .put("alarm", status.snapshot().alarm().orElse(null))
+        .putNull("bears");
+    if ((answered && !status.isUnfinished()) || status.snapshot().presumed().isPresent()) {
+      status.failuresTolerated().ifPresent(tolerated -> json.put("bears", tolerated));
+    }
+    ArrayNode members = json.putArray("members");
+    for (MemberStatus member : status.members()) {
+      ObjectNode each =
+          members
+              .addObject()
+              .put("name", member.name())
+              .put("id", member.id())
+              .put("role", member.role())
+              .put("vote", CheckReportText.word(member.vote()))
+              .putNull("lag")
+              .put("state", CheckReportText.state(status, member))
+              .put("detail", CheckReportText.detail(status, member));
+      member.lag().ifPresent(lag -> each.put("lag", lag));
+    }
+  }
+
+  private static void verdict(Verdict verdict, ObjectNode json) {
+    json.put("allowed", verdict.allowed())
+        .put("reason", verdict.denial().map(denial -> denial.reason().id()).orElse(null))
+        .put("message", verdict.denial().map(Verdict.Denial::finding).orElse(null))
+        .put("help", verdict.denial().map(Verdict.Denial::advice).orElse(null));
+    verdict.warnings().forEach(json.putArray("warnings")::add);
+  }
+}
