@@ -7,6 +7,7 @@ import io.kbguard.engines.etcd.client.NotAllowedException;
 import io.kbguard.engines.etcd.client.RaftStatus;
 import io.kbguard.ensemble.probe.HostReplies;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.net.NoRouteToHostException;
 import java.net.SocketException;
 import java.time.Instant;
@@ -59,6 +60,10 @@ final class EtcdPeers {
 
   private MemberList askBothPorts(String host, Map<String, MemberList> lists)
       throws IOException, InterruptedException {
+    if (addresses.hasShortUrl(host) && leadsToAnotherNamespace(host)) {
+      presentSince.remove(host);
+      throw new IOException("its address now belongs to a pod of another namespace");
+    }
     FutureTask<Optional<MemberList>> peerPortList = new FutureTask<>(() -> peerPortList(host));
     Thread thread = new Thread(peerPortList, "kbguard-peer-port");
     thread.setDaemon(true);
@@ -74,6 +79,17 @@ final class EtcdPeers {
     } finally {
       resultOf(peerPortList).ifPresent(list -> lists.put(host, list));
     }
+  }
+
+  /** The cluster's DNS gives a pod's address a name that ends in NAMESPACE.svc and its domain. */
+  private static boolean leadsToAnotherNamespace(String host) {
+    InetSocketAddress address = new InetSocketAddress(host, 0);
+    if (address.isUnresolved()) {
+      return false;
+    }
+    String owner = address.getAddress().getCanonicalHostName();
+    String namespace = host.replaceFirst("^[^.]+\\.[^.]+(\\.[^.]+).*", "$1.svc");
+    return owner.matches(".*\\.svc(\\..*)?") && !owner.contains(namespace);
   }
 
   private MemberList proven(MemberList answer) throws IOException {

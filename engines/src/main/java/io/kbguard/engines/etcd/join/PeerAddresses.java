@@ -30,6 +30,14 @@ public record PeerAddresses(
         .orElse(dnsName);
   }
 
+  /**
+   * Whether a pod's peer URL names its Service without a namespace. The members of a namesake in
+   * another namespace then have the very same URLs and IDs.
+   */
+  boolean hasShortUrl(String dnsName) {
+    return !hostOf(dnsName).contains(".");
+  }
+
   String ownHost() {
     return hostOf(pod.host());
   }

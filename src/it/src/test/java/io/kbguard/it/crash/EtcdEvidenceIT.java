@@ -54,6 +54,34 @@ class EtcdEvidenceIT {
   }
 
   @Test
+  void aNamesakeWithTheSameServiceNamesIsNotJoinedThroughAStaleAddress() {
+    for (EtcdPods cluster : List.of(db, neighbour)) {
+      cluster.found(1);
+      String peerUrl = "--peer-urls=http://db-0:" + cluster.peerPort;
+      cluster.pod(0).insist("member", "update", cluster.idOf(cluster.pod(0)), peerUrl);
+    }
+    db.setReplicas(2);
+    db.resolveToOtherNamespace(first, neighbour.pod(0).address);
+
+    Daemon step =
+        second
+            .step()
+            .env("PEER_ENDPOINT", "db-0,db-1")
+            .start(Scratch.folder("step").resolve("log"));
+    try {
+      await().atMost(Duration.ofMinutes(3)).until(() -> step.log().contains("kbguard join: "));
+      assertThat(step.log()).contains("waiting", "another namespace");
+      db.resolve(first, first.address);
+      await().atMost(Duration.ofMinutes(3)).until(() -> step.log().contains("added itself"));
+    } finally {
+      step.kill();
+    }
+
+    assertThat(neighbour.members()).hasSize(1);
+    assertThat(db.members()).hasSize(2);
+  }
+
+  @Test
   void aStrayClusterOfOneGivesWay() {
     foundThree();
     db.close();

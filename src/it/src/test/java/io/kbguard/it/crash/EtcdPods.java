@@ -58,6 +58,11 @@ final class EtcdPods implements AutoCloseable {
     Scratch.write(hosts, String.join("", names.values()));
   }
 
+  /** The same, for an address whose reverse record names a pod of another namespace. */
+  void resolveToOtherNamespace(EtcdPod pod, String address) {
+    resolve(pod, address + " " + pod.name + ".db.other.svc.test");
+  }
+
   Program environment(Program program) {
     return program
         .env(
