@@ -67,7 +67,7 @@ public final class ServerContext implements AutoCloseable {
                 "ComponentDefinition", new DefinitionAdmission(injector, api),
                 "ComponentVersion", images,
                 "InstanceSet", new WorkloadAdmission(permits),
-                "Pod", new PodAdmission(injector, permits)));
+                "Pod", new PodAdmission(api, injector, permits)));
     InjectedWorkloads workloads =
         InjectedWorkloads.watch(api, new WorkloadAccess(api, guard.inspector().profiles()));
     start(images);

@@ -135,6 +135,11 @@ public record StepContainer(ObjectNode json) {
     return this;
   }
 
+  /** Sets a variable. Of two with the same name, Kubernetes takes the later one. */
+  public void setVariable(String name, String value) {
+    json.withArrayProperty("env").addObject().put("name", name).put("value", value);
+  }
+
   /** Adds a mount, unless its path is taken. */
   public void mount(JsonNode mount) {
     if (json.path("volumeMounts")

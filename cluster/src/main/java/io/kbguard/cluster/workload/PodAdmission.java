@@ -1,13 +1,17 @@
 package io.kbguard.cluster.workload;
 
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.kbguard.cluster.admission.Admission;
 import io.kbguard.cluster.admission.AdmissionRequest;
 import io.kbguard.cluster.admission.AdmissionResponse;
 import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.ApiFailure;
+import io.kbguard.cluster.inject.InjectedOperator;
 import io.kbguard.cluster.inject.InjectionException;
 import io.kbguard.cluster.inject.InjectionMetadata;
 import io.kbguard.cluster.inject.Injector;
 import io.kbguard.cluster.inject.StepContainer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
@@ -18,10 +22,12 @@ import tools.jackson.databind.node.ObjectNode;
  * template, so its pods get only the permit and the TLS mount, which it does not compare.
  */
 public final class PodAdmission implements Admission {
+  private final Api api;
   private final Injector injector;
   private final PermitIssuer permits;
 
-  public PodAdmission(Injector injector, PermitIssuer permits) {
+  public PodAdmission(Api api, Injector injector, PermitIssuer permits) {
+    this.api = api;
     this.injector = injector;
     this.permits = permits;
   }
@@ -41,11 +47,33 @@ public final class PodAdmission implements Admission {
       return AdmissionResponse.patching(request.object(), complete(request, workload.get()));
     }
     try {
-      return AdmissionResponse.patching(request.object(), injector.statefulPod(request.object()));
+      return admitStatefulPod(request);
     } catch (InjectionException refusal) {
       // Refusing the pod would cost its ensemble a member.
       return AdmissionResponse.allow(List.of("kbguard: " + refusal.reason()));
     }
+  }
+
+  private AdmissionResponse admitStatefulPod(AdmissionRequest request) throws InjectionException {
+    JsonNode pod = injector.statefulPod(request.object()).deepCopy();
+    Optional<StepContainer> step = StepContainer.in(pod.path("spec"));
+    List<String> warnings = new ArrayList<>();
+    try {
+      step.map(StepContainer::engineId)
+          .flatMap(InjectedOperator.ALL::find)
+          .map(operator -> operator.variablesFor(pod, namespaceOf(request), api))
+          .ifPresent(variables -> variables.forEach(step.orElseThrow()::setVariable));
+    } catch (KubernetesClientException e) {
+      // A step that knows less protects more than no step.
+      warnings.add(
+          "kbguard: the join step was not told of the other volumes: " + ApiFailure.describe(e));
+    }
+    return new AdmissionResponse(
+        Optional.empty(), warnings, AdmissionResponse.patching(request.object(), pod).patch());
+  }
+
+  private static String namespaceOf(AdmissionRequest request) {
+    return request.json().path("namespace").asString(Api.namespaceOf(request.object()));
   }
 
   private JsonNode complete(AdmissionRequest request, String workload) {
@@ -53,10 +81,12 @@ public final class PodAdmission implements Admission {
     Optional<StepContainer> step = StepContainer.in(pod.path("spec"));
     if (step.isPresent()) {
       step.get().tlsMount(pod.path("spec")).ifPresent(step.get()::mount);
-      String namespace = request.json().path("namespace").asString(Api.namespaceOf(pod));
       permits
           .issue(
-              namespace, workload, Api.nameOf(pod), request.json().path("dryRun").asBoolean(false))
+              namespaceOf(request),
+              workload,
+              Api.nameOf(pod),
+              request.json().path("dryRun").asBoolean(false))
           .ifPresent(
               founders ->
                   pod.withObjectProperty("metadata")

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.api.BugDetectors;
 import com.code_intelligence.jazzer.junit.FuzzTest;
+import io.kbguard.engines.zookeeper.join.MemberClaims;
 import io.kbguard.engines.zookeeper.join.PravegaJoin;
 import io.kbguard.engines.zookeeper.join.ZooKeeperJoin;
 import io.kbguard.ensemble.join.JoinException;
@@ -56,7 +57,7 @@ class VolumeFuzzTest {
     for (JoinStep step :
         List.of(
             new ZooKeeperJoin(pod, root.resolve("zoo.cfg"), data.resolve("conf"), any -> {}),
-            new PravegaJoin("zk-1", root, data, any -> {}))) {
+            new PravegaJoin("zk-1", root, data, MemberClaims.NONE, any -> {}))) {
       lay(files, data);
       String outcome;
       try {

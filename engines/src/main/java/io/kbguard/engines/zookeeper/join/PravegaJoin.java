@@ -29,6 +29,9 @@ import java.util.stream.Stream;
  */
 public final class PravegaJoin implements JoinStep {
   private static final long FOUNDER = 1;
+  private static final String AWAITS_OTHERS =
+      ", and other pods have volumes: waits for them as an observer. To found a new ensemble"
+          + " instead, delete the PVCs of all pods";
   private static final String NEW = " has not started before: left it to the operator's script";
 
   private final String pod;
@@ -36,15 +39,19 @@ public final class PravegaJoin implements JoinStep {
   private final Path data;
   private final Path configFile;
   private final Path listFile;
+  private final MemberClaims claims;
+  private final Path claimNote;
   private final JoinProgress progress;
   private final VolumeFiles disk;
 
-  public PravegaJoin(String pod, Path conf, Path data, JoinProgress progress) {
+  public PravegaJoin(String pod, Path conf, Path data, MemberClaims claims, JoinProgress progress) {
     this.pod = pod;
     this.conf = conf;
     this.data = data;
     this.configFile = data.resolve("conf/zoo.cfg");
     this.listFile = data.resolve("zoo.cfg.dynamic");
+    this.claims = claims;
+    this.claimNote = data.resolve("kbguard/claim");
     this.progress = progress;
     this.disk = new VolumeFiles(progress);
   }
@@ -85,10 +92,39 @@ public final class PravegaJoin implements JoinStep {
             client.isEmpty() ? String.valueOf(clientPort) : client);
     JoiningPod member =
         new JoiningPod(pod, hosts(env.number("CLUSTER_SIZE", 3, MemberEntry.MOST), domain), conf);
-    return server
-        + (config.isPresent()
+    String outcome =
+        config.isPresent()
             ? repair(config.get(), member, self, clientPort)
-            : keepFromFounding(member, self, clientPort));
+            : keepFromFounding(member, self, clientPort);
+    if (isOnNewClaim()) {
+      disk.writeReadOnly(claimNote, claims.replacement() + "\n");
+    }
+    return server + outcome;
+  }
+
+  /** A replacement PVC stays newer than the others, so the step notes that it has run on it. */
+  private boolean isOnNewClaim() throws IOException {
+    return !claims.replacement().isEmpty()
+        && !VolumeFiles.read(claimNote).orElse("").strip().equals(claims.replacement());
+  }
+
+  /**
+   * Returns a list in which only the other pods that have a volume vote. With it, the server runs
+   * and so lets them be created, elects nobody, and takes over the list of the first one that
+   * starts.
+   */
+  private Optional<QuorumConfig> listOfClaimedPods(JoiningPod member, ServerEntry self) {
+    List<ServerEntry> voters =
+        claims.ordinals().stream()
+            .filter(ordinal -> ordinal < member.peers().size())
+            .map(
+                ordinal ->
+                    new ServerEntry(
+                        ordinal + 1L, member.peers().get(ordinal), self.ports(), false, ""))
+            .toList();
+    return voters.isEmpty()
+        ? Optional.empty()
+        : Optional.of(QuorumConfig.of(voters.stream()).with(self));
   }
 
   /** The operator's script may found a second ensemble on the first pod's empty volume. */
@@ -101,13 +137,19 @@ public final class PravegaJoin implements JoinStep {
                 new ZooKeeperClient(port, Optional.empty()).peers(names.others(), any -> self))
             .newestListWith(self.id());
     Optional<ZooCfg> settings = operatorsConfig();
-    if (known.isEmpty() || settings.isEmpty()) {
+    Optional<QuorumConfig> list =
+        known.map(each -> each.with(self)).or(() -> listOfClaimedPods(member, self));
+    if (list.isEmpty() || settings.isEmpty()) {
       return NEW;
     }
     disk.write(data.resolve("myid"), self.id() + "\n");
-    disk.write(listFile, known.get().with(self).text());
+    disk.write(listFile, list.get().text());
     disk.write(configFile, settings.get().withListFile(listFile));
-    return " has lost its files: follows the other pods (" + known.get().ids() + ") as an observer";
+    return known
+        .map(
+            each ->
+                " has lost its files: follows the other pods (" + each.ids() + ") as an observer")
+        .orElse(" has no files" + AWAITS_OTHERS);
   }
 
   private String repair(ZooCfg config, JoiningPod member, ServerEntry self, int clientPort)
@@ -140,6 +182,16 @@ public final class PravegaJoin implements JoinStep {
           + "): moved its config to "
           + aside
           + ", so that it registers again";
+    }
+    Optional<QuorumConfig> claimed = listOfClaimedPods(member, self);
+    if (live.isEmpty()
+        && saved.quorum() == 1
+        && saved.hasVoter(id)
+        && claimed.isPresent()
+        && isOnNewClaim()) {
+      disk.write(listFile, claimed.get().text());
+      disk.write(configFile, config.withListFile(listFile));
+      return " has a restored volume from its time alone" + AWAITS_OTHERS;
     }
     if (saved.has(id) && objection.isEmpty() && live.map(saved::hasVotersOf).orElse(true)) {
       return moved + " is in its saved list (" + saved.ids() + "): kept it";

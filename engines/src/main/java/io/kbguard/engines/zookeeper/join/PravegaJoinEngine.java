@@ -30,6 +30,7 @@ public final class PravegaJoinEngine implements JoinEngine {
       VolumeFiles.restrict(list, true);
     }
     Path conf = requireNonNull(request.config().toAbsolutePath().getParent());
-    return new PravegaJoin(request.podName(), conf, data, request.progress());
+    return new PravegaJoin(
+        request.podName(), conf, data, MemberClaims.from(request), request.progress());
   }
 }

@@ -42,6 +42,59 @@ class PravegaJoinTest {
         outcomes("silent.test", 2181));
   }
 
+  @Test
+  void theFirstPodFoundsNothingWhileOtherPodsHaveVolumes() throws Exception {
+    assertThat(startFirstPod(3, new MemberClaims(List.of(1, 2, 3), ""))).contains("waits for them");
+    assertThat(folder.resolve("data/zoo.cfg.dynamic"))
+        .hasContent(
+            """
+            server.1=zk-0.silent.test:2888:3888:observer;2181
+            server.2=zk-1.silent.test:2888:3888:participant
+            server.3=zk-2.silent.test:2888:3888:participant
+            """);
+  }
+
+  @Test
+  void volumesBeyondTheClustersSizeKeepNobodyFromFounding() throws Exception {
+    assertThat(startFirstPod(1, new MemberClaims(List.of(1, 2), "new"))).contains("left it to");
+  }
+
+  @Test
+  void aSoleVoterStandsBackOnlyAtItsFirstStartOnAReplacementClaim() throws Exception {
+    String alone = "server.1=zk-0.silent.test:2888:3888:participant\n";
+    Map<String, String> volume =
+        Map.of(
+            "data/conf/zoo.cfg",
+            "dynamicConfigFile=" + folder + "/data/zoo.cfg.dynamic\n",
+            "data/zoo.cfg.dynamic",
+            alone,
+            "data/version-2/snapshot.1",
+            "tree");
+    Crashes.write(folder, volume);
+    assertThat(startFirstPod(2, new MemberClaims(List.of(1), ""))).contains("kept it");
+
+    assertThat(startFirstPod(2, new MemberClaims(List.of(1), "new"))).contains("restored volume");
+    assertThat(folder.resolve("data/zoo.cfg.dynamic")).content().contains(":observer", "server.2=");
+    assertThat(folder.resolve("data/version-2/snapshot.1")).hasContent("tree");
+
+    // The ensemble has since shrunk to this pod, and grows again over the claims that it kept.
+    Crashes.write(folder, volume);
+    assertThat(startFirstPod(2, new MemberClaims(List.of(1), "new"))).contains("kept it");
+  }
+
+  private String startFirstPod(int size, MemberClaims claims) throws Exception {
+    Crashes.write(
+        folder,
+        Map.of(
+            "conf/env.sh",
+            "DOMAIN=silent.test\nCLUSTER_SIZE=" + size,
+            "conf/zoo.cfg",
+            "dataDir=/data\n"));
+    return new PravegaJoin(
+            "zk-0", folder.resolve("conf"), folder.resolve("data"), claims, any -> {})
+        .run();
+  }
+
   private static void assertRepairedTo(String list, List<Map<String, String>> outcomes) {
     assertThat(outcomes)
         .hasSizeGreaterThan(6)
@@ -76,7 +129,8 @@ class PravegaJoinTest {
                   "data/version-2/snapshot.1",
                   "tree"));
           return progress ->
-              new PravegaJoin("zk-1", root.resolve("conf"), root.resolve("data"), progress);
+              new PravegaJoin(
+                  "zk-1", root.resolve("conf"), root.resolve("data"), MemberClaims.NONE, progress);
         });
   }
 }

@@ -84,7 +84,9 @@ class VolumeLimitsTest {
   @CsvSource({"CLUSTER_SIZE, 2000000000", "CLIENT_PORT, 70000", "CLIENT_PORT, x"})
   void aNumberOfTheOperatorThatIsOutOfRangeIsNamed(String name, String value) throws IOException {
     Files.writeString(root.resolve("conf/env.sh"), "DOMAIN=silent.test\n" + name + "=" + value);
-    JoinStep step = new PravegaJoin("zk-0", root.resolve("conf"), root.resolve("data"), any -> {});
+    JoinStep step =
+        new PravegaJoin(
+            "zk-0", root.resolve("conf"), root.resolve("data"), MemberClaims.NONE, any -> {});
 
     assertThatIOException()
         .isThrownBy(step::run)

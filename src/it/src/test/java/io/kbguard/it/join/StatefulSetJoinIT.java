@@ -2,11 +2,15 @@ package io.kbguard.it.join;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kbguard.it.harness.Program;
+import io.kbguard.it.harness.Scratch;
 import io.kbguard.it.join.Store.Type;
 import io.kbguard.it.pods.Image;
 import io.kbguard.it.pods.Images;
 import io.kbguard.it.pods.PodRunner;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -14,6 +18,8 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.node.ObjectNode;
 
 /** ZooKeeper as the Pravega operator runs it. */
@@ -59,6 +65,56 @@ class StatefulSetJoinIT {
     }
     assertThat(missing).isEmpty();
     ledger.assertOneHistory();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void theFirstPodOnAnEmptyOrRestoredVolumeWaitsForPodsThatAreGone(boolean restored)
+      throws IOException {
+    List<ObjectNode> objects =
+        Json.documents(Json.resource("operator.yaml").replace("NAMESPACE", store.namespace()));
+    objects.get(1).withObject("/spec/template/metadata/labels").put("kbguard.io/inject", "true");
+    store.create(Type.CONFIG_MAP, objects.get(0));
+    store.create(Type.STATEFUL_SET, objects.get(1));
+    runner.resolve("demo-client", runner.address("demo-0"));
+    Ledger ledger = stage.own(new Ledger(List.of(peer(0), peer(1))));
+    resize(1, () -> ledger.writesThrough(0) > 0);
+    Path backup = Scratch.folder("backup");
+    runner.freeze("demo-0");
+    copy(runner.volume("data-demo-0"), backup);
+    runner.thaw("demo-0");
+    resize(2, () -> ledger.writesThrough(1) > 0 && votersSeenBy(0) == 2 && votersSeenBy(1) == 2);
+    resize(
+        0,
+        () -> store.get(Type.POD, "demo-0").isEmpty() && store.get(Type.POD, "demo-1").isEmpty());
+    store.delete(Type.CLAIM, "data-demo-0");
+    Patience.until("the claim's end", () -> store.get(Type.CLAIM, "data-demo-0").isEmpty());
+    runner.hold("demo-0");
+    runner.hold("demo-1");
+    resize(2, () -> store.get(Type.POD, "demo-0").isPresent());
+    if (restored) {
+      copy(backup, Files.createDirectories(runner.volume("data-demo-0")));
+    }
+    int earlier = ledger.writesThrough(0);
+
+    runner.unhold("demo-0");
+
+    resize(2, () -> store.get(Type.POD, "demo-1").isPresent());
+    Patience.throughout(
+        "no write alone", () -> assertThat(ledger.writesThrough(0)).isEqualTo(earlier));
+    assertThat(runner.log("demo-0", "kbguard-join")).contains("waits for them");
+    runner.unhold("demo-1");
+    resize(2, () -> ledger.writesThrough(0) > earlier && votersSeenBy(0) == 2);
+    Set<String> missing = new HashSet<>(ledger.acknowledged());
+    try (Peer first = peer(0)) {
+      Patience.untilAsserted("a read", () -> missing.removeAll(first.keys()));
+    }
+    assertThat(missing).isEmpty();
+    ledger.assertOneHistory();
+  }
+
+  private static void copy(Path from, Path to) {
+    Program.of("cp", "-a", "--sparse=always", from + "/.", to).run().orFail();
   }
 
   private void resize(int replicas, Callable<Boolean> outcome) {
