@@ -40,6 +40,7 @@ class ClientLoadingTest {
   /** Does what the commands and the server do with every engine, and then probes one. */
   public static final class Client implements Consumer<String> {
     @Override
+    @SuppressWarnings("NullAway") // Making a reconciler needs no API server.
     public void accept(String probed) {
       Stream.of(GuardedEngine.ALL, AuditedEngine.ALL, StatefulSetOperator.ALL, InjectedOperator.ALL)
           .forEach(registry -> assertThat(registry.all()).isNotEmpty());
