@@ -66,7 +66,7 @@ public final class CheckCommand implements Callable<Integer> {
       arity = "0..1",
       fallbackValue = "5m",
       description = "Ask again until the answer is safe, for at most this long. Default: 5m.")
-  private Duration patience = Duration.ZERO;
+  private Duration longestWait = Duration.ZERO;
 
   @Option(
       names = "--probe-timeout",
@@ -81,7 +81,7 @@ public final class CheckCommand implements Callable<Integer> {
           spec.commandLine(),
           "give either a Cluster, with --ops, or --engine and --members, with --plan");
     }
-    Instant deadline = Instant.now().plus(patience);
+    Instant deadline = Instant.now().plus(longestWait);
     CheckReport report;
     try (CheckReport.Subject source =
         cluster.isEmpty()

@@ -36,7 +36,7 @@ import org.apache.zookeeper.data.Id;
 public final class Demo {
   private static final int SERVERS = 4;
   private static final int PORTS_EACH = 3;
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
   private static final Duration PROBE_TIME = Duration.ofSeconds(10);
   private static final String ZNODE = "/written-before-the-scale-out";
   private static final List<ACL> OPEN =
@@ -168,7 +168,7 @@ public final class Demo {
   private Snapshot probeUntil(
       List<DemoServer> asked, List<DemoServer> running, Predicate<MemberStatus> test)
       throws IOException, InterruptedException {
-    Instant limit = Instant.now().plus(PATIENCE);
+    Instant limit = Instant.now().plus(TIMEOUT);
     while (true) {
       Snapshot snapshot =
           zooKeeper.probe(
@@ -193,7 +193,7 @@ public final class Demo {
   }
 
   private static int exitOf(Process process) throws IOException, InterruptedException {
-    if (!process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
+    if (!process.waitFor(TIMEOUT.toSeconds(), TimeUnit.SECONDS)) {
       throw new IOException("a process of the demo did not end in time");
     }
     return process.exitValue();
@@ -202,7 +202,7 @@ public final class Demo {
   private void send(DemoServer server, AdminRequest request)
       throws IOException, InterruptedException {
     String address = DemoServer.LOOPBACK + ":" + server.endpoint().port();
-    ZooKeeperAdmin session = new ZooKeeperAdmin(address, (int) PATIENCE.toMillis(), event -> {});
+    ZooKeeperAdmin session = new ZooKeeperAdmin(address, (int) TIMEOUT.toMillis(), event -> {});
     try {
       request.send(session);
     } catch (KeeperException e) {

@@ -19,11 +19,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 
-/** Visits many Clusters side by side, and starts only so many in a second. */
+/** Audits many Clusters side by side, and starts only so many in a second. */
 final class ClusterAudits {
   private static final long PACE_MILLIS = 100;
 
-  /** One look at one Cluster. */
+  /** The audit of one Cluster. */
   interface Check {
     List<AuditItem> audit(ClusterList.Entry entry) throws IOException, InterruptedException;
   }
@@ -34,8 +34,8 @@ final class ClusterAudits {
   private final AtomicBoolean metSilence = new AtomicBoolean();
 
   /**
-   * A visit that still runs {@code limit} after the last one has started is given up. When one gets
-   * no reply from the API server, {@code requireApi} ends the rounds by throwing, unless that was a
+   * An audit that still runs {@code limit} after the last one has started is given up. When one gets
+   * no reply from the API server, {@code requireApi} ends them all by throwing, unless that was a
    * passing fault.
    */
   ClusterAudits(Check check, Duration limit, Runnable requireApi) {

@@ -20,11 +20,11 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Three lists, from which the audit learns which Clusters need a visit: those whose members hold
+ * Three lists, from which the audit learns which Clusters need a closer look: those whose members hold
  * data or roles, and those with a scale under way, or a request that has left the queue.
  */
 final class ClusterList {
-  /** A Cluster to visit, and whether a request has left its queue. */
+  /** A Cluster to audit, and whether a request has left its queue. */
   record Entry(ObjectReference cluster, boolean busy) {}
 
   private record ComponentSummary(String cluster, String definition, String size) {}
@@ -47,7 +47,7 @@ final class ClusterList {
     }
   }
 
-  /** If a definition cannot be read, the visit fails too, and says why. */
+  /** If a definition cannot be read, the Cluster's audit fails too, and says why. */
   private static boolean hasProbe(ClusterInspector inspector, String definition) {
     try {
       return !inspector.profiles().of(definition).engine().equals(UnknownEngine.INSTANCE);

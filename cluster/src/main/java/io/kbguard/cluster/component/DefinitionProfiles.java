@@ -17,6 +17,8 @@ import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.tree.JsonTrees;
 import io.kbguard.rules.waiver.AnnotatedWaiver;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -31,12 +33,12 @@ public final class DefinitionProfiles {
   private static final Duration KEPT = Duration.ofMinutes(5);
 
   private record Known(
-      Resource definition, ResourceIndex catalog, Instant at, DefinitionProfile profile) {}
+      Resource definition, ResourceIndex catalog, DefinitionProfile profile) {}
 
   private final Api api;
   private final StoredAddons stored;
   private final AddonAssembler addons;
-  private final Map<String, Known> known = new ConcurrentHashMap<>();
+  private final Cache<String, Known> known = CacheBuilder.newBuilder().expireAfterWrite(KEPT).build();
 
   public DefinitionProfiles(Api api, StoredAddons stored, Optional<Target> chosenTarget) {
     this.api = api;
@@ -53,15 +55,14 @@ public final class DefinitionProfiles {
                 () ->
                     api.get(Api.DEFINITIONS, "", name)
                         .map(json -> new Resource(JsonTrees.toNode(json))));
-    known.values().removeIf(each -> each.at().plus(KEPT).isBefore(Instant.now()));
     if (found.isEmpty()) {
       return DefinitionProfile.UNKNOWN;
     }
     ResourceIndex catalog = stored.catalog();
-    Known last = known.get(name);
+    Known last = known.getIfPresent(name);
     if (last == null || !last.definition().equals(found.get()) || !last.catalog().equals(catalog)) {
       DefinitionProfile profile = profile(addons.installed(found.get(), this::configMapIfAllowed));
-      last = new Known(found.get(), catalog, Instant.now(), profile);
+      last = new Known(found.get(), catalog, profile);
       known.put(name, last);
     }
     return last.profile();

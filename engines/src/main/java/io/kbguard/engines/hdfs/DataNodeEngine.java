@@ -11,34 +11,15 @@ import io.kbguard.rules.engine.EngineEvidence;
 import java.util.Optional;
 
 /** HDFS DataNodes, which hold the copies of the blocks. The active NameNode reports on them. */
-public final class DataNodeEngine implements Engine, GuardedEngine, AuditedEngine {
-  static final String ID = "hdfs-datanode";
-  static final int HTTP_PORT = 9864;
-
-  @Override
-  public String id() {
-    return ID;
-  }
-
-  @Override
-  public ClientPort clientPort() {
-    return new ClientPort("http", HTTP_PORT);
-  }
-
-  @Override
-  public boolean hasVoters() {
-    return false;
-  }
-
-  @Override
-  public boolean runsIn(EngineEvidence evidence) {
-    return HadoopDaemons.in(evidence).filter(ID::equals).isPresent();
+public final class DataNodeEngine extends HdfsEngine implements AuditedEngine {
+  public DataNodeEngine() {
+    super(HadoopDaemon.DATA_NODE);
   }
 
   @Override
   public Optional<Coordinator> coordinator() {
     return Optional.of(
-        new Coordinator(NameNodeEngine.ID, "NameNodes", "--namenodes", true, Optional.of("hdfs")));
+        new Coordinator(HadoopDaemon.NAME_NODE.id(), "NameNodes", "--namenodes", true, Optional.of("hdfs")));
   }
 
   @Override

@@ -13,34 +13,15 @@ import io.kbguard.rules.engine.EngineEvidence;
 import java.util.Optional;
 
 /** HDFS JournalNodes, a majority of which must take each of the active NameNode's edits. */
-public final class JournalNodeEngine implements Engine, GuardedEngine {
-  static final String ID = "hdfs-journalnode";
-  static final int HTTP_PORT = 8480;
-
-  @Override
-  public String id() {
-    return ID;
-  }
-
-  @Override
-  public ClientPort clientPort() {
-    return new ClientPort("http", HTTP_PORT);
-  }
-
-  @Override
-  public boolean hasVoters() {
-    return true;
-  }
-
-  @Override
-  public boolean runsIn(EngineEvidence evidence) {
-    return HadoopDaemons.in(evidence).filter(ID::equals).isPresent();
+public final class JournalNodeEngine extends HdfsEngine {
+  public JournalNodeEngine() {
+    super(HadoopDaemon.JOURNAL_NODE);
   }
 
   @Override
   public Optional<Coordinator> coordinator() {
     return Optional.of(
-        new Coordinator(NameNodeEngine.ID, "NameNodes", "--namenodes", false, Optional.empty()));
+        new Coordinator(HadoopDaemon.NAME_NODE.id(), "NameNodes", "--namenodes", false, Optional.empty()));
   }
 
   @Override

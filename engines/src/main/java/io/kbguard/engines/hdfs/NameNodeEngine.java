@@ -11,28 +11,9 @@ import io.kbguard.rules.engine.EngineEvidence;
 import java.util.Optional;
 
 /** HDFS NameNodes, of which one is active and a standby may take over. */
-public final class NameNodeEngine implements Engine, GuardedEngine {
-  static final String ID = "hdfs-namenode";
-  static final int HTTP_PORT = 9870;
-
-  @Override
-  public String id() {
-    return ID;
-  }
-
-  @Override
-  public ClientPort clientPort() {
-    return new ClientPort("http", HTTP_PORT);
-  }
-
-  @Override
-  public boolean hasVoters() {
-    return false;
-  }
-
-  @Override
-  public boolean runsIn(EngineEvidence evidence) {
-    return HadoopDaemons.in(evidence).filter(ID::equals).isPresent();
+public final class NameNodeEngine extends HdfsEngine {
+  public NameNodeEngine() {
+    super(HadoopDaemon.NAME_NODE);
   }
 
   @Override

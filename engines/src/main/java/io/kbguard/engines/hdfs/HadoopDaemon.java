@@ -10,8 +10,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Tells which HDFS daemon a container runs. Other engines have a "datanode" too. */
-final class HadoopDaemons {
+/** The daemons of HDFS, and which of them a container runs. Other engines have a "datanode" too. */
+enum HadoopDaemon {
+  NAME_NODE("hdfs-namenode", 9870),
+  DATA_NODE("hdfs-datanode", 9864),
+  JOURNAL_NODE("hdfs-journalnode", 8480);
+
   private static final String DAEMON = "(name|data|journal)-?node";
   private static final Pattern COMMAND =
       Pattern.compile(
@@ -21,28 +25,33 @@ final class HadoopDaemons {
               + DAEMON,
           Pattern.CASE_INSENSITIVE);
   private static final Pattern MENTION = Pattern.compile(DAEMON);
-  private static final List<Daemon> DAEMONS =
-      List.of(
-          new Daemon(NameNodeEngine.ID, NameNodeEngine.HTTP_PORT),
-          new Daemon(DataNodeEngine.ID, DataNodeEngine.HTTP_PORT),
-          new Daemon(JournalNodeEngine.ID, JournalNodeEngine.HTTP_PORT));
 
-  private record Daemon(String id, int port) {}
+  private final String id;
+  private final int httpPort;
 
-  private HadoopDaemons() {}
+  HadoopDaemon(String id, int httpPort) {
+    this.id = id;
+    this.httpPort = httpPort;
+  }
 
-  /** Returns the id of the engine. */
-  static Optional<String> in(EngineEvidence evidence) {
+  String id() {
+    return id;
+  }
+
+  int httpPort() {
+    return httpPort;
+  }
+
+  static Optional<HadoopDaemon> in(EngineEvidence evidence) {
     List<String> images =
         evidence.images().stream().filter(image -> image.matches(".*(hadoop|hdfs).*")).toList();
     return find(COMMAND, evidence.start().work().map(step -> String.join(" ", step.words())))
         .or(() -> find(MENTION, images.stream()))
-        .or(() -> images.isEmpty() ? Optional.empty() : byPort(evidence))
-        .map(Daemon::id);
+        .or(() -> images.isEmpty() ? Optional.empty() : byPort(evidence));
   }
 
   /** One image serves all of Hadoop, and its start scripts often hide the command in an array. */
-  private static Optional<Daemon> byPort(EngineEvidence evidence) {
+  private static Optional<HadoopDaemon> byPort(EngineEvidence evidence) {
     Set<String> ports =
         evidence
             .container()
@@ -50,18 +59,18 @@ final class HadoopDaemons {
             .each("ports")
             .map(port -> port.get("containerPort").text())
             .collect(Collectors.toSet());
-    return DAEMONS.stream()
-        .filter(daemon -> ports.contains(String.valueOf(daemon.port())))
+    return Stream.of(values())
+        .filter(daemon -> ports.contains(String.valueOf(daemon.httpPort)))
         .findFirst();
   }
 
-  private static Optional<Daemon> find(Pattern pattern, Stream<String> texts) {
+  private static Optional<HadoopDaemon> find(Pattern pattern, Stream<String> texts) {
     return texts
         .flatMap(text -> pattern.matcher(text).results())
         .map(match -> Objects.requireNonNullElse(match.group(1), match.group(match.groupCount())))
         .flatMap(
             kind ->
-                DAEMONS.stream()
+                Stream.of(values())
                     .filter(daemon -> daemon.id().contains(kind.toLowerCase(Locale.ROOT))))
         .findFirst();
   }

@@ -9,7 +9,7 @@ import java.util.Optional;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class HadoopDaemonsTest {
+class HadoopDaemonTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -29,7 +29,7 @@ class HadoopDaemonsTest {
             "{runtime: {containers: [{name: c, image: %s, command: [sh, -c, '%s'], ports: [{containerPort: %d}]}]}}"
                 .formatted(image, script, port));
 
-    assertThat(HadoopDaemons.in(EngineEvidence.of(definition, definition.containers().get(0))))
+    assertThat(HadoopDaemon.in(EngineEvidence.of(definition, definition.containers().get(0))).map(HadoopDaemon::id))
         .isEqualTo(Optional.ofNullable(expected));
   }
 }
