@@ -34,9 +34,9 @@ final class ClusterAudits {
   private final AtomicBoolean metSilence = new AtomicBoolean();
 
   /**
-   * An audit that still runs {@code limit} after the last one has started is given up. When one gets
-   * no reply from the API server, {@code requireApi} ends them all by throwing, unless that was a
-   * passing fault.
+   * An audit that still runs {@code limit} after the last one has started is given up. When one
+   * gets no reply from the API server, {@code requireApi} ends them all by throwing, unless that
+   * was a passing fault.
    */
   ClusterAudits(Check check, Duration limit, Runnable requireApi) {
     this.check = check;

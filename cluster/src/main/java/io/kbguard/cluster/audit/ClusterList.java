@@ -20,8 +20,8 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Three lists, from which the audit learns which Clusters need a closer look: those whose members hold
- * data or roles, and those with a scale under way, or a request that has left the queue.
+ * Three lists, from which the audit learns which Clusters need a closer look: those whose members
+ * hold data or roles, and those with a scale under way, or a request that has left the queue.
  */
 final class ClusterList {
   /** A Cluster to audit, and whether a request has left its queue. */

@@ -1,5 +1,7 @@
 package io.kbguard.cluster.component;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import io.kbguard.cluster.addon.AddonAssembler;
 import io.kbguard.cluster.addon.StoredAddons;
 import io.kbguard.cluster.api.Api;
@@ -17,14 +19,9 @@ import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.tree.JsonTrees;
 import io.kbguard.rules.waiver.AnnotatedWaiver;
-import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** Reads ComponentDefinitions as the static rules do, and keeps what it finds for a while. */
@@ -32,13 +29,13 @@ public final class DefinitionProfiles {
   // A definition's scripts can change without any object that is watched.
   private static final Duration KEPT = Duration.ofMinutes(5);
 
-  private record Known(
-      Resource definition, ResourceIndex catalog, DefinitionProfile profile) {}
+  private record Known(Resource definition, ResourceIndex catalog, DefinitionProfile profile) {}
 
   private final Api api;
   private final StoredAddons stored;
   private final AddonAssembler addons;
-  private final Cache<String, Known> known = CacheBuilder.newBuilder().expireAfterWrite(KEPT).build();
+  private final Cache<String, Known> known =
+      CacheBuilder.newBuilder().expireAfterWrite(KEPT).build();
 
   public DefinitionProfiles(Api api, StoredAddons stored, Optional<Target> chosenTarget) {
     this.api = api;

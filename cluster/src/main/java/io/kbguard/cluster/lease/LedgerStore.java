@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.client.dsl.Resource;
 import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.component.Ensemble;
 import io.kbguard.cluster.kubeblocks.JsonFields;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
@@ -31,21 +32,35 @@ public final class LedgerStore {
   }
 
   public StoredLedger read(Ensemble ensemble) {
-    Optional<Lease> lease =
-        Optional.ofNullable(
-            api.client()
-                .leases()
-                .inNamespace(ensemble.namespace())
-                .withName(nameOf(ensemble))
-                .get());
+    Optional<Lease> lease = leaseOf(ensemble.owner());
     // A Lease may outlive its Component for a moment, and says nothing of a new one of that name.
     return new StoredLedger(
         lease,
-        lease
-            .filter(each -> each.hasOwnerReferenceFor(Api.uidOf(ensemble.owner())))
-            .map(each -> each.getMetadata().getAnnotations().get(LEDGER))
-            .map(text -> Ledger.read(JsonFields.parse(text)))
-            .orElse(Ledger.EMPTY));
+        ledgerIn(lease.filter(each -> each.hasOwnerReferenceFor(Api.uidOf(ensemble.owner())))));
+  }
+
+  /**
+   * Returns the ledger of an InstanceSet's Component, unless that is older than the InstanceSet.
+   */
+  public Ledger readFor(JsonNode workload) {
+    return ledgerIn(
+        leaseOf(workload)
+            .filter(
+                each ->
+                    !Instant.parse(each.getMetadata().getCreationTimestamp())
+                        .isBefore(Api.createdAt(workload))));
+  }
+
+  private Optional<Lease> leaseOf(JsonNode owner) {
+    return Optional.ofNullable(
+        api.client().leases().inNamespace(Api.namespaceOf(owner)).withName(nameOf(owner)).get());
+  }
+
+  private static Ledger ledgerIn(Optional<Lease> lease) {
+    return lease
+        .map(each -> each.getMetadata().getAnnotations().get(LEDGER))
+        .map(text -> Ledger.read(JsonFields.parse(text)))
+        .orElse(Ledger.EMPTY);
   }
 
   /** Returns false if another server has written since {@code stored} was read. */
@@ -56,7 +71,7 @@ public final class LedgerStore {
     Lease lease =
         new LeaseBuilder(stored.lease().orElseGet(Lease::new))
             .editOrNewMetadata()
-            .withName(nameOf(ensemble))
+            .withName(nameOf(ensemble.owner()))
             .withNamespace(ensemble.namespace())
             .addToLabels("app.kubernetes.io/managed-by", "kbguard")
             .addToAnnotations(LEDGER, ledger.text())
@@ -91,7 +106,7 @@ public final class LedgerStore {
         .build();
   }
 
-  private static String nameOf(Ensemble ensemble) {
-    return "kbguard-" + ensemble.name();
+  private static String nameOf(JsonNode owner) {
+    return "kbguard-" + Api.nameOf(owner);
   }
 }

@@ -91,11 +91,12 @@ public final class PermitReconciler extends WorkloadReconciler {
    */
   private static JsonNode withoutPermit(Workload workload, JsonNode pod) {
     String name = Api.nameOf(pod);
-    return workload.engine().filter(WorkloadEngine::soleMemberWaits).isPresent()
-            && pod.at("/status/phase").asString("").equals("Pending")
-            && workload.isSoleMember(name)
-        ? DataChoices.withChoice(pod, name)
-        : Permit.without(InjectionMetadata.FOUNDERS, pod);
+    if (workload.engine().filter(WorkloadEngine::soleMemberWaits).isPresent()
+        && pod.at("/status/phase").asString("").equals("Pending")
+        && workload.isSoleMember(name)) {
+      return DataChoices.withChoice(pod, name);
+    }
+    return ServedMembers.areAwaitedBy(pod) ? pod : Permit.without(InjectionMetadata.FOUNDERS, pod);
   }
 
   private static boolean holdsPermit(JsonNode pod) {

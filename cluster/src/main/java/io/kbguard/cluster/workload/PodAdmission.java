@@ -81,17 +81,24 @@ public final class PodAdmission implements Admission {
     Optional<StepContainer> step = StepContainer.in(pod.path("spec"));
     if (step.isPresent()) {
       step.get().tlsMount(pod.path("spec")).ifPresent(step.get()::mount);
-      permits
-          .issue(
-              namespaceOf(request),
-              workload,
-              Api.nameOf(pod),
-              request.json().path("dryRun").asBoolean(false))
-          .ifPresent(
-              founders ->
-                  pod.withObjectProperty("metadata")
-                      .withObjectProperty("annotations")
-                      .put(InjectionMetadata.FOUNDERS, String.join(",", founders)));
+      String namespace = namespaceOf(request);
+      boolean asksWhoServed =
+          WorkloadEngine.ALL
+              .find(step.get().engineId())
+              .filter(WorkloadEngine::soleMemberWaits)
+              .isPresent();
+      List<String> entries =
+          permits
+              .issue(namespace, workload, Api.nameOf(pod), request.isDryRun())
+              .orElseGet(
+                  () ->
+                      asksWhoServed
+                          ? ServedMembers.entriesFor(api, namespace, workload, Api.nameOf(pod))
+                          : List.of());
+      if (!entries.isEmpty()) {
+        pod.withObject("/metadata/annotations")
+            .put(InjectionMetadata.FOUNDERS, String.join(",", entries));
+      }
     }
     return pod;
   }

@@ -1,13 +1,10 @@
 package io.kbguard.engines.hdfs;
 
 import io.kbguard.cluster.audit.AuditedEngine;
-import io.kbguard.cluster.component.GuardedEngine;
-import io.kbguard.ensemble.Engine;
 import io.kbguard.ensemble.probe.ProbeRequest;
 import io.kbguard.ensemble.safety.MemberStatus;
 import io.kbguard.ensemble.safety.Snapshot;
 import io.kbguard.ensemble.safety.Verdict;
-import io.kbguard.rules.engine.EngineEvidence;
 import java.util.Optional;
 
 /** HDFS DataNodes, which hold the copies of the blocks. The active NameNode reports on them. */
@@ -19,7 +16,8 @@ public final class DataNodeEngine extends HdfsEngine implements AuditedEngine {
   @Override
   public Optional<Coordinator> coordinator() {
     return Optional.of(
-        new Coordinator(HadoopDaemon.NAME_NODE.id(), "NameNodes", "--namenodes", true, Optional.of("hdfs")));
+        new Coordinator(
+            HadoopDaemon.NAME_NODE.id(), "NameNodes", "--namenodes", true, Optional.of("hdfs")));
   }
 
   @Override

@@ -1,8 +1,8 @@
 package io.kbguard.engines.hdfs;
 
+import io.kbguard.cluster.component.GuardedEngine;
 import io.kbguard.ensemble.Engine;
 import io.kbguard.rules.engine.EngineEvidence;
-import io.kbguard.cluster.component.GuardedEngine;
 import java.util.Optional;
 
 /** What the three daemons of HDFS have in common: an HTTP port, and how they are recognised. */

@@ -1,7 +1,5 @@
 package io.kbguard.engines.hdfs;
 
-import io.kbguard.cluster.component.GuardedEngine;
-import io.kbguard.ensemble.Engine;
 import io.kbguard.ensemble.probe.ProbeRequest;
 import io.kbguard.ensemble.safety.DenialReason;
 import io.kbguard.ensemble.safety.EnsembleStatus;
@@ -9,7 +7,6 @@ import io.kbguard.ensemble.safety.Majority;
 import io.kbguard.ensemble.safety.Plan;
 import io.kbguard.ensemble.safety.Snapshot;
 import io.kbguard.ensemble.safety.Verdict;
-import io.kbguard.rules.engine.EngineEvidence;
 import java.util.Optional;
 
 /** HDFS JournalNodes, a majority of which must take each of the active NameNode's edits. */
@@ -21,7 +18,8 @@ public final class JournalNodeEngine extends HdfsEngine {
   @Override
   public Optional<Coordinator> coordinator() {
     return Optional.of(
-        new Coordinator(HadoopDaemon.NAME_NODE.id(), "NameNodes", "--namenodes", false, Optional.empty()));
+        new Coordinator(
+            HadoopDaemon.NAME_NODE.id(), "NameNodes", "--namenodes", false, Optional.empty()));
   }
 
   @Override

@@ -1,13 +1,10 @@
 package io.kbguard.engines.hdfs;
 
-import io.kbguard.cluster.component.GuardedEngine;
-import io.kbguard.ensemble.Engine;
 import io.kbguard.ensemble.probe.ProbeHttp;
 import io.kbguard.ensemble.probe.ProbeRequest;
 import io.kbguard.ensemble.probe.ProbeRun;
 import io.kbguard.ensemble.safety.Failover;
 import io.kbguard.ensemble.safety.Snapshot;
-import io.kbguard.rules.engine.EngineEvidence;
 import java.util.Optional;
 
 /** HDFS NameNodes, of which one is active and a standby may take over. */

@@ -29,7 +29,9 @@ class HadoopDaemonTest {
             "{runtime: {containers: [{name: c, image: %s, command: [sh, -c, '%s'], ports: [{containerPort: %d}]}]}}"
                 .formatted(image, script, port));
 
-    assertThat(HadoopDaemon.in(EngineEvidence.of(definition, definition.containers().get(0))).map(HadoopDaemon::id))
+    assertThat(
+            HadoopDaemon.in(EngineEvidence.of(definition, definition.containers().get(0)))
+                .map(HadoopDaemon::id))
         .isEqualTo(Optional.ofNullable(expected));
   }
 }

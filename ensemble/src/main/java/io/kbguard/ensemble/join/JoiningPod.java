@@ -14,11 +14,14 @@ import java.util.regex.Pattern;
  *
  * @param peers the DNS names of all pods that the Component should have, this one included
  * @param permit a file that names the founders, for as long as the pod may found an ensemble, or
- *     the pod that a person has chosen
+ *     the pod that a person has chosen, or the pods that have served
  */
 public record JoiningPod(String name, List<String> peers, Path permit) {
   /** What goes before a pod's name in the permit file, if a person has chosen that pod's data. */
   public static final String CHOSEN = "chosen=";
+
+  /** What goes before a pod's name in the permit file, if its member is known to have served. */
+  public static final String SERVED = "served=";
 
   /** The end of each message about evidence that does not say which side is real. */
   public static final String HOW_TO_CHOOSE =
@@ -64,9 +67,20 @@ public record JoiningPod(String name, List<String> peers, Path permit) {
 
   /** Returns the name of the pod whose data a person has declared real, while that choice lasts. */
   public Optional<String> chosen() throws IOException {
+    return namesAfter(CHOSEN).stream().findFirst();
+  }
+
+  /**
+   * Returns the names of the pods that the server has seen serving. They may be silent, not empty.
+   */
+  public List<String> served() throws IOException {
+    return namesAfter(SERVED);
+  }
+
+  private List<String> namesAfter(String prefix) throws IOException {
     return VolumeFiles.read(permit).map(JoiningPod::list).orElse(List.of()).stream()
-        .filter(entry -> entry.startsWith(CHOSEN))
-        .map(entry -> entry.substring(CHOSEN.length()))
-        .findFirst();
+        .filter(entry -> entry.startsWith(prefix))
+        .map(entry -> entry.substring(prefix.length()))
+        .toList();
   }
 }

@@ -17,7 +17,8 @@ import java.util.stream.Collectors;
  * @param live the clusters with quorum, the largest first
  * @param lists the member list of each pod whose etcd runs, with quorum or without
  * @param presentSince since when each pod has been seen to exist, be it only by a refused
- *     connection
+ *     connection. Those that are known to have served are left out, since their silence proves
+ *     nothing
  * @param silence why no pod is live, if none is
  */
 record EtcdPeerView(

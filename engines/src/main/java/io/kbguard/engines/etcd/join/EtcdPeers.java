@@ -1,10 +1,12 @@
 package io.kbguard.engines.etcd.join;
 
+import com.google.common.collect.Maps;
 import io.kbguard.engines.etcd.client.EtcdClient;
 import io.kbguard.engines.etcd.client.LiveCluster;
 import io.kbguard.engines.etcd.client.MemberList;
 import io.kbguard.engines.etcd.client.NotAllowedException;
 import io.kbguard.engines.etcd.client.RaftStatus;
+import io.kbguard.ensemble.join.JoiningPod;
 import io.kbguard.ensemble.probe.HostReplies;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -42,12 +44,14 @@ final class EtcdPeers {
     replies.answers().forEach(answer -> voters.put(podBehind(answer).orElseThrow(), answer));
     Map<String, MemberList> all = new HashMap<>(lists);
     all.putAll(voters);
+    List<String> served = addresses.pod().served();
     return new EtcdPeerView(
         addresses,
         addresses.pod().chosen(),
         LiveCluster.among(voters),
         all,
-        Map.copyOf(presentSince),
+        Map.copyOf(
+            Maps.filterKeys(presentSince, host -> !served.contains(JoiningPod.nameIn(host)))),
         replies.silence());
   }
 

@@ -225,6 +225,8 @@ public final class PravegaJoin implements JoinStep {
     ComponentHosts names = new ComponentHosts(member, QuorumConfig.NONE, saved);
     List<String> others = names.others();
     boolean alone = saved.quorum() == 1 && saved.hasVoter(self.id()) && !others.isEmpty();
+    // Old files in this pod's own PVC look like a scale-out over the PVCs that a scale-in has kept.
+    boolean othersMayHaveRun = listOfClaimedPods(member, self).isPresent() && !isOnNewClaim();
     PeerWait wait = new PeerWait(progress);
     while (true) {
       ZooKeeperPeerView evidence =
@@ -236,6 +238,8 @@ public final class PravegaJoin implements JoinStep {
         doubt = Optional.empty();
       } else if (alone && !evidence.disputing(saved).isEmpty()) {
         doubt = Optional.of("other pods dispute its saved list (" + saved.ids() + ")");
+      } else if (alone && othersMayHaveRun && evidence.newestListWith(self.id()).isEmpty()) {
+        doubt = Optional.of("it is alone in its saved list, while other pods have volumes");
       } else if (alone && doubt.isEmpty() && !late) {
         // This ends with the wait, since a new pod runs no server until this one has registered it.
         doubt = Optional.of("its saved list (" + saved.ids() + ") may be from before a scale-out");

@@ -1,6 +1,7 @@
 package io.kbguard.engines.zookeeper.join;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kbguard.engines.zookeeper.LiveServer;
 import java.nio.file.Path;
@@ -60,7 +61,7 @@ class PravegaJoinTest {
   }
 
   @Test
-  void aSoleVoterStandsBackOnlyAtItsFirstStartOnAReplacementClaim() throws Exception {
+  void aSoleVoterNeverServesBesideVolumesThatItCannotAsk() throws Exception {
     String alone = "server.1=zk-0.silent.test:2888:3888:participant\n";
     Map<String, String> volume =
         Map.of(
@@ -71,15 +72,20 @@ class PravegaJoinTest {
             "data/version-2/snapshot.1",
             "tree");
     Crashes.write(folder, volume);
-    assertThat(startFirstPod(2, new MemberClaims(List.of(1), ""))).contains("kept it");
+    assertThat(startFirstPod(2, MemberClaims.NONE)).contains("kept it");
+    assertThat(startFirstPod(1, new MemberClaims(List.of(1), ""))).contains("kept it");
+    assertThatThrownBy(() -> startFirstPod(2, new MemberClaims(List.of(1), "")))
+        .hasMessageContainingAll("other pods have volumes", "Nothing was moved");
+    assertThat(folder.resolve("data/zoo.cfg.dynamic")).hasContent(alone);
 
     assertThat(startFirstPod(2, new MemberClaims(List.of(1), "new"))).contains("restored volume");
     assertThat(folder.resolve("data/zoo.cfg.dynamic")).content().contains(":observer", "server.2=");
     assertThat(folder.resolve("data/version-2/snapshot.1")).hasContent("tree");
 
-    // The ensemble has since shrunk to this pod, and grows again over the claims that it kept.
+    // The ensemble may since have shrunk to this pod, so that its data is the newest.
     Crashes.write(folder, volume);
-    assertThat(startFirstPod(2, new MemberClaims(List.of(1), "new"))).contains("kept it");
+    assertThatThrownBy(() -> startFirstPod(2, new MemberClaims(List.of(1), "new")))
+        .hasMessageContaining("Nothing was moved");
   }
 
   private String startFirstPod(int size, MemberClaims claims) throws Exception {

@@ -186,9 +186,14 @@ class EtcdEvidenceIT {
     db.writeKeys();
     db.assertWhole();
     db.close();
-    first.shell("rm -r data; mv copy data");
+    first.shell("rm -r data; mv copy data; echo served=db-1,served=db-2 >permit");
 
     assertThat(first.beginStep().verdict()).contains("waiting", "1 of 3 pods", CHOOSE);
+    // Pods that refuse connections for 30 s would pass for new ones, had they not served.
+    await()
+        .during(Duration.ofSeconds(36))
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> !first.verdict().contains("starts as it is"));
     List.of(second, third).forEach(EtcdPod::start);
 
     assertThat(first.finishStep()).contains("moved it to");

@@ -28,8 +28,10 @@ class EtcdRepairIT {
   void aRemovedMemberThatStartedAloneServesAgain() {
     create(3, stage.install("etcd", true, spec -> {}));
     recordJoins(true, true, true);
+    recordServed();
     ensemble.hold(2);
     component.replace(2);
+    Patience.until("the new pod", () -> permitOf(2).equals("served=" + ensemble.pod(0)));
     Patience.until("the removal", () -> component.call("memberLeave", 2));
     List<String> before = uids(0, 1);
     List<String> peers = List.of(ensemble.pod(0), ensemble.pod(1));
@@ -42,6 +44,7 @@ class EtcdRepairIT {
     ensemble.assertWhole("the peers returned");
     assertThat(uids(0, 1)).isEqualTo(before);
     assertThat(kubectl("get", "events")).contains("PodReplaced", "keeps exiting");
+    Patience.until("the end of the note", () -> permitOf(2).isEmpty());
   }
 
   @Test
@@ -176,6 +179,29 @@ class EtcdRepairIT {
                 n -> "{\"name\":\"%s\",\"memberJoined\":%s}".formatted(ensemble.pod(n), joined[n]))
             .toList();
     annotate("apps.kubeblocks.io/replicas-status", "{\"status\":" + entries + "}");
+  }
+
+  /** Writes the guards' ledger, in which all pods have served and the second is cleared to go. */
+  private void recordServed() {
+    String lease =
+        """
+        apiVersion: coordination.k8s.io/v1
+        kind: Lease
+        metadata:
+          name: kbguard-%1$s
+          namespace: %2$s
+          annotations:
+            kbguard.io/ledger: '{"served": ["%1$s-0", "%1$s-1", "%1$s-2"], "cleared": {"%1$s-1": {"pod": "u/0"}}}'
+        """;
+    String workload = component.instanceSet().at("/metadata/name").asString();
+    stage.store().api().apply(lease.formatted(workload, stage.store().namespace())).orFail();
+  }
+
+  private String permitOf(int ordinal) {
+    return component
+        .pod(ordinal)
+        .map(pod -> pod.getMetadata().getAnnotations().get("kbguard.io/founders"))
+        .orElse("");
   }
 
   private void annotate(String key, String value) {
