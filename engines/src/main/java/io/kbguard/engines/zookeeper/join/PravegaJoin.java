@@ -221,7 +221,7 @@ public final class PravegaJoin implements JoinStep {
   /** Looks until the member may start. The operator's script gives it no way to start voteless. */
   private ZooKeeperPeerView awaitEvidence(
       JoiningPod member, ServerEntry self, StoredData stored, QuorumConfig saved, int port)
-      throws InterruptedException, JoinException {
+      throws IOException, InterruptedException, JoinException {
     ComponentHosts names = new ComponentHosts(member, QuorumConfig.NONE, saved);
     List<String> others = names.others();
     boolean alone = saved.quorum() == 1 && saved.hasVoter(self.id()) && !others.isEmpty();

@@ -210,10 +210,13 @@ class EtcdEvidenceIT {
     first.keys();
 
     List.of(second, third).forEach(EtcdPod::beginStep);
-    second.finishStep();
-    db.promote(second);
-    third.finishStep();
-    db.promote(third);
+    // Either may take the one slot for a learner.
+    await().atMost(Duration.ofMinutes(3)).until(() -> db.members().size() > 1);
+    boolean secondLeads = db.members().toString().contains("//" + second.address + ":");
+    for (EtcdPod pod : secondLeads ? List.of(second, third) : List.of(third, second)) {
+      pod.finishStep();
+      db.promote(pod);
+    }
 
     db.assertWhole();
   }
