@@ -13,6 +13,8 @@
 
   <properties>
     <hadoop.version>3.3.6</hadoop.version>
+    <!-- -Dkbguard.skippedTags=none runs the long tests too. -->
+    <kbguard.skippedTags>long</kbguard.skippedTags>
   </properties>
 
   <dependencies>
@@ -69,6 +71,24 @@
       <artifactId>testcontainers-k3s</artifactId>
       <version>2.0.5</version>
       <scope>test</scope>
+    </dependency>
+    <!-- The Kafka server, which runs in child processes. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- kafka-topics.sh, for the benchmarks. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-tools</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <!-- HDFS runs in a child process, and is kept off the tests' own class path. -->
     <dependency>
@@ -154,6 +174,7 @@
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dfile.encoding=UTF-8</argLine>
           <!-- These tests mostly wait for servers, so two JVMs share even two cores well. -->
           <forkCount>2</forkCount>
+          <excludedGroups>${kbguard.skippedTags}</excludedGroups>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <classpathDependencyExcludes>
             <exclude>org.apache.hadoop:*</exclude>

@@ -46,7 +46,7 @@ rules:
     verbs: [list, watch]
   # A rule sees the whole addon, and a guard reads a Component's definition and parameters.
   - apiGroups: [apps.kubeblocks.io]
-    resources: [componentdefinitions, componentversions]
+    resources: [componentdefinitions, componentversions, shardingdefinitions]
     verbs: [get, list, watch]
   - apiGroups: [parameters.kubeblocks.io]
     resources: [paramconfigrenderers, parametersdefinitions]

@@ -8,6 +8,7 @@
   <!-- The tests' clients lose their servers on purpose. -->
   <logger name="org.apache.zookeeper" level="OFF"/>
   <logger name="io.kbguard.it" level="INFO"/>
+  <logger name="org.apache.kafka" level="ERROR"/>
   <root level="WARN">
     <appender-ref ref="err"/>
   </root>

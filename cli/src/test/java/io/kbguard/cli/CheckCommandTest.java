@@ -32,7 +32,7 @@ class CheckCommandTest {
           check --engine etcd --members a:1 --plan evict=a:2 | `a:2` is not one of the members a:1
           check --engine etcd --members a:1 --plan add=0 | `add=0` is none of restart
           check --engine hdfs-journalnode --members a:1 | needs --namenodes
-          check --engine etcd --members a:1 --tls one.pem | --tls takes three files
+          check --engine etcd --members a:1 --tls one.pem | --tls takes one or three files
           check db --wait soon | 'soon' is not a length of time
           check db --kubeconfig nowhere | --kubeconfig: cannot read nowhere
           """)

@@ -34,8 +34,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ClientLoadingTest {
   private static final Map<String, List<String>> LIBRARIES =
       Map.of(
-          "zookeeper", List.of("org.apache.zookeeper.", "org.apache.curator."),
-          "etcd", List.of("io.grpc.", "io.etcd.", "com.google.protobuf."));
+          "zookeeper",
+          List.of("org.apache.zookeeper.", "org.apache.curator."),
+          "etcd",
+          List.of("io.grpc.", "io.etcd.", "com.google.protobuf."),
+          "redis",
+          List.of("redis.clients."),
+          "mongodb",
+          List.of("com.mongodb.", "org.bson."),
+          "kafka",
+          List.of("org.apache.kafka."),
+          "mysql",
+          List.of("org.mariadb."));
 
   /** Does what the commands and the server do with every engine, and then probes one. */
   public static final class Client implements Consumer<String> {
@@ -60,7 +70,7 @@ class ClientLoadingTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"none", "zookeeper", "etcd"})
+  @ValueSource(strings = {"none", "zookeeper", "etcd", "redis", "mongodb", "kafka", "mysql"})
   void aClientLibraryLoadsOnlyWhenItsEngineIsAsked(String probed) throws Exception {
     Set<String> loaded = classesLoadedBy(probed);
 

@@ -18,7 +18,6 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.junit.jupiter.api.Test;
@@ -50,8 +49,8 @@ class ForeignPortTest {
     Optional<Login> login = Optional.of(new Login("root", "secret"));
     return engine
         .probe(
-            new ProbeRequest(
-                endpoints, List.of(), Optional.empty(), login, Set.of(), Set.of(), time))
+            ProbeRequest.of(
+                endpoints.stream().map(each -> each.with(Optional.empty(), login)).toList(), time))
         .members();
   }
 
@@ -97,9 +96,11 @@ class ForeignPortTest {
             probe,
             SHORT,
             out -> {
+              // Each of the protocols waits for more after these bytes.
+              out.write(probe.id().startsWith("redis") ? '+' : 0);
               while (true) {
-                out.write(0);
                 Thread.sleep(200);
+                out.write(0);
               }
             });
 
@@ -171,14 +172,20 @@ class ForeignPortTest {
   /** The stranger has an address to itself, since etcd's probe also tries the next port. */
   private static MemberStatus ask(Engine probe, Duration time, Behaviour behaviour)
       throws Exception {
-    ExecutorService thread = Executors.newSingleThreadExecutor();
+    ExecutorService thread = Executors.newCachedThreadPool();
     try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getByName("127.19.0.1"))) {
       thread.submit(
           () -> {
-            try (Socket caller = server.accept()) {
-              behaviour.reply(caller.getOutputStream());
-              caller.shutdownOutput();
-              return caller.getInputStream().readAllBytes();
+            while (true) {
+              Socket caller = server.accept();
+              thread.submit(
+                  () -> {
+                    try (caller) {
+                      behaviour.reply(caller.getOutputStream());
+                      caller.shutdownOutput();
+                      return caller.getInputStream().readAllBytes();
+                    }
+                  });
             }
           });
       Endpoint stranger = new Endpoint("stranger", "127.19.0.1", server.getLocalPort());

@@ -14,6 +14,7 @@ import io.kbguard.cluster.admission.Mode;
 import io.kbguard.cluster.admission.RuleModes;
 import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.api.ApiFailure;
+import io.kbguard.cluster.audit.AskedEngines;
 import io.kbguard.cluster.audit.AuditItem;
 import io.kbguard.cluster.audit.AuditReport;
 import io.kbguard.cluster.audit.AuditSettings;
@@ -106,12 +107,13 @@ public final class AuditCommand implements Callable<Integer> {
     if (!kube.namespace().orElse("any").matches("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?")) {
       throw new ParameterException(spec.commandLine(), "--namespace takes a namespace's name");
     }
-    AuditReport report = audit(extra, modes, injection.settings(true));
+    AuditOutput output = audit(extra, modes, injection.settings(true));
+    AuditReport report = output.report();
     PrintWriter out = spec.commandLine().getOut();
     if (format == CheckCommand.Format.JSON) {
-      AuditOutput.json(report, out);
+      output.json(out);
     } else {
-      AuditOutput.text(report, out);
+      output.text(out);
     }
     out.flush();
     if (!report.at(AuditItem.Level.UNCHECKED).isEmpty()) {
@@ -120,7 +122,7 @@ public final class AuditCommand implements Callable<Integer> {
     return report.at(AuditItem.Level.ERROR).isEmpty() ? 0 : 1;
   }
 
-  private AuditReport audit(List<Rule> extra, RuleModes modes, InjectionSettings injected)
+  private AuditOutput audit(List<Rule> extra, RuleModes modes, InjectionSettings injected)
       throws IOException, InterruptedException {
     Optional<Target> chosen = rules.target();
     GuardSettings guards = new GuardSettings(Mode.ENFORCE, Map.of(), Set.of(), probeTime);
@@ -147,7 +149,8 @@ public final class AuditCommand implements Callable<Integer> {
         throw new IOException(
             "the namespace " + kube.namespace().get() + " has no Component, or does not exist");
       }
-      return report;
+      return new AuditOutput(
+          report, AskedEngines.of(api, stored, inspector.profiles(), kube.namespace()));
     } catch (KubernetesClientException e) {
       throw e.getCode() == HttpURLConnection.HTTP_FORBIDDEN
           ? forbidden(e)

@@ -1,23 +1,29 @@
 package io.kbguard.cli.audit;
 
+import io.kbguard.cluster.audit.AskedEngines;
 import io.kbguard.cluster.audit.AuditItem;
 import io.kbguard.cluster.audit.AuditItem.Level;
 import io.kbguard.cluster.audit.AuditReport;
 import io.kbguard.cluster.audit.ObjectReference;
 import io.kbguard.rules.Printable;
 import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Prints an {@link AuditReport}. */
-final class AuditOutput {
-  private AuditOutput() {}
-
-  static void text(AuditReport report, PrintWriter out) {
+/** Prints an {@link AuditReport}, and which engines were asked. */
+record AuditOutput(AuditReport report, List<AskedEngines.Entry> engines) {
+  void text(PrintWriter out) {
     ObjectReference last = null;
     for (AuditItem item : report.items()) {
       if (!item.subject().equals(last)) {
@@ -32,6 +38,7 @@ final class AuditOutput {
     if (last != null) {
       out.println();
     }
+    engines(out);
     out.println(
         "Audited %s and %s, %d of them with an engine that kbguard can ask."
             .formatted(
@@ -42,6 +49,30 @@ final class AuditOutput {
       out.println("The others were judged from their pods' roles and readiness.");
     }
     out.println(totals(report));
+  }
+
+  private void engines(PrintWriter out) {
+    Map<String, SortedSet<String>> byAddon = new TreeMap<>();
+    for (AskedEngines.Entry each : engines) {
+      each.engine().ifPresent(byAddon.computeIfAbsent(each.addon(), addon -> new TreeSet<>())::add);
+    }
+    List<String> asked = new ArrayList<>();
+    List<String> others = new ArrayList<>();
+    byAddon.forEach(
+        (addon, ids) ->
+            (ids.isEmpty() ? others : asked)
+                .add(
+                    ids.isEmpty() || ids.equals(Set.of(addon))
+                        ? addon
+                        : addon + " (" + String.join(", ", ids) + ")"));
+    if (!asked.isEmpty()) {
+      out.println(
+          Printable.line("Addons whose engine is asked: " + String.join(", ", asked) + "."));
+    }
+    if (!others.isEmpty()) {
+      out.println(
+          Printable.line("Addons whose engine is not asked: " + String.join(", ", others) + "."));
+    }
   }
 
   private static String label(AuditItem item) {
@@ -74,7 +105,7 @@ final class AuditOutput {
     return number + " " + noun + (number == 1 ? "" : "s");
   }
 
-  static void json(AuditReport report, PrintWriter out) {
+  void json(PrintWriter out) {
     ObjectNode json = JsonNodeFactory.instance.objectNode().put("version", 1);
     ArrayNode findings = json.putArray("findings");
     for (AuditItem item : report.at(Level.ERROR, Level.WARNING, Level.NOTE)) {
@@ -87,6 +118,14 @@ final class AuditOutput {
     report.at(Level.UNCHECKED).forEach(item -> describe(item, failures.addObject()));
     ArrayNode underWay = json.putArray("underWay");
     report.at(Level.UNDER_WAY).forEach(item -> describe(item, underWay.addObject()));
+    ArrayNode asked = json.putArray("engines");
+    engines.forEach(
+        each ->
+            asked
+                .addObject()
+                .put("addon", each.addon())
+                .put("definition", each.definition())
+                .put("engine", each.engine().orElse(null)));
     json.putObject("counts")
         .put("definitions", report.definitions())
         .put("waived", report.waived())

@@ -3,6 +3,7 @@ package io.kbguard.cli.check;
 import io.kbguard.ensemble.Engine;
 import io.kbguard.ensemble.EngineRegistry;
 import io.kbguard.ensemble.probe.Endpoint;
+import io.kbguard.ensemble.probe.Login;
 import io.kbguard.ensemble.probe.ProbeRequest;
 import io.kbguard.ensemble.probe.Tls;
 import io.kbguard.ensemble.safety.EnsembleStatus;
@@ -38,6 +39,8 @@ final class AddressCheck {
   private static final Pattern ADDRESS =
       Pattern.compile("(?:\\[([0-9a-fA-F:.]+)]|([\\w.-]+))(?::(\\d{1,5}))?");
   private static final int HIGHEST_PORT = 65_535;
+  private static final String PASSWORD = "KBGUARD_PASSWORD";
+  private static final String COORDINATOR_PASSWORD = "KBGUARD_COORDINATOR_PASSWORD";
 
   @Spec private CommandSpec spec;
 
@@ -58,7 +61,9 @@ final class AddressCheck {
   @Option(
       names = "--plan",
       paramLabel = "PLAN",
-      description = "restart, evict=MEMBER, remove=MEMBER,..., add=COUNT or switchover=MEMBER.")
+      description =
+          "restart, evict=MEMBER, remove=MEMBER,..., rebuild=MEMBER,..., remove-shard=MEMBER,...,"
+              + " add=COUNT or switchover=MEMBER.")
   private String plan = "";
 
   @Option(names = "--join-step", description = "New members catch up before they vote.")
@@ -66,11 +71,18 @@ final class AddressCheck {
 
   @Option(
       names = "--tls",
-      paramLabel = "CA,CERT,KEY",
+      paramLabel = "CA[,CERT,KEY]",
       split = ",",
       hideParamSyntax = true,
-      description = "Three PEM files.")
+      description =
+          "PEM files: the authority, and a client's certificate and key if one is needed.")
   private List<Path> tlsFiles = List.of();
+
+  @Option(
+      names = "--user",
+      paramLabel = "NAME",
+      description = "The account to log in with. Its password is read from " + PASSWORD + ".")
+  private String user = "";
 
   boolean isGiven() {
     return !engine.isEmpty()
@@ -78,6 +90,7 @@ final class AddressCheck {
         || CoordinatorOptions.anyGiven(spec)
         || !plan.isEmpty()
         || joinStep
+        || !user.isEmpty()
         || !tlsFiles.isEmpty();
   }
 
@@ -94,7 +107,7 @@ final class AddressCheck {
                             .formatted(engine, String.join(", ", new EngineNames()))));
     // Under its alias, an engine's members are all that its coordinators report on.
     boolean byAlias = !chosen.id().equalsIgnoreCase(engine);
-    List<Endpoint> asked = byAlias ? List.of() : endpoints(members, chosen);
+    List<Endpoint> asked = byAlias ? List.of() : endpoints(members, chosen, PASSWORD);
     List<Endpoint> coordinators = coordinators(chosen, byAlias);
     Optional<Plan> request = Optional.of(plan).filter(text -> !text.isEmpty()).map(this::parse);
     if (!byAlias) {
@@ -103,13 +116,15 @@ final class AddressCheck {
     Set<String> leaving = request.map(Plan::leave).orElse(Set.of());
     ProbeRequest probe =
         new ProbeRequest(
-            asked, coordinators, tls(), Optional.empty(), leaving, Set.of(), probeTime);
+            asked, coordinators, leaving, request.map(Plan::wipe).orElse(Set.of()), probeTime);
     MembershipPolicy membership =
         new MembershipPolicy(
             joinStep
                 ? MembershipPolicy.Growth.CATCHES_UP_FIRST
                 : MembershipPolicy.Growth.VOTES_FIRST,
-            true);
+            true,
+            request.filter(each -> each.kind() == Plan.Kind.SHARD_REMOVAL).isPresent(),
+            Set.of());
     AtomicReference<Instant> led = new AtomicReference<>(Instant.now());
     return () -> {
       Snapshot snapshot = chosen.probe(probe);
@@ -129,19 +144,25 @@ final class AddressCheck {
     };
   }
 
-  private List<Endpoint> coordinators(Engine chosen, boolean byAlias) {
+  private List<Endpoint> coordinators(Engine chosen, boolean byAlias) throws IOException {
     if (chosen.coordinator().isEmpty()) {
       return List.of();
     }
     Engine.Coordinator coordinator = chosen.coordinator().get();
     List<String> addresses = byAlias ? members : CoordinatorOptions.given(spec, coordinator);
-    if (addresses.isEmpty()) {
+    if (addresses.isEmpty() && coordinator.isRequired()) {
       throw misuse("--engine " + engine + " needs " + coordinator.option());
     }
-    return endpoints(addresses, EngineRegistry.ENGINES.find(coordinator.engine()).orElseThrow());
+    return endpoints(
+        addresses,
+        EngineRegistry.ENGINES.find(coordinator.engine()).orElseThrow(),
+        System.getenv(COORDINATOR_PASSWORD) == null ? PASSWORD : COORDINATOR_PASSWORD);
   }
 
-  private List<Endpoint> endpoints(List<String> addresses, Engine type) {
+  private List<Endpoint> endpoints(List<String> addresses, Engine type, String passwordVariable)
+      throws IOException {
+    Optional<Tls> tls = tls();
+    Optional<Login> login = login(type, passwordVariable);
     List<Endpoint> endpoints = new ArrayList<>();
     for (String address : new LinkedHashSet<>(addresses)) {
       Matcher match = ADDRESS.matcher(address);
@@ -149,15 +170,25 @@ final class AddressCheck {
           match.matches()
               ? Optional.ofNullable(match.group(3))
                   .map(Integer::parseInt)
-                  .orElse(type.clientPort().number())
+                  .orElse(type.clientPorts(tls.isPresent()).get(0).number())
               : 0;
       if (port == 0 || port > HIGHEST_PORT) {
         throw misuse("`" + address + "` is not of the form HOST:PORT");
       }
       endpoints.add(
-          new Endpoint(address, Objects.requireNonNullElse(match.group(1), match.group(2)), port));
+          new Endpoint(address, Objects.requireNonNullElse(match.group(1), match.group(2)), port)
+              .with(tls, login));
     }
     return endpoints;
+  }
+
+  private Optional<Login> login(Engine type, String variable) {
+    Optional<String> password = Optional.ofNullable(System.getenv(variable));
+    if (!user.isEmpty() && password.isEmpty()) {
+      throw misuse("--user needs its password in the variable " + variable);
+    }
+    return type.usualUser()
+        .flatMap(usual -> password.map(text -> new Login(user.isEmpty() ? usual : user, text)));
   }
 
   private Plan parse(String text) {
@@ -178,13 +209,19 @@ final class AddressCheck {
       case "remove=" ->
           Plan.of("removal of " + operand, Plan.Kind.ROUTINE)
               .removing(List.of(operand.split(",", -1)));
+      case "rebuild=" ->
+          Plan.of("rebuild of " + operand, Plan.Kind.REBUILD)
+              .wiping(List.of(operand.split(",", -1)));
+      case "remove-shard=" ->
+          Plan.of("removal of the shard", Plan.Kind.SHARD_REMOVAL)
+              .removing(List.of(operand.split(",", -1)));
       case "switchover=" -> Plan.of("switchover", Plan.Kind.SWITCHOVER).promoting(operand);
       default ->
           throw misuse(
               "--plan: `"
                   + text
-                  + "` is none of restart, evict=MEMBER, remove=MEMBER, add=COUNT and"
-                  + " switchover=MEMBER");
+                  + "` is none of restart, evict=MEMBER, remove=MEMBER, rebuild=MEMBER,"
+                  + " remove-shard=MEMBER, add=COUNT and switchover=MEMBER");
     };
   }
 
@@ -204,8 +241,12 @@ final class AddressCheck {
     if (tlsFiles.isEmpty()) {
       return Optional.empty();
     }
-    if (tlsFiles.size() != 3 || !tlsFiles.stream().allMatch(Files::isRegularFile)) {
-      throw misuse("--tls takes three files that exist: CA,CERT,KEY");
+    if ((tlsFiles.size() != 1 && tlsFiles.size() != 3)
+        || !tlsFiles.stream().allMatch(Files::isRegularFile)) {
+      throw misuse("--tls takes one or three files that exist: CA or CA,CERT,KEY");
+    }
+    if (tlsFiles.size() == 1) {
+      return Optional.of(Tls.trusting(Files.readString(tlsFiles.get(0))));
     }
     return Optional.of(
         Tls.fromPem(

@@ -37,7 +37,7 @@ final class CheckReportJson {
       status.failuresTolerated().ifPresent(tolerated -> json.put("bears", tolerated));
     }
     ArrayNode members = json.putArray("members");
-    for (MemberStatus member : status.members()) {
+    for (MemberStatus member : status.ownMembers()) {
       ObjectNode each =
           members
               .addObject()

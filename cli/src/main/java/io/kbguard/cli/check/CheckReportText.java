@@ -39,7 +39,7 @@ final class CheckReportText {
   private static void table(EnsembleStatus status, PrintWriter out) {
     List<List<String>> rows =
         new ArrayList<>(List.of(List.of("MEMBER", "ROLE", "VOTE", "LAG", "STATE")));
-    for (MemberStatus member : status.members()) {
+    for (MemberStatus member : status.ownMembers()) {
       rows.add(
           Stream.of(
                   member.name(),

@@ -217,7 +217,7 @@ final class MemberAudit {
 
   private Optional<AuditItem> strays() {
     List<MemberStatus> strays =
-        status.members().stream().filter(member -> member.state() == State.STRAY).toList();
+        status.ownMembers().stream().filter(member -> member.state() == State.STRAY).toList();
     return Optional.of(strays)
         .filter(list -> !list.isEmpty())
         .map(

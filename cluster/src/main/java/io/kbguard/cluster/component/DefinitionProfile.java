@@ -6,11 +6,14 @@ import io.kbguard.ensemble.Engine;
 import io.kbguard.ensemble.UnknownEngine;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.LifecycleAction;
+import io.kbguard.rules.shell.trace.Trace;
 import io.kbguard.rules.tree.Node;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -35,12 +38,32 @@ public record DefinitionProfile(
     return GuardedEngine.of(engine);
   }
 
-  public int clientPortOf(JsonNode pod) {
-    return Pods.containers(pod, container).stream()
-        .flatMap(each -> Patches.named(each.path("ports"), engine.clientPort().name()).stream())
+  /** Returns the port to dial. A pod on the host's network keeps only the names of its ports. */
+  public int clientPortOf(JsonNode pod, boolean tls) {
+    List<Engine.ClientPort> wanted = engine.clientPorts(tls);
+    return wanted.stream()
+        .flatMap(port -> Stream.concat(Stream.of(port.name()), namesOfPort(port.number())))
+        .flatMap(
+            name ->
+                Pods.containers(pod, container).stream()
+                    .flatMap(each -> Patches.named(each.path("ports"), name).stream()))
         .map(port -> port.path("containerPort").asInt(0))
         .findFirst()
-        .orElse(engine.clientPort().number());
+        .orElse(wanted.get(0).number());
+  }
+
+  private Stream<String> namesOfPort(int number) {
+    return definition.flatMap(each -> each.container(container)).stream()
+        .flatMap(each -> each.node().each("ports"))
+        .filter(port -> port.get("containerPort").text().equals(String.valueOf(number)))
+        .map(port -> port.get("name").text());
+  }
+
+  /** Whether its memberLeave moves the data off a member first. */
+  public boolean leaveDrains() {
+    return action("memberLeave")
+        .filter(leave -> guarded().drains(Trace.ofAction(definition.orElseThrow(), leave)))
+        .isPresent();
   }
 
   public Node spec() {

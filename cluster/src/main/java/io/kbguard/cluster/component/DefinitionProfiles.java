@@ -5,6 +5,9 @@ import com.google.common.cache.CacheBuilder;
 import io.kbguard.cluster.addon.AddonAssembler;
 import io.kbguard.cluster.addon.StoredAddons;
 import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.Patches;
+import io.kbguard.cluster.kubeblocks.KubeBlocksMetadata;
+import io.kbguard.cluster.kubeblocks.ResourceTypes;
 import io.kbguard.ensemble.Engine;
 import io.kbguard.ensemble.EngineRegistry;
 import io.kbguard.ensemble.UnknownEngine;
@@ -92,6 +95,23 @@ public final class DefinitionProfiles {
                     .nonVotingJoiners(
                         () -> addons.installed(known.resource(), this::configMapIfAllowed), pods))
         .orElse(Set.of());
+  }
+
+  /** Whether a shard's ShardingDefinition has an action for its removal. */
+  public boolean hasShardRemove(Ensemble shard) {
+    String labelled =
+        KubeBlocksMetadata.label(shard.owner(), "shardingdefinition.kubeblocks.io/name");
+    String name =
+        labelled.isEmpty()
+            ? api.get(ResourceTypes.CLUSTERS, shard.namespace(), shard.cluster())
+                .flatMap(cluster -> Patches.named(cluster.at("/spec/shardings"), shard.sharding()))
+                .map(sharding -> sharding.path("shardingDef").asString(""))
+                .orElse("")
+            : labelled;
+    return !name.isEmpty()
+        && api.get(ResourceTypes.SHARDING_DEFINITIONS, "", name)
+            .filter(each -> each.at("/spec/lifecycleActions").hasNonNull("shardRemove"))
+            .isPresent();
   }
 
   /** A user may read a Cluster and not the addon's namespace. Images still tell most engines. */

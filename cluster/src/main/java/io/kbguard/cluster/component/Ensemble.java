@@ -9,6 +9,7 @@ import io.kbguard.ensemble.safety.Plan;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -41,12 +42,49 @@ public record Ensemble(
   public boolean isCalled(String name) {
     return !name.isEmpty()
         && (name.equals(KubeBlocksMetadata.label(owner, KubeBlocksMetadata.COMPONENT_LABEL))
-            || name.equals(KubeBlocksMetadata.label(owner, KubeBlocksMetadata.SHARDING_LABEL))
+            || name.equals(sharding())
             || name().equals(cluster() + "-" + name));
   }
 
   public String cluster() {
     return KubeBlocksMetadata.label(owner, KubeBlocksMetadata.CLUSTER_LABEL);
+  }
+
+  /** Returns the name of the sharding of which it is a shard, or else nothing. */
+  public String sharding() {
+    return KubeBlocksMetadata.label(owner, KubeBlocksMetadata.SHARDING_LABEL);
+  }
+
+  /**
+   * Whether its pods and another Component's are members of one and the same cluster of the engine.
+   */
+  public boolean sharesEngineWith(Ensemble other) {
+    return profile.engine().spansComponents()
+        && profile.engine().equals(other.profile.engine())
+        && namespace().equals(other.namespace())
+        && cluster().equals(other.cluster())
+        && sharding().equals(other.sharding());
+  }
+
+  /**
+   * Returns the value that the Component, or else its definition, gives a variable of the engine's
+   * container.
+   */
+  public Optional<String> variable(String name) {
+    return Patches.named(owner.at("/spec/env"), name)
+        .map(variable -> variable.path("value").asString(""))
+        .or(
+            () ->
+                Stream.concat(
+                        profile.spec().each("vars"),
+                        profile
+                            .definition()
+                            .flatMap(each -> each.container(profile.container()))
+                            .stream()
+                            .flatMap(each -> each.node().each("env")))
+                    .filter(variable -> variable.get("name").text().equals(name))
+                    .map(variable -> variable.get("value").text())
+                    .findFirst());
   }
 
   public boolean isDeleting() {

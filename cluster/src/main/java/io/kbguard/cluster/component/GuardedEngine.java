@@ -8,6 +8,7 @@ import io.kbguard.ensemble.safety.Plan;
 import io.kbguard.ensemble.safety.Verdict;
 import io.kbguard.rules.engine.EngineEvidence;
 import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.shell.trace.Trace;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -33,8 +34,13 @@ public interface GuardedEngine extends EngineService {
     return false;
   }
 
-  /** Whether its probe needs the password of the Component's initial account. */
-  default boolean usesAccount() {
+  /** Whether a memberLeave with these steps moves the data off the member first. */
+  default boolean drains(Trace memberLeave) {
+    return false;
+  }
+
+  /** Whether a definition without roles may run servers that have nothing to do with each other. */
+  default boolean mayRunUnreplicated() {
     return false;
   }
 

@@ -1,6 +1,7 @@
 package io.kbguard.cluster.guard;
 
 import io.kbguard.cluster.plan.Disruption;
+import io.kbguard.cluster.plan.EnsemblePlan;
 import io.kbguard.cluster.status.Observation;
 import io.kbguard.ensemble.safety.Plan;
 import io.kbguard.ensemble.safety.Verdict;
@@ -19,10 +20,12 @@ public record Assessment(List<Observation> observations, Verdict verdict, Set<St
   public static Assessment of(Disruption disruption, List<Observation> observations) {
     Verdict verdict = disruption.known();
     Set<String> engines = new TreeSet<>();
+    Set<String> released =
+        Plan.union(disruption.plans().stream().map(EnsemblePlan::plan).toList(), Plan::released);
     for (Observation observation : observations) {
       String engine = observation.status().engine().id();
       for (Plan plan : disruption.plansFor(observation.ensemble())) {
-        verdict = verdict.and(() -> observation.judge(plan));
+        verdict = verdict.and(() -> observation.alongside(released).judge(plan));
         engines.add(engine);
         if (!verdict.allowed()) {
           return new Assessment(observations, verdict, Set.of(engine));

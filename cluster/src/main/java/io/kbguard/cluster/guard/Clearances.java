@@ -14,11 +14,13 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -55,12 +57,33 @@ final class Clearances {
         }
         written.add(observation);
       }
+      if (neighbourWasCleared(observations, disruption)) {
+        return false;
+      }
       written.clear();
       return true;
     } finally {
       written.forEach(
           observation -> takeBack(observation, namesIn(observation, disruption, Plan::released)));
     }
+  }
+
+  /**
+   * Each Component has a Lease of its own. Of two requests that clear members of one ensemble in
+   * two Components, the later one to write sees the other's entry here.
+   */
+  private boolean neighbourWasCleared(List<Observation> observations, Disruption disruption) {
+    Predicate<Ensemble> releases =
+        each -> !Plan.union(disruption.plansFor(each), Plan::released).isEmpty();
+    Set<String> seen = new HashSet<>();
+    return observations.stream()
+        .filter(each -> releases.test(each.ensemble()))
+        .filter(each -> !Collections.disjoint(namesIn(each, disruption, Plan::released), each.up()))
+        .flatMap(each -> each.neighbours().stream())
+        .filter(each -> !releases.test(each.ensemble()) && seen.add(each.ensemble().name()))
+        .anyMatch(
+            each ->
+                !leases.read(each.ensemble()).ledger().clearsNoMoreThan(each.stored().ledger()));
   }
 
   /** A member that is down is cleared too, since it may be back before it is taken down. */

@@ -90,11 +90,7 @@ final class FallbackGuard {
                   each ->
                       KubeBlocksMetadata.label(each, KubeBlocksMetadata.CLUSTER_LABEL)
                           .equals(object.at("/spec/clusterName").asString("")),
-                  found ->
-                      RequestPlans.of(
-                          object,
-                          found,
-                          each -> Optional.of(JsonFields.copyOf(each.workload().path("spec")))));
+                  found -> RequestPlans.of(object, JsonNodeFactory.instance.missingNode(), found));
       case "clusters" ->
           ClusterUpdateReader.needsVerdict(request, () -> managers.isNamed(request.user()))
               && needsVerdict(

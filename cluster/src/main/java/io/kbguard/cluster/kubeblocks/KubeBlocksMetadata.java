@@ -7,6 +7,7 @@ public final class KubeBlocksMetadata {
   public static final String CLUSTER_LABEL = "app.kubernetes.io/instance";
   public static final String COMPONENT_LABEL = "apps.kubeblocks.io/component-name";
   public static final String SHARDING_LABEL = "apps.kubeblocks.io/sharding-name";
+  public static final String SHARD_TEMPLATE_LABEL = "apps.kubeblocks.io/shard-template";
   public static final String ROLE_LABEL = "kubeblocks.io/role";
   public static final String REPLICAS_STATUS = "apps.kubeblocks.io/replicas-status";
 

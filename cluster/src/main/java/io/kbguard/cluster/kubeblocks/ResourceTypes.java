@@ -10,6 +10,8 @@ public final class ResourceTypes {
       Api.type("apps.kubeblocks.io", "v1", "Cluster", true);
   public static final ResourceDefinitionContext COMPONENTS =
       Api.type("apps.kubeblocks.io", "v1", "Component", true);
+  public static final ResourceDefinitionContext SHARDING_DEFINITIONS =
+      Api.type("apps.kubeblocks.io", "v1", "ShardingDefinition", false);
   public static final ResourceDefinitionContext REQUESTS =
       Api.type("operations.kubeblocks.io", "v1alpha1", "OpsRequest", true);
   public static final ResourceDefinitionContext ROLLOUTS =

@@ -40,7 +40,7 @@ public final class ClusterSpecs {
   /** Returns the part of a Cluster that describes an ensemble, if it has one. */
   static Optional<ObjectNode> of(JsonNode cluster, Ensemble ensemble) {
     JsonNode spec = cluster.path("spec");
-    String sharding = KubeBlocksMetadata.label(ensemble.owner(), KubeBlocksMetadata.SHARDING_LABEL);
+    String sharding = ensemble.sharding();
     Optional<ObjectNode> own =
         sharding.isEmpty()
             ? spec.path("componentSpecs")
@@ -61,7 +61,7 @@ public final class ClusterSpecs {
     ObjectNode spec = JsonFields.copyOf(sharding.path("template"));
     Patches.named(
             sharding.path("shardTemplates"),
-            KubeBlocksMetadata.label(ensemble.owner(), "apps.kubeblocks.io/shard-template"))
+            KubeBlocksMetadata.label(ensemble.owner(), KubeBlocksMetadata.SHARD_TEMPLATE_LABEL))
         .ifPresent(spec::setAll);
     if (spec.has("compDef")) {
       spec.set("componentDef", spec.remove("compDef"));

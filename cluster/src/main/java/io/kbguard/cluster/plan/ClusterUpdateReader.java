@@ -5,6 +5,7 @@ import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.component.Ensemble;
 import io.kbguard.cluster.component.EnsembleReader;
 import io.kbguard.cluster.kubeblocks.OpsRequests;
+import io.kbguard.ensemble.safety.Plan;
 import io.kbguard.ensemble.safety.Verdict;
 import java.util.List;
 import java.util.Optional;
@@ -35,12 +36,21 @@ public final class ClusterUpdateReader {
     return EnsemblePlan.of(
         ensembles,
         ensemble ->
-            ClusterSpecs.of(review.oldObject(), ensemble)
-                .flatMap(
-                    old ->
-                        ClusterSpecs.of(review.object(), ensemble)
-                            .map(next -> ClusterSpecs.plan(ensemble, old, next)))
+            ShardRemovals.of(
+                ensemble,
+                ensembles,
+                ShardRemovals.entryIn(review.oldObject(), ensemble),
+                ShardRemovals.entryIn(review.object(), ensemble))
+                .or(() -> change(review, ensemble))
                 .stream());
+  }
+
+  private static Optional<Plan> change(AdmissionRequest review, Ensemble ensemble) {
+    return ClusterSpecs.of(review.oldObject(), ensemble)
+        .flatMap(
+            old ->
+                ClusterSpecs.of(review.object(), ensemble)
+                    .map(next -> ClusterSpecs.plan(ensemble, old, next)));
   }
 
   Optional<Disruption> update(AdmissionRequest review, BooleanSupplier byManager) {

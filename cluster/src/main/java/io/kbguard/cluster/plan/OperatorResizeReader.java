@@ -62,7 +62,7 @@ public final class OperatorResizeReader {
                 .removing(running.subList(next.size(), running.size()));
     // The ensemble's own probe follows, within the same review.
     ProbeRequest members =
-        ProbeRequest.of(PodRoute.DIRECT.to(ensemble, Set.of()), probeTime.dividedBy(2));
+        ProbeRequest.of(PodRoute.DIRECT.to(ensemble, Set.of(), false), probeTime.dividedBy(2));
     return Optional.of(
         Disruption.applied(
             review,

@@ -2,7 +2,6 @@ package io.kbguard.cluster.plan;
 
 import io.kbguard.cluster.component.Ensemble;
 import io.kbguard.cluster.kubeblocks.JsonFields;
-import io.kbguard.cluster.kubeblocks.KubeBlocksMetadata;
 import io.kbguard.cluster.workload.Workload;
 import io.kbguard.ensemble.safety.Plan;
 import io.kbguard.rules.model.Definition;
@@ -10,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -47,27 +45,45 @@ public final class RequestPlans {
                 + " is not judged, since its effect on the members is unknown");
   }
 
+  /** Without the Cluster, which is then a missing node, each ensemble's workload stands for it. */
   public static List<EnsemblePlan> of(
       JsonNode request, JsonNode cluster, List<Ensemble> ensembles) {
-    return of(request, ensembles, ensemble -> ClusterSpecs.of(cluster, ensemble));
-  }
-
-  /** {@code specs} gives the part of the Cluster that describes an ensemble. */
-  public static List<EnsemblePlan> of(
-      JsonNode request, List<Ensemble> ensembles, Function<Ensemble, Optional<ObjectNode>> specs) {
     return EnsemblePlan.of(
         ensembles,
         ensemble ->
-            specs.apply(ensemble).stream()
+            specOf(cluster, ensemble).stream()
                 .flatMap(
                     spec ->
                         entriesFor(request, ensemble)
                             .map(
                                 entry ->
-                                    plan(request, entry, ensemble, spec)
-                                        .upgrading(
-                                            entry.path("serviceVersion").stringValueOpt().stream()
-                                                .toList()))));
+                                    shardRemoval(entry, ensemble, ensembles, cluster)
+                                        .orElseGet(
+                                            () ->
+                                                plan(request, entry, ensemble, spec)
+                                                    .upgrading(
+                                                        entry
+                                                            .path("serviceVersion")
+                                                            .stringValueOpt()
+                                                            .stream()
+                                                            .toList())))));
+  }
+
+  private static Optional<ObjectNode> specOf(JsonNode cluster, Ensemble ensemble) {
+    return cluster.isMissingNode()
+        ? Optional.of(JsonFields.copyOf(ensemble.workload().path("spec")))
+        : ClusterSpecs.of(cluster, ensemble);
+  }
+
+  private static Optional<Plan> shardRemoval(
+      JsonNode entry, Ensemble shard, List<Ensemble> all, JsonNode cluster) {
+    JsonNode before = ShardRemovals.entryIn(cluster, shard);
+    return Optional.of(entry.path("shards"))
+        .filter(JsonNode::isNumber)
+        .flatMap(
+            number ->
+                ShardRemovals.of(
+                    shard, all, before, JsonFields.copyOf(before).set("shards", number)));
   }
 
   static Stream<JsonNode> entriesFor(JsonNode request, Ensemble ensemble) {
@@ -139,7 +155,8 @@ public final class RequestPlans {
   }
 
   private static Plan switchover(JsonNode entry, Ensemble ensemble) {
-    if (isShard(ensemble) && !ensemble.wanted().contains(entry.path("instanceName").asString(""))) {
+    if (!ensemble.sharding().isEmpty()
+        && !ensemble.wanted().contains(entry.path("instanceName").asString(""))) {
       return Plan.of("switchover", Plan.Kind.ROUTINE);
     }
     Plan plan = Plan.of("switchover", Plan.Kind.SWITCHOVER);
@@ -170,10 +187,6 @@ public final class RequestPlans {
         .filter(name -> !ensemble.wanted().contains(name))
         .limit(count)
         .toList();
-  }
-
-  private static boolean isShard(Ensemble ensemble) {
-    return !KubeBlocksMetadata.label(ensemble.owner(), KubeBlocksMetadata.SHARDING_LABEL).isEmpty();
   }
 
   private static boolean isRollout(JsonNode request) {

@@ -10,6 +10,7 @@ import io.kbguard.cluster.kubeblocks.KubeBlocksMetadata;
 import io.kbguard.cluster.workload.Workload;
 import io.kbguard.ensemble.probe.Login;
 import io.kbguard.ensemble.probe.Tls;
+import io.kbguard.rules.model.NamePattern;
 import io.kbguard.rules.tree.Node;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -101,17 +103,42 @@ final class Credentials {
   /**
    * Returns an account, if the probe needs one. There is none for a port without TLS where TLS is
    * on, nor while a pod that the workload does not own stands among the members.
+   *
+   * @param cluster gives the Components of its Cluster, whose account its definition may refer to
    */
-  Optional<Login> login(Ensemble ensemble) throws IOException {
+  Optional<Login> login(Ensemble ensemble, Supplier<List<Ensemble>> cluster) throws IOException {
     Workload workload = new Workload(ensemble.workload());
-    if (!ensemble.profile().guarded().usesAccount()
+    if (ensemble.profile().engine().usualUser().isEmpty()
         || (hasTls(ensemble) && !ensemble.profile().guarded().clientPortHasTls(ensemble))
         || !ensemble.pods().values().stream().allMatch(workload::owns)) {
       return Optional.empty();
     }
-    return accountOf(ensemble.profile())
+    Optional<String> own = accountOf(ensemble.profile());
+    return own.isPresent() ? login(ensemble, own.get()) : referredLogin(ensemble, cluster);
+  }
+
+  /** KubeBlocks gives the pods this password itself, as it gives shards that of their cluster. */
+  private Optional<Login> referredLogin(Ensemble ensemble, Supplier<List<Ensemble>> cluster) {
+    return ensemble
+        .profile()
+        .spec()
+        .each("vars")
+        .map(variable -> variable.get("valueFrom", "credentialVarRef"))
+        .filter(source -> source.get("password").hasText())
         .flatMap(
-            account -> secret(ensemble, ensemble.name() + "-account-" + account.replace('_', '-')))
+            source ->
+                cluster.get().stream()
+                    .filter(other -> other.profile().engine().equals(ensemble.profile().engine()))
+                    .filter(
+                        other ->
+                            new NamePattern(source.get("compDef").text())
+                                .matches(other.owner().at("/spec/compDef").asString("")))
+                    .flatMap(other -> login(other, source.get("name").text()).stream()))
+        .findFirst();
+  }
+
+  private Optional<Login> login(Ensemble ensemble, String account) {
+    return secret(ensemble, ensemble.name() + "-account-" + account.replace('_', '-'))
         .filter(secret -> secret.containsKey("password"))
         .map(
             secret ->
@@ -134,7 +161,10 @@ final class Credentials {
         .each("systemAccounts")
         .max(
             Comparator.comparing((Node each) -> ofStep.equals(Optional.of(each.get("name").text())))
-                .thenComparing(each -> each.get("initAccount").isTrue()))
+                .thenComparing(each -> each.get("initAccount").isTrue())
+                .thenComparing(
+                    each ->
+                        profile.engine().usualUser().equals(Optional.of(each.get("name").text()))))
         .map(account -> account.get("name").text());
   }
 

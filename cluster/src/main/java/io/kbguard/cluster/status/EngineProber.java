@@ -1,6 +1,5 @@
 package io.kbguard.cluster.status;
 
-import com.google.common.collect.Sets;
 import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.component.Ensemble;
 import io.kbguard.cluster.component.EnsembleReader;
@@ -10,17 +9,21 @@ import io.kbguard.ensemble.probe.Endpoint;
 import io.kbguard.ensemble.probe.Login;
 import io.kbguard.ensemble.probe.ProbeFailure;
 import io.kbguard.ensemble.probe.ProbeRequest;
+import io.kbguard.ensemble.probe.Tls;
 import io.kbguard.ensemble.safety.MemberStatus;
 import io.kbguard.ensemble.safety.Plan;
 import io.kbguard.ensemble.safety.Snapshot;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Asks an ensemble's engine, at its own Cluster's pods alone, and with their own Secrets. */
+/** Asks an ensemble's engine, at its own Cluster's pods alone, and each with its own Secrets. */
 public final class EngineProber {
   private final EnsembleReader ensembles;
   private final Credentials credentials;
@@ -36,26 +39,29 @@ public final class EngineProber {
   }
 
   /**
-   * Asks about the ensemble's pods, and about those that the plans add.
+   * Asks about the pods of the Components that make up one ensemble, and those that the plans add.
    *
+   * @param parts one Component, or several for an engine that spans them
    * @throws IOException if no question can be put; its message says why
    */
-  Snapshot ask(Ensemble ensemble, List<Plan> plans) throws IOException, InterruptedException {
-    if (ensemble.profile().engine().equals(UnknownEngine.INSTANCE)) {
+  Snapshot ask(List<Ensemble> parts, Function<Ensemble, List<Plan>> plans)
+      throws IOException, InterruptedException {
+    if (parts.get(0).profile().engine().equals(UnknownEngine.INSTANCE)) {
       throw new IOException("kbguard has no probe for this engine");
     }
     try (PodRoute route = routes.get()) {
-      Snapshot snapshot = ask(ensemble, plans, route, credentials.login(ensemble));
+      Snapshot snapshot = ask(parts, plans, route, true);
       if (snapshot.answered() || !route.isBroken()) {
         return snapshot;
       }
       // Outside the cluster, a pod's address may be some other machine's, so it gets no password.
-      Snapshot direct = ask(ensemble, plans, PodRoute.DIRECT, Optional.empty());
+      Snapshot direct = ask(parts, plans, PodRoute.DIRECT, false);
       return direct.answered() ? direct : snapshot;
     } catch (Credentials.UnavailableException e) {
       ProbeFailure failure = ProbeFailure.notAsked(String.valueOf(e.getMessage()));
       return Snapshot.ofVoters(
-          ensemble.names().stream()
+          parts.stream()
+              .flatMap(part -> part.names().stream())
               .map(name -> failure.member(name, "", MemberStatus.Vote.UNKNOWN))
               .toList(),
           Snapshot.Status.NO_LEADER,
@@ -63,34 +69,54 @@ public final class EngineProber {
     }
   }
 
-  private Snapshot ask(Ensemble ensemble, List<Plan> plans, PodRoute route, Optional<Login> login)
+  private Snapshot ask(
+      List<Ensemble> parts, Function<Ensemble, List<Plan>> plans, PodRoute route, boolean logsIn)
       throws IOException, InterruptedException {
-    Engine engine = ensemble.profile().engine();
-    Optional<Ensemble> coordinator = coordinatorOf(ensemble);
+    Engine engine = parts.get(0).profile().engine();
     boolean dialsMembers = engine.coordinator().filter(Engine.Coordinator::answersAlone).isEmpty();
-    List<Endpoint> coordinators =
-        coordinator.map(each -> route.to(each, Set.of())).orElse(List.of());
-    Set<String> leaving = Plan.union(plans, Plan::leave);
-    Set<String> wiped = Plan.union(plans, Plan::wipe);
-    boolean handsOver = ensemble.profile().action("memberLeave").isPresent();
+    List<Endpoint> coordinators = new ArrayList<>();
+    for (Ensemble each : coordinatorsOf(parts.get(0), plans.apply(parts.get(0)))) {
+      coordinators.addAll(endpoints(each, Set.of(), route, logsIn));
+    }
+    List<Endpoint> members = new ArrayList<>();
+    Set<String> leaving = new HashSet<>();
+    Set<String> wiped = new HashSet<>();
+    for (Ensemble part : parts) {
+      Set<String> newcomers = Plan.union(plans.apply(part), Plan::join);
+      members.addAll(
+          dialsMembers
+              ? endpoints(part, newcomers, route, logsIn)
+              : PodRoute.DIRECT.to(part, newcomers, false));
+      (part.profile().action("memberLeave").isPresent() ? leaving : wiped)
+          .addAll(Plan.union(plans.apply(part), Plan::leave));
+      wiped.addAll(Plan.union(plans.apply(part), Plan::wipe));
+    }
     Snapshot snapshot =
-        engine.probe(
-            new ProbeRequest(
-                (dialsMembers ? route : PodRoute.DIRECT)
-                    .to(ensemble, Plan.union(plans, Plan::join)),
-                coordinators,
-                credentials.tls(dialsMembers ? ensemble : coordinator.orElseThrow()),
-                login,
-                handsOver ? leaving : Set.of(),
-                handsOver ? wiped : Sets.union(leaving, wiped),
-                timeout));
+        engine.probe(new ProbeRequest(members, coordinators, leaving, wiped, timeout));
     for (Endpoint each : coordinators) {
       Optional<String> failure = route.failure(each.name());
-      if (failure.isPresent() && snapshot.answered() && !snapshot.isLed()) {
+      boolean matters =
+          !snapshot.isLed()
+              || engine.coordinator().filter(Engine.Coordinator::isRequired).isEmpty();
+      if (failure.isPresent() && snapshot.answered() && matters) {
         throw new IOException("kbguard could not ask " + each.name() + ": " + failure.get());
       }
     }
     return snapshot.map(member -> unlessUnreached(member, route));
+  }
+
+  private List<Endpoint> endpoints(
+      Ensemble ensemble, Set<String> newcomers, PodRoute route, boolean logsIn) throws IOException {
+    Optional<Tls> tls = credentials.tls(ensemble);
+    Optional<Login> login =
+        logsIn ? credentials.login(ensemble, () -> clusterOf(ensemble)) : Optional.empty();
+    return route.to(ensemble, newcomers, tls.isPresent()).stream()
+        .map(each -> each.with(tls, login))
+        .toList();
+  }
+
+  private List<Ensemble> clusterOf(Ensemble ensemble) {
+    return ensembles.of(ensemble.namespace(), ensemble.cluster());
   }
 
   /** A member is not to blame if the way to it has failed. */
@@ -103,19 +129,28 @@ public final class EngineProber {
         .orElse(member);
   }
 
-  private Optional<Ensemble> coordinatorOf(Ensemble ensemble) throws IOException {
-    Optional<Engine.Coordinator> wanted = ensemble.profile().engine().coordinator();
+  private List<Ensemble> coordinatorsOf(Ensemble ensemble, List<Plan> plans) throws IOException {
+    boolean removesShard = plans.stream().anyMatch(plan -> plan.kind() == Plan.Kind.SHARD_REMOVAL);
+    Optional<Engine.Coordinator> wanted =
+        ensemble
+            .profile()
+            .engine()
+            .coordinator()
+            .filter(each -> removesShard || each.need() != Engine.Coordinator.Need.SHARD_REMOVAL);
     if (wanted.isEmpty()) {
-      return Optional.empty();
+      return List.of();
     }
     List<Ensemble> found =
-        ensembles.of(ensemble.namespace(), ensemble.cluster()).stream()
+        clusterOf(ensemble).stream()
             .filter(each -> each.profile().engine().id().equals(wanted.get().engine()))
             .toList();
+    if (!wanted.get().isRequired()) {
+      return found.stream().filter(each -> each.sharding().isEmpty() && !each.isEnding()).toList();
+    }
     if (found.size() != 1) {
       throw new IOException(
           "its Cluster does not have exactly one Component of " + wanted.get().noun() + " to ask");
     }
-    return Optional.of(found.get(0));
+    return found;
   }
 }

@@ -69,7 +69,7 @@ final class FailoverArbiters {
   private boolean isLed(Ensemble arbiter, boolean mayDial) throws InterruptedException {
     Snapshot presumed = ReadinessSnapshot.of(arbiter, Set.of(), "it was not asked");
     try {
-      Snapshot snapshot = mayDial ? prober.ask(arbiter, List.of()) : presumed;
+      Snapshot snapshot = mayDial ? prober.ask(List.of(arbiter), each -> List.of()) : presumed;
       return !arbiter.isStopped() && (snapshot.answered() ? snapshot : presumed).isLed();
     } catch (IOException e) {
       return presumed.isLed();

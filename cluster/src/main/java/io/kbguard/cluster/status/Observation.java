@@ -1,5 +1,6 @@
 package io.kbguard.cluster.status;
 
+import com.google.common.collect.Sets;
 import io.kbguard.cluster.component.Ensemble;
 import io.kbguard.cluster.lease.Ledger;
 import io.kbguard.cluster.lease.LedgerStore;
@@ -8,6 +9,7 @@ import io.kbguard.ensemble.safety.MemberStatus;
 import io.kbguard.ensemble.safety.Plan;
 import io.kbguard.ensemble.safety.Safety;
 import io.kbguard.ensemble.safety.Verdict;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -18,7 +20,21 @@ import java.util.stream.Collectors;
  * @param ledger what is known after the probe
  */
 public record Observation(
-    Ensemble ensemble, EnsembleStatus status, LedgerStore.StoredLedger stored, Ledger ledger) {
+    Ensemble ensemble,
+    EnsembleStatus status,
+    LedgerStore.StoredLedger stored,
+    Ledger ledger,
+    List<Neighbour> neighbours) {
+  /** Another Component of the same ensemble, and its Lease as it was before the probe. */
+  public record Neighbour(Ensemble ensemble, LedgerStore.StoredLedger stored) {}
+
+  /** Returns the same, with those of some pods going that belong to its neighbours. */
+  public Observation alongside(Set<String> released) {
+    Set<String> going =
+        Sets.union(status.going(), Sets.intersection(released, status.snapshot().neighbours()));
+    return new Observation(ensemble, status.withGoing(going), stored, ledger, neighbours);
+  }
+
   /** Returns the verdict on a plan, in words that name the ensemble. */
   public Verdict judge(Plan plan) {
     return ensemble

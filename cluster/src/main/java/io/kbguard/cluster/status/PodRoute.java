@@ -24,14 +24,14 @@ public interface PodRoute extends Closeable {
   Endpoint to(JsonNode pod, int port);
 
   /** Returns where to dial each of an ensemble's members, and some that are still to come. */
-  default List<Endpoint> to(Ensemble ensemble, Set<String> newcomers) {
+  default List<Endpoint> to(Ensemble ensemble, Set<String> newcomers, boolean tls) {
     return Stream.concat(
             ensemble.names().stream(), newcomers.stream().sorted().limit(MOST_NEWCOMERS))
         .distinct()
         .map(
             name -> {
               JsonNode pod = ensemble.pod(name);
-              int port = ensemble.profile().clientPortOf(pod);
+              int port = ensemble.profile().clientPortOf(pod, tls);
               return Pods.address(pod).isEmpty() ? new Endpoint(name, "", port) : to(pod, port);
             })
         .toList();

@@ -4,7 +4,6 @@ import com.google.common.base.Throwables;
 import io.fabric8.kubernetes.client.LocalPortForward;
 import io.fabric8.kubernetes.client.http.WebSocketHandshakeException;
 import io.kbguard.cluster.api.Api;
-import io.kbguard.cluster.kubeblocks.Pods;
 import io.kbguard.ensemble.probe.Endpoint;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -39,8 +38,7 @@ public final class PortForwards implements PodRoute {
                     .inNamespace(Api.namespaceOf(pod))
                     .withName(Api.nameOf(pod))
                     .portForward(port, loopback, 0));
-    return new Endpoint(
-        Api.nameOf(pod), loopback.getHostAddress(), tunnel.getLocalPort(), Pods.address(pod));
+    return DIRECT.to(pod, port).forwardedFrom(loopback.getHostAddress(), tunnel.getLocalPort());
   }
 
   @Override

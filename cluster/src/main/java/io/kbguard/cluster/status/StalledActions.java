@@ -21,6 +21,9 @@ public final class StalledActions {
   private StalledActions() {}
 
   static List<String> warnings(Ensemble ensemble, EnsembleStatus status, Plan plan) {
+    if (plan.kind() == Plan.Kind.SHARD_REMOVAL) {
+      return List.of();
+    }
     Set<String> unjoined = ensemble.unjoined();
     Stream<String> leaves =
         status.members().stream()

@@ -12,6 +12,7 @@ import io.kbguard.cluster.workload.MemberAccess;
 import io.kbguard.cluster.workload.Workload;
 import io.kbguard.ensemble.EngineRegistry;
 import io.kbguard.ensemble.UnknownEngine;
+import io.kbguard.ensemble.probe.Tls;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -44,11 +45,12 @@ public final class WorkloadAccess implements MemberAccess.AccessReader {
                 .map(Workload::new)
                 .filter(whole -> whole.step().isPresent())
                 .orElseThrow(() -> new IOException("it has gone, or has lost its join step")));
+    Optional<Tls> tls = credentials.tls(ensemble);
     return new MemberAccess(
-        ensemble.profile().clientPortOf(ensemble.workload().at("/spec/template")),
-        credentials.tls(ensemble),
+        ensemble.profile().clientPortOf(ensemble.workload().at("/spec/template"), tls.isPresent()),
+        tls,
         credentials.peerTls(ensemble),
-        credentials.login(ensemble));
+        credentials.login(ensemble, List::of));
   }
 
   /** A workload without a Component stands for it, since it has the same name and labels. */

@@ -1,6 +1,5 @@
 package io.kbguard.engines.etcd;
 
-import io.kbguard.cluster.api.Patches;
 import io.kbguard.cluster.audit.AuditedEngine;
 import io.kbguard.cluster.component.DefinitionProfile;
 import io.kbguard.cluster.component.Ensemble;
@@ -40,8 +39,8 @@ public final class EtcdEngine implements Engine, GuardedEngine, AuditedEngine {
   }
 
   @Override
-  public boolean usesAccount() {
-    return true;
+  public Optional<String> usualUser() {
+    return Optional.of("root");
   }
 
   @Override
@@ -55,18 +54,7 @@ public final class EtcdEngine implements Engine, GuardedEngine, AuditedEngine {
   }
 
   private static boolean leavesTlsOn(Ensemble ensemble, String name) {
-    return !Patches.named(ensemble.owner().at("/spec/env"), name)
-        .map(variable -> variable.path("value").asString(""))
-        .or(
-            () ->
-                ensemble
-                    .profile()
-                    .spec()
-                    .each("vars")
-                    .filter(variable -> variable.get("name").text().equals(name))
-                    .map(variable -> variable.get("value").text())
-                    .findFirst())
-        .equals(Optional.of("false"));
+    return !ensemble.variable(name).equals(Optional.of("false"));
   }
 
   /**

@@ -17,7 +17,11 @@ public final class DataNodeEngine extends HdfsEngine implements AuditedEngine {
   public Optional<Coordinator> coordinator() {
     return Optional.of(
         new Coordinator(
-            HadoopDaemon.NAME_NODE.id(), "NameNodes", "--namenodes", true, Optional.of("hdfs")));
+            HadoopDaemon.NAME_NODE.id(),
+            "NameNodes",
+            "--namenodes",
+            Coordinator.Need.INSTEAD,
+            Optional.of("hdfs")));
   }
 
   @Override

@@ -56,7 +56,7 @@ final class DataNodeProbe {
     ProbeHttp.WARM_UP.ensureDone();
     try (ProbeRun run = new ProbeRun(request.timeout())) {
       NameNodeReports asked =
-          new NameNodeReports(run, request.coordinators(), request.tls(), REPLICATION, HEARTBEAT);
+          new NameNodeReports(run, request.coordinators(), REPLICATION, HEARTBEAT);
       AtomicReference<@Nullable BlockReport> report = new AtomicReference<>();
       run.start(() -> locateBlocks(run, asked, request).ifPresent(report::set));
       run.awaitAll();
@@ -88,7 +88,7 @@ final class DataNodeProbe {
                 .anyMatch(member -> !member.serves() && request.leaving().contains(member.name()));
     try {
       return discards && active.isPresent()
-          ? Optional.of(BlockReport.read(new HadoopHttp(run, active.get(), request.tls())))
+          ? Optional.of(BlockReport.read(new HadoopHttp(run, active.get())))
           : Optional.empty();
     } catch (IOException | RuntimeException e) {
       return Optional.empty();

@@ -7,7 +7,6 @@ import io.kbguard.ensemble.probe.HttpReply;
 import io.kbguard.ensemble.probe.ProbeHttp;
 import io.kbguard.ensemble.probe.ProbeRun;
 import io.kbguard.ensemble.probe.ReplyJson;
-import io.kbguard.ensemble.probe.Tls;
 import io.kbguard.ensemble.probe.UnusableReplyException;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -15,7 +14,7 @@ import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /** The HTTP port of one Hadoop daemon. */
-record HadoopHttp(ProbeRun run, Endpoint endpoint, Optional<Tls> tls) {
+record HadoopHttp(ProbeRun run, Endpoint endpoint) {
   private static final int LONGEST_REPLY = 16 << 20;
 
   /** There is room for a daemon that ignores the name, and sends all its settings. */
@@ -65,6 +64,6 @@ record HadoopHttp(ProbeRun run, Endpoint endpoint, Optional<Tls> tls) {
   }
 
   private HttpReply get(String path, int most) throws IOException {
-    return ProbeHttp.get(run, endpoint.host(), endpoint.port(), tls, path, most);
+    return ProbeHttp.get(run, endpoint, path, most);
   }
 }

@@ -19,7 +19,11 @@ public final class JournalNodeEngine extends HdfsEngine {
   public Optional<Coordinator> coordinator() {
     return Optional.of(
         new Coordinator(
-            HadoopDaemon.NAME_NODE.id(), "NameNodes", "--namenodes", false, Optional.empty()));
+            HadoopDaemon.NAME_NODE.id(),
+            "NameNodes",
+            "--namenodes",
+            Coordinator.Need.ALWAYS,
+            Optional.empty()));
   }
 
   @Override

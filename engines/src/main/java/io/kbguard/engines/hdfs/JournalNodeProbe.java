@@ -50,11 +50,10 @@ final class JournalNodeProbe {
     List<Endpoint> endpoints = request.members();
     ProbeHttp.WARM_UP.ensureDone();
     try (ProbeRun run = new ProbeRun(request.timeout())) {
-      NameNodeReports asked =
-          new NameNodeReports(run, request.coordinators(), request.tls(), SHARED_EDITS);
+      NameNodeReports asked = new NameNodeReports(run, request.coordinators(), SHARED_EDITS);
       Map<Endpoint, Journal> journals = new ConcurrentHashMap<>();
       for (Endpoint endpoint : endpoints) {
-        HadoopHttp http = new HadoopHttp(run, endpoint, request.tls());
+        HadoopHttp http = new HadoopHttp(run, endpoint);
         run.start(endpoint, () -> follow(http, asked, journals));
       }
       run.awaitAll();

@@ -22,7 +22,7 @@ public final class NameNodeEngine extends HdfsEngine {
   public Snapshot probe(ProbeRequest request) throws InterruptedException {
     ProbeHttp.WARM_UP.ensureDone();
     try (ProbeRun run = new ProbeRun(request.timeout())) {
-      NameNodeReports nameNodes = new NameNodeReports(run, request.members(), request.tls());
+      NameNodeReports nameNodes = new NameNodeReports(run, request.members());
       run.awaitAll();
       return nameNodes.snapshot(nameNodes.members(), new Failover("NameNode"));
     }

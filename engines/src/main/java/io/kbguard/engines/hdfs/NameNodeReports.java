@@ -2,7 +2,6 @@ package io.kbguard.engines.hdfs;
 
 import io.kbguard.ensemble.probe.Endpoint;
 import io.kbguard.ensemble.probe.ProbeRun;
-import io.kbguard.ensemble.probe.Tls;
 import io.kbguard.ensemble.safety.Explanations;
 import io.kbguard.ensemble.safety.MemberStatus;
 import io.kbguard.ensemble.safety.MemberStatus.State;
@@ -30,11 +29,11 @@ final class NameNodeReports {
   private final Map<Endpoint, NameNodeReport> answers = new ConcurrentHashMap<>();
 
   /** Starts to ask, for these settings too. */
-  NameNodeReports(ProbeRun run, List<Endpoint> endpoints, Optional<Tls> tls, String... settings) {
+  NameNodeReports(ProbeRun run, List<Endpoint> endpoints, String... settings) {
     this.run = run;
     this.endpoints = endpoints;
     for (Endpoint endpoint : endpoints) {
-      HadoopHttp http = new HadoopHttp(run, endpoint, tls);
+      HadoopHttp http = new HadoopHttp(run, endpoint);
       run.start(
           endpoint, () -> answers.put(endpoint, NameNodeReport.read(http, List.of(settings))));
     }

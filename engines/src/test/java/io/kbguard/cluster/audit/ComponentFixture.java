@@ -202,7 +202,9 @@ final class ComponentFixture {
             Set.of(),
             Duration.ZERO);
     return ClusterAudit.of(
-        List.of(new Observation(ensemble, health, LedgerStore.StoredLedger.NONE, Ledger.EMPTY)),
+        List.of(
+            new Observation(
+                ensemble, health, LedgerStore.StoredLedger.NONE, Ledger.EMPTY, List.of())),
         requests,
         new GracePeriod(NOW, Duration.ofMinutes(5)),
         any -> deadlocks);

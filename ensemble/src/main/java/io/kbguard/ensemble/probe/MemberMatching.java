@@ -63,6 +63,20 @@ public final class MemberMatching {
     }
   }
 
+  /** Gives each running endpoint that has told no id one of the vacant entries, by guess. */
+  MemberMatching pairingTheRest(List<Endpoint> endpoints) {
+    for (Endpoint endpoint : endpoints) {
+      if (!unmatched.isEmpty()
+          && !endpoint.host().isEmpty()
+          && !reported.containsKey(endpoint)
+          && !taken.containsKey(endpoint)) {
+        taken.put(endpoint, unmatched.remove(0));
+        guessed.add(endpoint);
+      }
+    }
+    return this;
+  }
+
   public Optional<MemberEntry> memberEntry(Endpoint endpoint) {
     return Optional.ofNullable(taken.get(endpoint));
   }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
+import tools.jackson.core.JacksonException;
 
 /** Why a member told nothing. The detail never quotes a reply, which might echo a secret. */
 public record ProbeFailure(State state, String detail) {
@@ -51,8 +52,10 @@ public record ProbeFailure(State state, String detail) {
   static ProbeFailure of(Throwable failure) {
     List<Throwable> causes =
         Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(20).toList();
-    if (failure instanceof UnusableReplyException) {
-      return silent(String.valueOf(failure.getMessage()));
+    for (Throwable cause : causes) {
+      if (cause instanceof UnusableReplyException) {
+        return silent(String.valueOf(cause.getMessage()));
+      }
     }
     if (has(causes, InterruptedIOException.class)) {
       return TIMEOUT;
@@ -73,7 +76,7 @@ public record ProbeFailure(State state, String detail) {
       return silent("TLS handshake failed: it refuses our certificate, or does not use TLS");
     }
     return silent(
-        failure instanceof IOException
+        has(causes, IOException.class) && !(failure instanceof JacksonException)
             ? "it broke off the connection: another protocol, or TLS on one side only"
             : "its reply cannot be read: not this protocol");
   }
@@ -84,6 +87,11 @@ public record ProbeFailure(State state, String detail) {
 
   private static ProbeFailure silent(String detail) {
     return new ProbeFailure(State.SILENT, detail);
+  }
+
+  public boolean isRefusedLogin() {
+    return detail.equals(UnusableReplyException.REFUSED)
+        || detail.equals(UnusableReplyException.NO_ACCOUNT);
   }
 
   /** Whether this is all that is known of a member. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -33,11 +34,30 @@ public final class ProbeHttp {
 
   private ProbeHttp() {}
 
+  /** Gets a page of a member, and sends its account if it has one. */
+  public static HttpReply get(ProbeRun run, Endpoint endpoint, String path, int most)
+      throws IOException {
+    HttpGet request = new HttpGet(path);
+    endpoint
+        .login()
+        .map(login -> (login.user() + ":" + login.password()).getBytes(UTF_8))
+        .ifPresent(
+            pair ->
+                request.setHeader(
+                    "Authorization", "Basic " + Base64.getEncoder().encodeToString(pair)));
+    return send(run, endpoint.host(), endpoint.port(), endpoint.tls(), request, most);
+  }
+
   /** Gets a page, whose body must have fewer than {@code most} bytes. */
   public static HttpReply get(
       ProbeRun run, String host, int port, Optional<Tls> tls, String path, int most)
       throws IOException {
-    HttpGet request = new HttpGet(path);
+    return send(run, host, port, tls, new HttpGet(path), most);
+  }
+
+  private static HttpReply send(
+      ProbeRun run, String host, int port, Optional<Tls> tls, HttpGet request, int most)
+      throws IOException {
     request.setHeader("Accept", "application/json");
     run.closeAtEnd(request::cancel);
     try (CloseableHttpClient client = client(host, tls, run.millisLeft())) {

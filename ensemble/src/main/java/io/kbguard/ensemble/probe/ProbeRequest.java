@@ -2,12 +2,12 @@ package io.kbguard.ensemble.probe;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 
 /**
- * Whom a probe may ask, with what, and for how long.
+ * Whom a probe may ask, and for how long.
  *
+ * @param members for an engine that spans Components, the pods of all of them
  * @param coordinators the members of the engine's coordinator, if it has one
  * @param leaving the members that are to be removed, after they have handed over their data
  * @param wiped the members whose data is to be destroyed without that
@@ -15,14 +15,11 @@ import java.util.Set;
 public record ProbeRequest(
     List<Endpoint> members,
     List<Endpoint> coordinators,
-    Optional<Tls> tls,
-    Optional<Login> login,
     Set<String> leaving,
     Set<String> wiped,
     Duration timeout) {
-  /** Returns a request that needs no credentials, and concerns no plan. */
+  /** Returns a request that concerns no plan. */
   public static ProbeRequest of(List<Endpoint> members, Duration timeout) {
-    return new ProbeRequest(
-        members, List.of(), Optional.empty(), Optional.empty(), Set.of(), Set.of(), timeout);
+    return new ProbeRequest(members, List.of(), Set.of(), Set.of(), timeout);
   }
 }

@@ -136,7 +136,8 @@ public final class ProbeRun implements AutoCloseable {
     await(this::isIdle);
   }
 
-  private synchronized void wake() {
+  /** Has every task that waits look at its condition again. */
+  synchronized void wake() {
     notifyAll();
   }
 

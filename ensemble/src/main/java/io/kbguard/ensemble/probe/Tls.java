@@ -21,6 +21,7 @@ import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
+import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.openssl.PEMKeyPair;
@@ -32,26 +33,44 @@ import org.bouncycastle.openssl.jcajce.JcaPEMKeyConverter;
  *
  * @param name a DNS name in the certificate. All members share that, and it holds no pod's address,
  *     so this is the name to expect of a member that is dialled by its address
+ * @param authorities the trusted certificates in PEM, for a client that takes no context
  */
-public record Tls(SSLContext context, Optional<String> name) {
+public record Tls(SSLContext context, Optional<String> name, String authorities) {
   private static final int DNS_NAME = 2;
+
+  /** Returns the settings of a client that has no certificate of its own. */
+  public static Tls trusting(String ca) throws IOException {
+    try {
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(null, trustIn(ca), null);
+      return new Tls(context, Optional.empty(), ca);
+    } catch (GeneralSecurityException e) {
+      throw new IOException("the CA file is not usable: " + e.getMessage(), e);
+    }
+  }
+
+  private static TrustManager[] trustIn(String ca) throws GeneralSecurityException, IOException {
+    KeyStore store = KeyStore.getInstance("JKS");
+    store.load(null, null);
+    for (Certificate each : certificates(ca)) {
+      store.setCertificateEntry("ca-" + store.size(), each);
+    }
+    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+    trust.init(store);
+    return trust.getTrustManagers();
+  }
 
   public static Tls fromPem(String ca, String certificate, String key) throws IOException {
     try {
       KeyStore store = KeyStore.getInstance("JKS");
       store.load(null, null);
-      for (Certificate each : certificates(ca)) {
-        store.setCertificateEntry("ca-" + store.size(), each);
-      }
-      TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
-      trust.init(store);
       char[] noPassword = new char[0];
       store.setKeyEntry("own", privateKey(key), noPassword, certificates(certificate));
       KeyManagerFactory keys = KeyManagerFactory.getInstance("SunX509");
       keys.init(store, noPassword);
       SSLContext context = SSLContext.getInstance("TLS");
-      context.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
-      return new Tls(context, dnsName(certificates(certificate)));
+      context.init(keys.getKeyManagers(), trustIn(ca), null);
+      return new Tls(context, dnsName(certificates(certificate)), ca);
     } catch (GeneralSecurityException | IllegalArgumentException e) {
       throw new IOException("the TLS files are not usable: " + e.getMessage(), e);
     }

@@ -27,6 +27,9 @@ public enum DenialReason {
   LAST_WORKING_MEMBER,
   MINORITY_LIST,
   UNSAFE_UPGRADE,
+  NO_FAILOVER,
+  BLOCKED_COMMITS,
+  SHARD_HANDOVER,
   NOT_CHECKED;
 
   /** Returns the name by which users know it. It never changes. */

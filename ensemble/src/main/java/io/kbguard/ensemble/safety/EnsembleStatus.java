@@ -48,6 +48,15 @@ public record EnsembleStatus(
         name, engine, snapshot, membership, unready, others, unjoined, leaderless);
   }
 
+  public EnsembleStatus withMembership(MembershipPolicy other) {
+    return new EnsembleStatus(name, engine, snapshot, other, unready, going, unjoined, leaderless);
+  }
+
+  /** Returns the members without the pods of other Components. */
+  public List<MemberStatus> ownMembers() {
+    return where(member -> !snapshot.neighbours().contains(member.name()));
+  }
+
   public List<MemberStatus> members() {
     return snapshot.members();
   }
@@ -56,7 +65,7 @@ public record EnsembleStatus(
     return members().stream().filter(test).toList();
   }
 
-  List<MemberStatus> named(Set<String> names) {
+  public List<MemberStatus> named(Set<String> names) {
     return where(member -> names.contains(member.name()));
   }
 
@@ -92,9 +101,15 @@ public record EnsembleStatus(
     return leaderless.compareTo(ELECTION) < 0;
   }
 
+  /** Whether a plan destroys the data of every member that has joined. */
+  boolean losesEveryVolumeIn(Plan plan) {
+    List<MemberStatus> joined = where(member -> !neverJoined(member));
+    return !joined.isEmpty() && joined.stream().allMatch(plan::destroys);
+  }
+
   /** Whether a plan may be the revert of a bad roll. */
   boolean mayCure(Plan plan) {
-    return plan.kind() == Plan.Kind.CHANGE && !unready.isEmpty();
+    return plan.kind() == Plan.Kind.CHANGE && !snapshot.neighbours().containsAll(unready);
   }
 
   /** Whether the engine has a probe, and yet has told nothing. */
@@ -112,7 +127,7 @@ public record EnsembleStatus(
   /** Whether every member serves, and the engine has nothing to complain of. */
   public boolean isHealthy() {
     return outage().isEmpty()
-        && members().stream().allMatch(this::isSound)
+        && ownMembers().stream().allMatch(this::isSound)
         && snapshot.alarm().isEmpty();
   }
 

@@ -52,7 +52,7 @@ public final class Explanations {
   }
 
   /** Refuses a plan for the lack of some members, which are sick or else cleared to go. */
-  static Verdict shortOf(
+  public static Verdict shortOf(
       List<MemberStatus> lacking, DenialReason reason, String finding, String otherwise) {
     if (lacking.isEmpty()) {
       return Verdict.deny(reason, finding, otherwise);
@@ -72,8 +72,22 @@ public final class Explanations {
             : "Repair " + names(sick) + " first");
   }
 
+  static Verdict restoration(Plan plan) {
+    return Verdict.warn(
+        plan.action() + " takes every member: only a backup or the kept volumes hold the data");
+  }
+
+  static Verdict everyVolume(Plan plan, List<MemberStatus> members) {
+    return Verdict.deny(
+        DenialReason.LAST_COPY,
+        plan.action() + " would destroy the volumes of every member: " + names(members),
+        plan.kind() == Plan.Kind.REBUILD
+            ? "Name a backup in backupName, or add a member and let it catch up first"
+            : "Keep one member, or use a Stop request to shut it down");
+  }
+
   /** Refuses a switchover, and names the members that could take the lead. */
-  static Verdict noCandidate(Plan plan, String why, List<MemberStatus> fit) {
+  public static Verdict noCandidate(Plan plan, String why, List<MemberStatus> fit) {
     return Verdict.deny(
         DenialReason.CANDIDATE,
         plan.action() + " cannot succeed: " + why,

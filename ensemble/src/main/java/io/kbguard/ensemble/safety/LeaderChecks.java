@@ -1,7 +1,9 @@
 package io.kbguard.ensemble.safety;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 
@@ -115,12 +117,14 @@ record LeaderChecks(
             .formatted(plan.action(), Explanations.count(size, noun)));
   }
 
-  Verdict switchover() {
-    return requireHealth().and(this::requireCandidate);
+  /** {@code bar} says why the engine would not promote a member, if it would not. */
+  Verdict switchover(Function<MemberStatus, Optional<String>> bar) {
+    return requireHealth().and(() -> requireCandidate(bar));
   }
 
-  private Verdict requireCandidate() {
-    List<MemberStatus> fit = where(member -> status.isSound(member) && !member.leads());
+  private Verdict requireCandidate(Function<MemberStatus, Optional<String>> bar) {
+    List<MemberStatus> fit =
+        where(member -> status.isSound(member) && !member.leads() && bar.apply(member).isEmpty());
     boolean found =
         plan.candidate()
             .map(name -> fit.stream().anyMatch(member -> member.name().equals(name)))
@@ -129,17 +133,23 @@ record LeaderChecks(
         ? Verdict.SAFE
         : Explanations.noCandidate(
             plan,
-            plan.candidate().map(this::unfitness).orElse("no other " + noun + " serves"),
+            plan.candidate()
+                .map(name -> unfitness(name, bar))
+                .orElse("no other " + noun + " serves"),
             fit);
   }
 
-  private String unfitness(String name) {
+  private String unfitness(String name, Function<MemberStatus, Optional<String>> bar) {
     List<MemberStatus> found = status.named(Set.of(name));
     if (found.isEmpty()) {
       return name + " is not a member";
     }
     if (found.get(0).leads()) {
       return name + " leads already";
+    }
+    Optional<String> cause = bar.apply(found.get(0));
+    if (cause.isPresent() && found.get(0).serves()) {
+      return name + " " + cause.get();
     }
     return counted.contains(found.get(0)) ? Explanations.ailments(found) : name + " has no vote";
   }
@@ -176,7 +186,7 @@ record LeaderChecks(
         };
   }
 
-  private Verdict restartWithoutLeader() {
+  Verdict restartWithoutLeader() {
     if (isSplit()) {
       return requireHealth();
     }

@@ -3,15 +3,24 @@ package io.kbguard.ensemble.safety;
 import com.google.common.collect.Sets;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 
 /**
  * Does a majority remain? A plan is safe if more than half of the voters in the engine's own list
  * serve at every moment, whatever the order in which its members go.
+ *
+ * @param dropsAbsent whether the engine takes a member off its list as soon as that is out. It can
+ *     then work with fewer than half of its members, and those that are out may be mended
  */
-public record Majority() implements SafetyQuestion {
+public record Majority(boolean dropsAbsent) implements SafetyQuestion {
   private static final String VOTER = "voter";
+
+  /** Makes the question for an engine whose list changes only on request. */
+  public Majority() {
+    this(false);
+  }
 
   /** With no list to go by, every member that has ever joined is taken for a voter. */
   public static List<MemberStatus> voters(EnsembleStatus status) {
@@ -56,9 +65,10 @@ public record Majority() implements SafetyQuestion {
     if (voters.isEmpty()) {
       return Verdict.SAFE;
     }
-    LeaderChecks checks = new LeaderChecks(status, plan, voters, quorumOf(voters.size()), VOTER);
+    int needed = dropsAbsent && status.snapshot().isLed() ? 1 : quorumOf(voters.size());
+    LeaderChecks checks = new LeaderChecks(status, plan, voters, needed, VOTER);
     if (plan.kind() == Plan.Kind.SWITCHOVER) {
-      return checks.switchover();
+      return checks.switchover(member -> Optional.empty());
     }
     return checks
         .requireUndivided()

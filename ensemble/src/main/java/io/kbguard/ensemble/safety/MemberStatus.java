@@ -9,7 +9,7 @@ import java.util.OptionalLong;
  * @param id the engine's own, as its tools take it; empty if unknown
  * @param role in the engine's words, such as {@code follower} or {@code standby}; empty if unknown
  * @param leads whether it says that it is the one that takes the writes
- * @param lag how many transactions it is behind the leader, if known
+ * @param lag how far it is behind the leader, in transactions or bytes, if known
  * @param detail why it is in that state, as a phrase such as "connection refused"
  */
 public record MemberStatus(
@@ -62,6 +62,19 @@ public record MemberStatus(
 
   public MemberStatus with(State newState, String why) {
     return new MemberStatus(name, id, role, leads, vote, newState, lag, why);
+  }
+
+  public MemberStatus with(Vote newVote) {
+    return new MemberStatus(name, id, role, leads, newVote, state, lag, detail);
+  }
+
+  /** Returns it as one that does not lead, whatever it says. */
+  public MemberStatus asFollower(State newState, String why) {
+    return new MemberStatus(name, id, role, false, vote, newState, OptionalLong.empty(), why);
+  }
+
+  public MemberStatus asStray(String why) {
+    return asFollower(State.STRAY, why);
   }
 
   public boolean serves() {

@@ -44,7 +44,9 @@ public record Plan(
     /** Members are replaced. Those that join do so before the others leave. */
     REBUILD,
     /** The lead goes to {@code candidate}, or without one to any member. */
-    SWITCHOVER
+    SWITCHOVER,
+    /** A whole shard is deleted, so all its members leave. */
+    SHARD_REMOVAL
   }
 
   /** Returns a plan that does nothing yet. */
@@ -122,7 +124,10 @@ public record Plan(
 
   /** Returns the part that changes who is a member. */
   public Plan scalingOnly() {
-    return of(action, Kind.ROUTINE).removing(leave).adding(join).restorable(restorable);
+    return of(action, kind == Kind.SHARD_REMOVAL ? kind : Kind.ROUTINE)
+        .removing(leave)
+        .adding(join)
+        .restorable(restorable);
   }
 
   public boolean isEmpty() {
@@ -138,6 +143,11 @@ public record Plan(
     return Stream.of(leave, wipe, isOnePod() ? down : Set.<String>of())
         .flatMap(Set::stream)
         .collect(Collectors.toUnmodifiableSet());
+  }
+
+  /** Whether a member goes down, for a while or for good. */
+  public boolean stops(MemberStatus member) {
+    return down.contains(member.name()) || destroys(member);
   }
 
   public boolean destroys(MemberStatus member) {

@@ -49,11 +49,8 @@ public record PodReadiness(String cause) implements SafetyQuestion {
     if (plan.kind() == Plan.Kind.SWITCHOVER) {
       return candidate(status, plan);
     }
-    if (plan.restorable()
-        && !joined(status, plan::destroys).isEmpty()
-        && joined(status, member -> !plan.destroys(member)).isEmpty()) {
-      return Verdict.warn(
-          plan.action() + " takes every member: only a backup or the kept volumes hold the data");
+    if (plan.restorable() && status.losesEveryVolumeIn(plan)) {
+      return Explanations.restoration(plan);
     }
     return quorum(status, plan)
         .and(() -> lastCopy(status, plan))
@@ -101,12 +98,7 @@ public record PodReadiness(String cause) implements SafetyQuestion {
     }
     String names = Explanations.names(lost);
     if (kept.isEmpty()) {
-      return Verdict.deny(
-          DenialReason.LAST_COPY,
-          plan.action() + " would destroy the volumes of every member: " + names,
-          plan.kind() == Plan.Kind.REBUILD
-              ? "Name a backup in backupName, or add a member and let it catch up first"
-              : "Keep one member, or use a Stop request to shut it down");
+      return Explanations.everyVolume(plan, lost);
     }
     if (lost.stream().noneMatch(member -> member.serves() || member.leads())) {
       return Verdict.warn("no member serves, so %s may hold the newest data".formatted(names));

@@ -10,7 +10,8 @@ public final class Safety {
   private Safety() {}
 
   /** Asks the questions that the engine's probe has picked, unless the engine was silent. */
-  public static Verdict judge(EnsembleStatus status, Plan plan) {
+  public static Verdict judge(EnsembleStatus given, Plan plan) {
+    EnsembleStatus status = given.withMembership(given.engine().membership(given.membership()));
     Verdict verdict =
         status
             .engine()
@@ -34,11 +35,28 @@ public final class Safety {
   private static Verdict ask(EnsembleStatus status, Plan plan) {
     // A plan that asks again for its own members is judged as it was the first time.
     EnsembleStatus others = status.withGoing(Sets.difference(status.going(), plan.released()));
+    if (plan.kind() == Plan.Kind.SHARD_REMOVAL) {
+      return shardRemoval(others, plan);
+    }
+    if (plan.kind() == Plan.Kind.REBUILD && others.losesEveryVolumeIn(plan) && plan.restorable()) {
+      return Explanations.restoration(plan);
+    }
     Verdict verdict = Verdict.SAFE;
     for (SafetyQuestion question : status.snapshot().questions()) {
       verdict = verdict.and(() -> question.judge(others, plan));
     }
     return verdict;
+  }
+
+  private static Verdict shardRemoval(EnsembleStatus status, Plan plan) {
+    return status.snapshot().questions().stream()
+        .flatMap(question -> question.judgeShardRemoval(status, plan).stream())
+        .findFirst()
+        .orElseGet(
+            () ->
+                Verdict.warn(
+                    plan.action()
+                        + " is not judged, since kbguard cannot tell which data the shard holds"));
   }
 
   private static Verdict joinDeadlock(EnsembleStatus status, Plan plan) {

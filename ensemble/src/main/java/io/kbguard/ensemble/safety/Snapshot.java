@@ -2,6 +2,7 @@ package io.kbguard.ensemble.safety;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -14,6 +15,7 @@ import java.util.stream.Stream;
  * @param source who was asked in place of the members, if they were not asked themselves
  * @param clusterId the engine's own name for the whole ensemble, if it has told one
  * @param alarm what the engine complains of while it has a leader, as a phrase
+ * @param neighbours the members that are pods of other Components
  */
 public record Snapshot(
     List<MemberStatus> members,
@@ -22,7 +24,8 @@ public record Snapshot(
     List<SafetyQuestion> questions,
     Optional<Source> source,
     Optional<String> clusterId,
-    Optional<String> alarm) {
+    Optional<String> alarm,
+    Set<String> neighbours) {
   /** How the ensemble is as a whole. */
   public enum Status {
     /** It has one leader, which has proved that it can take writes. */
@@ -47,7 +50,8 @@ public record Snapshot(
         List.of(questions),
         Optional.empty(),
         Optional.empty(),
-        Optional.empty());
+        Optional.empty(),
+        Set.of());
   }
 
   /** Returns the snapshot of an ensemble that needs only a majority of its voters. */
@@ -57,15 +61,36 @@ public record Snapshot(
 
   public Snapshot from(Source reporters) {
     return new Snapshot(
-        members, status, detail, questions, Optional.of(reporters), clusterId, alarm);
+        members, status, detail, questions, Optional.of(reporters), clusterId, alarm, neighbours);
   }
 
   public Snapshot withClusterId(String id) {
-    return new Snapshot(members, status, detail, questions, source, Optional.of(id), alarm);
+    return new Snapshot(
+        members, status, detail, questions, source, Optional.of(id), alarm, neighbours);
   }
 
   public Snapshot withAlarm(Optional<String> phrase) {
-    return new Snapshot(members, status, detail, questions, source, clusterId, phrase);
+    return new Snapshot(members, status, detail, questions, source, clusterId, phrase, neighbours);
+  }
+
+  /** Returns the snapshot of an engine that spans Components, as it concerns one of them. */
+  public Snapshot narrowedTo(Set<String> own, Set<String> others) {
+    return new Snapshot(
+        members,
+        status,
+        detail,
+        questions.stream().map(each -> each.narrowedTo(own)).toList(),
+        source,
+        clusterId,
+        alarm,
+        others);
+  }
+
+  /** Returns the snapshot of some of the members, which have a leader of their own or lack one. */
+  public Snapshot part(Set<String> names) {
+    List<MemberStatus> some = members.stream().filter(each -> names.contains(each.name())).toList();
+    return of(
+        some, some.stream().anyMatch(MemberStatus::leads) ? Status.LED : Status.NO_LEADER, "");
   }
 
   /** Returns the same snapshot, with each member passed through {@code change}. */
@@ -77,7 +102,8 @@ public record Snapshot(
         questions,
         source.map(each -> new Source(each.noun(), each.members().stream().map(change).toList())),
         clusterId,
-        alarm);
+        alarm,
+        neighbours);
   }
 
   /** Whether any part of the engine has answered. */

@@ -8,6 +8,7 @@ import static io.kbguard.ensemble.safety.Examples.verdict;
 import static io.kbguard.ensemble.safety.Examples.wipe;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
@@ -45,5 +46,31 @@ class FailoverTest {
     assertThat(verdict(members("LL"), restart(2))).isEqualTo("split");
     assertThat(members("LL").failuresTolerated()).hasValue(-1);
     assertThat(members("LFB").failuresTolerated()).hasValue(1);
+  }
+
+  private static EnsembleStatus barring(String letters, boolean lasting) {
+    return Examples.asking(
+        letters, new Failover("server", Map.of("m1", new Failover.Bar("is barred", lasting))));
+  }
+
+  @Test
+  void replicaThatWouldNotBePromotedIsNoSuccessor() {
+    assertThat(verdict(barring("LFB", true), evict("m0"))).isEqualTo("quorum");
+    assertThat(verdict(barring("LFF", true).withGoing(Set.of("m0")), evict("m2")))
+        .isEqualTo("busy");
+    assertThat(verdict(barring("LF", false), evict("m0"))).isEqualTo("no-failover");
+    assertThat(verdict(barring("LF", true), evict("m0"))).isEqualTo("warn");
+    assertThat(verdict(barring("LF", true), remove("m0"))).isEqualTo("no-failover");
+  }
+
+  @Test
+  void onlyServerIsRebuiltOnlyFromABackup() {
+    Plan replacement =
+        Plan.of("rebuild", Plan.Kind.REBUILD).removing(Set.of("m0")).adding(Set.of("m1"));
+    assertThat(verdict(members("L"), wipe("m0"))).isEqualTo("last-copy");
+    assertThat(verdict(members("L"), replacement)).isEqualTo("last-copy");
+    assertThat(verdict(members("L"), wipe("m0").restorable(true))).isEqualTo("warn");
+    assertThat(verdict(Examples.unready(members("D"), "m0"), wipe("m0").restorable(true)))
+        .isEqualTo("warn");
   }
 }

@@ -225,4 +225,12 @@ class MajorityTest {
   void memberThatIsGoingDownBearsNothing() {
     assertThat(quorum("LFF").withGoing(Set.of("m1")).failuresTolerated().orElseThrow()).isZero();
   }
+
+  @Test
+  void groupThatDropsAbsentMembersMayBeMendedFromOne() {
+    EnsembleStatus status = Examples.asking("LWW", new Majority(true));
+    assertThat(verdict(status, wipe("m1"))).isEqualTo("allow");
+    assertThat(verdict(status, evict("m1"))).isEqualTo("allow");
+    assertThat(verdict(status, evict("m0"))).isEqualTo("quorum");
+  }
 }

@@ -48,6 +48,40 @@ public record EngineEvidence(
     return start.work().map(step -> String.join(" ", step.words())).anyMatch(command.asPredicate());
   }
 
+  /**
+   * Whether a pattern is found in the container's command line, or in a script that its start runs,
+   * outside comments. That also finds a command that a script builds in a variable.
+   */
+  public boolean mentions(Pattern text) {
+    Stream<String> own = Stream.of(String.join(" ", Node.texts(container.commandLine())));
+    return runs(text)
+        || Stream.concat(own, start.runs().stream().map(run -> run.holder().text()))
+            .flatMap(String::lines)
+            .filter(line -> !line.stripLeading().startsWith("#"))
+            .anyMatch(text.asPredicate());
+  }
+
+  /** Whether the container leaves its command to its image. */
+  public boolean hasNoCommand() {
+    return container.node().get("command").items().isEmpty();
+  }
+
+  public boolean hasPort(int number) {
+    return container
+        .node()
+        .each("ports")
+        .anyMatch(port -> port.get("containerPort").text().equals(String.valueOf(number)));
+  }
+
+  /** Whether a pattern is found in one of the container's variables, written as NAME=value. */
+  public boolean hasVariable(Pattern assignment) {
+    return container
+        .node()
+        .each("env")
+        .map(each -> each.get("name").text() + "=" + each.get("value").text())
+        .anyMatch(assignment.asPredicate());
+  }
+
   /** Returns the mounted files that are not scripts. */
   Stream<Node> configs() {
     return files.stream()

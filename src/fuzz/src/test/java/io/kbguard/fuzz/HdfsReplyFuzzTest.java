@@ -16,7 +16,6 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -117,14 +116,7 @@ class HdfsReplyFuzzTest {
         List.of(
             new Endpoint("hdfs-0", port.getInetAddress().getHostAddress(), port.getLocalPort()));
     ProbeRequest request =
-        new ProbeRequest(
-            own,
-            own,
-            Optional.empty(),
-            Optional.empty(),
-            Set.of(),
-            Set.of("hdfs-0"),
-            Duration.ofSeconds(10));
+        new ProbeRequest(own, own, Set.of(), Set.of("hdfs-0"), Duration.ofSeconds(10));
     for (String id : List.of("hdfs-namenode", "hdfs-datanode", "hdfs-journalnode")) {
       Verdicts.follow(EngineRegistry.ENGINES.find(id).orElseThrow().probe(request), own);
     }

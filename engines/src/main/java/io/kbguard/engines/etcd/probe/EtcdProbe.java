@@ -6,10 +6,8 @@ import io.kbguard.engines.etcd.client.EtcdConnection;
 import io.kbguard.engines.etcd.client.MemberList;
 import io.kbguard.engines.etcd.client.NotAllowedException;
 import io.kbguard.ensemble.probe.Endpoint;
-import io.kbguard.ensemble.probe.Login;
 import io.kbguard.ensemble.probe.ProbeRequest;
 import io.kbguard.ensemble.probe.ProbeRun;
-import io.kbguard.ensemble.probe.Tls;
 import io.kbguard.ensemble.probe.UnusableReplyException;
 import io.kbguard.ensemble.safety.Snapshot;
 import java.io.IOException;
@@ -27,29 +25,25 @@ public final class EtcdProbe {
 
   private final ProbeRun run;
   private final List<Endpoint> endpoints;
-  private final Optional<Tls> tls;
-  private final Optional<Login> login;
+
   private final Map<Endpoint, EndpointReply> answers = new ConcurrentHashMap<>();
   private final Map<Endpoint, MemberList> peerPorts = new ConcurrentHashMap<>();
   private final Set<Endpoint> finished = ConcurrentHashMap.newKeySet();
 
-  private EtcdProbe(
-      ProbeRun run, List<Endpoint> endpoints, Optional<Tls> tls, Optional<Login> login) {
+  private EtcdProbe(ProbeRun run, List<Endpoint> endpoints) {
     this.run = run;
     this.endpoints = endpoints;
-    this.tls = tls;
-    this.login = login;
   }
 
   public static Snapshot ask(ProbeRequest request) throws InterruptedException {
     EtcdClient.warmUp();
     try (ProbeRun run = new ProbeRun(request.timeout())) {
-      return new EtcdProbe(run, request.members(), request.tls(), request.login()).run();
+      return new EtcdProbe(run, request.members()).run();
     }
   }
 
   private EtcdClient clientFor(Endpoint endpoint) {
-    return new EtcdClient(endpoint.port(), tls, login);
+    return new EtcdClient(endpoint.port(), endpoint.tls(), endpoint.login());
   }
 
   private Snapshot run() throws InterruptedException {
@@ -130,17 +124,18 @@ public final class EtcdProbe {
       try {
         return clientFor(endpoint).statusFromMetrics(run, endpoint.host());
       } catch (IOException noMetrics) {
-        return statusWithLogin(member);
+        return statusWithLogin(endpoint, member);
       }
     }
   }
 
-  private EndpointStatus statusWithLogin(EtcdConnection member) throws IOException {
+  private EndpointStatus statusWithLogin(Endpoint endpoint, EtcdConnection member)
+      throws IOException {
     try {
       return member.status(run.millisLeft());
     } catch (NotAllowedException e) {
       throw new UnusableReplyException(
-          login.isPresent() ? "it refuses the login" : "it wants a login");
+          endpoint.login().isPresent() ? "it refuses the login" : "it wants a login");
     }
   }
 

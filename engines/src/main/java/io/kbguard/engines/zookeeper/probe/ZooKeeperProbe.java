@@ -13,7 +13,6 @@ import io.kbguard.ensemble.probe.MemberMatching;
 import io.kbguard.ensemble.probe.ProbeFailure;
 import io.kbguard.ensemble.probe.ProbeRequest;
 import io.kbguard.ensemble.probe.ProbeRun;
-import io.kbguard.ensemble.probe.Tls;
 import io.kbguard.ensemble.safety.MemberStatus;
 import io.kbguard.ensemble.safety.MemberStatus.State;
 import io.kbguard.ensemble.safety.MemberStatus.Vote;
@@ -45,7 +44,7 @@ public final class ZooKeeperProbe {
 
   private final ProbeRun run;
   private final List<Endpoint> endpoints;
-  private final Optional<Tls> tls;
+
   private final Map<Endpoint, ServerStatus> heard = new ConcurrentHashMap<>();
 
   /** Those that were asked after the leader's zxid was read. An earlier answer proves no lag. */
@@ -59,16 +58,15 @@ public final class ZooKeeperProbe {
   private volatile OptionalLong target = OptionalLong.empty();
   private volatile QuorumConfig stored = QuorumConfig.NONE;
 
-  private ZooKeeperProbe(ProbeRun run, List<Endpoint> endpoints, Optional<Tls> tls) {
+  private ZooKeeperProbe(ProbeRun run, List<Endpoint> endpoints) {
     this.run = run;
     this.endpoints = endpoints;
-    this.tls = tls;
   }
 
   public static Snapshot ask(ProbeRequest request) throws InterruptedException {
     ZooKeeperClient.warmUp();
     try (ProbeRun run = new ProbeRun(request.timeout())) {
-      return new ZooKeeperProbe(run, request.members(), request.tls()).run();
+      return new ZooKeeperProbe(run, request.members()).run();
     }
   }
 
@@ -84,7 +82,7 @@ public final class ZooKeeperProbe {
     ZooKeeperClient.warmUp();
     try (ProbeRun run = new ProbeRun(request.timeout())) {
       for (Endpoint endpoint : request.members()) {
-        ZooKeeperClient client = new ZooKeeperClient(endpoint.port(), request.tls());
+        ZooKeeperClient client = new ZooKeeperClient(endpoint.port(), endpoint.tls());
         run.start(
             endpoint,
             () -> {
@@ -111,7 +109,7 @@ public final class ZooKeeperProbe {
   }
 
   private ServerStatus.FourLetterWords wordsTo(Endpoint endpoint) {
-    return new ZooKeeperClient(endpoint.port(), tls).words(run, endpoint.host());
+    return new ZooKeeperClient(endpoint.port(), endpoint.tls()).words(run, endpoint.host());
   }
 
   /** Asks one server until it has caught up, and once more if the answers contradict each other. */
@@ -161,7 +159,8 @@ public final class ZooKeeperProbe {
   private void openSession(Endpoint server) throws IOException, InterruptedException {
     sessionWasLate = run.hasUsed(LATE_SESSION);
     try (ZooKeeperSession session =
-        new ZooKeeperClient(server.port(), tls).openSession(server.host(), run.millisLeft())) {
+        new ZooKeeperClient(server.port(), server.tls())
+            .openSession(server.host(), run.millisLeft())) {
       committer = Optional.of(server);
       ServerStatus after = ServerStatus.brief(wordsTo(server));
       if (after.serves()) {

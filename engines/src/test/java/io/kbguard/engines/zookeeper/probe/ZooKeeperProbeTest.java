@@ -16,7 +16,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -86,7 +85,8 @@ class ZooKeeperProbeTest {
   private static Snapshot ask(List<Endpoint> members, Optional<Tls> tls)
       throws InterruptedException {
     return ZooKeeperProbe.ask(
-        new ProbeRequest(members, List.of(), tls, Optional.empty(), Set.of(), Set.of(), TIME));
+        ProbeRequest.of(
+            members.stream().map(each -> each.with(tls, Optional.empty())).toList(), TIME));
   }
 
   private static Endpoint endpoint(LiveServer live) {

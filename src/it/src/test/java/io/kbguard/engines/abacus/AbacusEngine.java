@@ -36,12 +36,7 @@ public final class AbacusEngine implements Engine {
     try (ProbeRun run = new ProbeRun(request.timeout())) {
       Map<Endpoint, String> roles = new ConcurrentHashMap<>();
       for (Endpoint each : request.members()) {
-        run.start(
-            each,
-            () ->
-                roles.put(
-                    each,
-                    ProbeHttp.get(run, each.host(), each.port(), request.tls(), "/", 64).text()));
+        run.start(each, () -> roles.put(each, ProbeHttp.get(run, each, "/", 64).text()));
       }
       run.awaitAll();
       List<MemberStatus> members =

@@ -26,19 +26,20 @@ import tools.jackson.databind.json.JsonMapper;
  * @param body YAML; a list is a JSON patch
  * @param user empty for the administrator
  */
-record Call(ApiServer api, String method, String path, String body, String user, boolean dry) {
-  static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("kbguard.patience", 180));
-  static final String MANAGER = "system:serviceaccount:kb-system:kubeblocks";
-  static final String STATEFUL_SET_CONTROLLER =
+public record Call(
+    ApiServer api, String method, String path, String body, String user, boolean dry) {
+  public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("kbguard.patience", 180));
+  public static final String MANAGER = "system:serviceaccount:kb-system:kubeblocks";
+  public static final String STATEFUL_SET_CONTROLLER =
       "system:serviceaccount:kube-system:statefulset-controller";
 
   /** What the API server answered. */
-  record Reply(int status, JsonNode json, String warnings) {
-    boolean allowed() {
+  public record Reply(int status, JsonNode json, String warnings) {
+    public boolean allowed() {
       return status / 100 == 2;
     }
 
-    String message() {
+    public String message() {
       return json.path("message").asString("");
     }
 
@@ -48,23 +49,23 @@ record Call(ApiServer api, String method, String path, String body, String user,
     }
   }
 
-  Call(ApiServer api, String method, String path, String body) {
+  public Call(ApiServer api, String method, String path, String body) {
     this(api, method, path, body, "", true);
   }
 
-  static ConditionFactory patiently() {
+  public static ConditionFactory patiently() {
     return await().atMost(PATIENCE).pollInSameThread().pollDelay(Duration.ZERO);
   }
 
-  Call as(String other) {
+  public Call as(String other) {
     return new Call(api, method, path, body, other, dry);
   }
 
-  Call real() {
+  public Call real() {
     return new Call(api, method, path, body, user, false);
   }
 
-  Reply send() {
+  public Reply send() {
     Object tree = new Yaml().load(body);
     String patchType = tree instanceof List ? "json-patch+" : "merge-patch+";
     HttpRequest.Builder request =
@@ -88,7 +89,7 @@ record Call(ApiServer api, String method, String path, String body, String user,
   }
 
   /** Carries out a step of a test's set-up, which no guard looks at. */
-  JsonNode run() {
+  public JsonNode run() {
     Reply reply = real().send();
     assertThat(reply.allowed()).as("%s %s: %s", method, path, reply).isTrue();
     return reply.json();
@@ -98,7 +99,7 @@ record Call(ApiServer api, String method, String path, String body, String user,
    * Waits until the request passes, with these phrases in its warnings, or else with no warning. On
    * a busy machine a healthy member may miss a deadline.
    */
-  Reply isAllowed(String... warning) {
+  public Reply isAllowed(String... warning) {
     AtomicReference<Reply> last = new AtomicReference<>();
     patiently()
         .untilAsserted(
@@ -114,8 +115,15 @@ record Call(ApiServer api, String method, String path, String body, String user,
     return last.get();
   }
 
+  /** Waits until the request passes on the engine's own word, with whatever warnings. */
+  public Reply passes() {
+    return patiently()
+        .until(
+            this::send, reply -> reply.allowed() && !reply.warnings().contains("readiness alone"));
+  }
+
   /** Waits for a denial with this reason and these phrases. If it passes once, the test fails. */
-  Reply isDenied(String reason, String... phrases) {
+  public Reply isDenied(String reason, String... phrases) {
     AtomicReference<Reply> last = new AtomicReference<>();
     patiently()
         .untilAsserted(
@@ -133,11 +141,11 @@ record Call(ApiServer api, String method, String path, String body, String user,
   }
 
   /** Sends all at once, since each waits for a frozen member until the deadline. */
-  static void areDenied(List<Call> calls, String reason, String... phrases) {
+  public static void areDenied(List<Call> calls, String reason, String... phrases) {
     together(calls, call -> call.isDenied(reason, phrases));
   }
 
-  static List<Reply> together(List<Call> calls, Function<Call, Reply> sending) {
+  public static List<Reply> together(List<Call> calls, Function<Call, Reply> sending) {
     List<CompletableFuture<Reply>> replies =
         calls.stream()
             .map(

@@ -21,12 +21,12 @@ import tools.jackson.databind.node.ObjectNode;
  * The objects that KubeBlocks keeps for one Component of the Cluster {@code demo}, and the requests
  * that people and the manager send about it.
  */
-final class Component {
-  static final String APPS = "apps.kubeblocks.io/v1";
-  static final String OPERATIONS = "operations.kubeblocks.io/v1alpha1";
-  static final String WORKLOADS = "workloads.kubeblocks.io/v1";
+public final class Component {
+  public static final String APPS = "apps.kubeblocks.io/v1";
+  public static final String OPERATIONS = "operations.kubeblocks.io/v1alpha1";
+  public static final String WORKLOADS = "workloads.kubeblocks.io/v1";
 
-  final Namespace namespace;
+  public final Namespace namespace;
   private final String name;
   private final Definition definition;
   private final Subnet subnet;
@@ -35,18 +35,43 @@ final class Component {
   private final String workloadOwner;
   private boolean hasInstances;
 
-  Component(Namespace namespace, String name, Definition definition, Subnet subnet, int replicas) {
+  public Component(
+      Namespace namespace, String name, Definition definition, Subnet subnet, int replicas) {
     this(namespace, name, definition, definition.store(namespace.api()), subnet, replicas);
   }
 
   /** {@code compDef} names a stored definition, and {@code definition} shapes the pods. */
-  Component(
+  public Component(
       Namespace namespace,
       String name,
       Definition definition,
       String compDef,
       Subnet subnet,
       int replicas) {
+    this(namespace, name, definition, compDef, subnet, replicas, false);
+  }
+
+  /** Makes one shard of the sharding {@code shard}, which the Cluster must list. */
+  public static Component shard(
+      Namespace namespace, String id, Definition definition, Subnet subnet, int replicas) {
+    return new Component(
+        namespace,
+        "shard-" + id,
+        definition,
+        definition.store(namespace.api()),
+        subnet,
+        replicas,
+        true);
+  }
+
+  private Component(
+      Namespace namespace,
+      String name,
+      Definition definition,
+      String compDef,
+      Subnet subnet,
+      int replicas,
+      boolean isShard) {
     this.namespace = namespace;
     this.name = name;
     this.definition = definition;
@@ -54,10 +79,13 @@ final class Component {
     labels =
         "app.kubernetes.io/managed-by: kubeblocks, app.kubernetes.io/instance: demo,"
             + " apps.kubeblocks.io/component-name: "
-            + name;
+            + name
+            + (isShard ? ", apps.kubeblocks.io/sharding-name: shard" : "");
     index =
-        addToCluster(
-            "{name: %s, componentDef: %s, replicas: %d}".formatted(name, compDef, replicas));
+        isShard
+            ? -1
+            : addToCluster(
+                "{name: %s, componentDef: %s, replicas: %d}".formatted(name, compDef, replicas));
     String metadata = "metadata: {name: demo-%s, labels: {%s}}\n".formatted(name, labels);
     namespace
         .create(
@@ -96,7 +124,7 @@ final class Component {
   /**
    * Writes the InstanceSet's record, in which the first pods have joined and the others have not.
    */
-  void recordJoins(int replicas, int joined) {
+  public void recordJoins(int replicas, int joined) {
     ObjectNode record = JsonNodeFactory.instance.objectNode().put("replicas", replicas);
     for (int ordinal = 0; ordinal < replicas; ordinal++) {
       ObjectNode entry =
@@ -109,15 +137,15 @@ final class Component {
     namespace.call("PATCH", WORKLOADS, "instancesets/demo-" + name, patch.formatted(record)).run();
   }
 
-  String pod(int ordinal) {
+  public String pod(int ordinal) {
     return "demo-" + name + "-" + ordinal;
   }
 
-  void runPod(int ordinal) {
+  public void runPod(int ordinal) {
     runPodAt(ordinal, subnet.address(ordinal));
   }
 
-  void runPodAt(int ordinal, String address) {
+  public void runPodAt(int ordinal, String address) {
     String role = definition.role(ordinal);
     namespace.runPod(
         pod(ordinal),
@@ -128,7 +156,7 @@ final class Component {
   }
 
   /** Creates a pod that no node has taken. */
-  void createPendingPod(int ordinal) {
+  public void createPendingPod(int ordinal) {
     String fields = "metadata: {name: %s, %s}\nspec: {containers: [%s]}";
     namespace
         .create(
@@ -149,7 +177,7 @@ final class Component {
   }
 
   /** Makes the pods again, each owned by an Instance, as under {@code enableInstanceAPI}. */
-  void useInstances(int replicas) {
+  public void useInstances(int replicas) {
     hasInstances = true;
     for (int ordinal = 0; ordinal < replicas; ordinal++) {
       deletePod(ordinal);
@@ -157,7 +185,7 @@ final class Component {
     }
   }
 
-  Call patchPod(int ordinal, String patch) {
+  public Call patchPod(int ordinal, String patch) {
     return namespace.call(
         "PATCH",
         "v1",
@@ -165,11 +193,11 @@ final class Component {
         patch);
   }
 
-  Call patchComponent(String patch) {
+  public Call patchComponent(String patch) {
     return namespace.call("PATCH", APPS, "components/demo-" + name, patch);
   }
 
-  Call patchWorkload(String patch) {
+  public Call patchWorkload(String patch) {
     return namespace.call(
         "PATCH",
         WORKLOADS,
@@ -178,7 +206,7 @@ final class Component {
   }
 
   /** Stores fields of its spec in all three objects, as the manager does for a started request. */
-  void settle(Map<String, Object> fields) {
+  public void settle(Map<String, Object> fields) {
     String queue = "metadata: {annotations: {kubeblocks.io/ops-request: %s}}";
     patchCluster(queue.formatted("'[{\"name\": \"settle\"}]'")).run();
     edit(fields).as(Call.MANAGER).run();
@@ -192,7 +220,7 @@ final class Component {
   }
 
   /** Stores a Secret {@code demo-NAME-SUFFIX}, with this Component as its owner or with none. */
-  void storeSecret(String suffix, Map<String, String> data, boolean owned) {
+  public void storeSecret(String suffix, Map<String, String> data, boolean owned) {
     String owner =
         "{apiVersion: %s, kind: Component, name: demo-%s, uid: %s}"
             .formatted(
@@ -216,7 +244,7 @@ final class Component {
   }
 
   /** Returns the ledger in its Lease, or a missing node. */
-  JsonNode ledger() {
+  public JsonNode ledger() {
     JsonNode lease =
         namespace
             .call("GET", Namespace.LEASES, "leases/kbguard-demo-" + name, "")
@@ -231,7 +259,7 @@ final class Component {
    * Returns a Lease that release 0.1.0 wrote, with this Component's UIDs and the present time. It
    * clears the first pod, and waives a roll of all three.
    */
-  String leaseOfTheFirstRelease() throws IOException {
+  public String leaseOfTheFirstRelease() throws IOException {
     String text =
         Resources.toString(Resources.getResource(Component.class, "lease-0.1.0.json"), UTF_8);
     JsonNode metadata = JsonMapper.shared().readTree(text).path("metadata");
@@ -248,7 +276,7 @@ final class Component {
   }
 
   /** Runs a command of kbguard's on this namespace. */
-  Result run(String command, Object... arguments) {
+  public Result run(String command, Object... arguments) {
     return Program.of(Tools.KBGUARD, command, "-n", namespace.name())
         .with(arguments)
         .env("KUBECONFIG", namespace.api().kubeconfig())
@@ -256,7 +284,7 @@ final class Component {
   }
 
   /** Writes the InstanceSet's status, as its controller does when a pod comes or goes. */
-  void countPods() {
+  public void countPods() {
     String path = "instancesets/demo-" + name;
     JsonNode generation =
         namespace.call("GET", WORKLOADS, path, "").run().at("/metadata/generation");
@@ -271,34 +299,34 @@ final class Component {
   }
 
   /** Changes the InstanceSet's spec, which its controller has not yet seen. */
-  void wantPods(int replicas) {
+  public void wantPods(int replicas) {
     patchWorkload("spec: {replicas: %d}".formatted(replicas)).as(Call.MANAGER).run();
   }
 
-  void setReady(int ordinal, boolean ready) {
+  public void setReady(int ordinal, boolean ready) {
     namespace.setStatus(pod(ordinal), subnet.address(ordinal), ready);
   }
 
-  void deletePod(int ordinal) {
+  public void deletePod(int ordinal) {
     namespace.call("DELETE", "v1", "pods/" + pod(ordinal), "").run();
     countPods();
   }
 
-  void enableTls() {
+  public void enableTls() {
     patchComponent("spec: {tlsConfig: {enable: true, issuer: {name: KubeBlocks}}}").run();
   }
 
   /** Returns an OpsRequest with one entry for this Component, in a list such as {@code restart}. */
-  Ops ops(String type, String list, String fields) {
+  public Ops ops(String type, String list, String fields) {
     return new Ops(
         namespace, type, "%s: [{componentName: %s, %s}]".formatted(list, name, fields), "");
   }
 
-  Ops restart() {
+  public Ops restart() {
     return ops("Restart", "restart", "");
   }
 
-  Ops upgrade() {
+  public Ops upgrade() {
     return new Ops(
         namespace,
         "Upgrade",
@@ -306,19 +334,19 @@ final class Component {
         "");
   }
 
-  Ops resize() {
+  public Ops resize() {
     return ops("VerticalScaling", "verticalScaling", "limits: {memory: 2Gi}");
   }
 
-  Ops scaleOut(int more) {
+  public Ops scaleOut(int more) {
     return scale("scaleOut: {replicaChanges: " + more + "}");
   }
 
-  Ops scaleIn(int fewer) {
+  public Ops scaleIn(int fewer) {
     return scale("scaleIn: {replicaChanges: " + fewer + "}");
   }
 
-  Ops remove(int ordinal) {
+  public Ops remove(int ordinal) {
     return scale("scaleIn: {onlineInstancesToOffline: [" + pod(ordinal) + "]}");
   }
 
@@ -326,21 +354,21 @@ final class Component {
     return ops("HorizontalScaling", "horizontalScaling", fields);
   }
 
-  Ops rebuild(int ordinal, boolean inPlace) {
+  public Ops rebuild(int ordinal, boolean inPlace) {
     return ops(
         "RebuildInstance",
         "rebuildFrom",
         "inPlace: %s, instances: [{name: %s}]".formatted(inPlace, pod(ordinal)));
   }
 
-  Ops switchover(int from, int to) {
+  public Ops switchover(int from, int to) {
     return ops(
         "Switchover",
         "switchover",
         "instanceName: %s, candidateName: %s".formatted(pod(from), pod(to)));
   }
 
-  Call rollout() {
+  public Call rollout() {
     return namespace.create(
         "apps.kubeblocks.io/v1alpha1",
         "Rollout",
@@ -352,7 +380,7 @@ final class Component {
   }
 
   /** Returns an update of the Cluster that sets fields of this Component's spec. */
-  Call edit(Map<String, Object> fields) {
+  public Call edit(Map<String, Object> fields) {
     return patchCluster(
         fields.entrySet().stream()
             .map(
@@ -362,23 +390,23 @@ final class Component {
             .collect(Collectors.joining(", ", "[", "]")));
   }
 
-  Call patchCluster(String patch) {
+  public Call patchCluster(String patch) {
     return namespace.call("PATCH", APPS, "clusters/demo", patch);
   }
 
-  Call evict(int ordinal) {
+  public Call evict(int ordinal) {
     String eviction =
         "{apiVersion: policy/v1, kind: Eviction, metadata: {name: %s}}".formatted(pod(ordinal));
     return namespace.call("POST", "v1", "pods/" + pod(ordinal) + "/eviction", eviction);
   }
 
   /** Returns the step of a roll in which the manager deletes a pod. */
-  Call replace(int ordinal) {
+  public Call replace(int ordinal) {
     return namespace.call("DELETE", "v1", "pods/" + pod(ordinal), "").as(Call.MANAGER);
   }
 
   /** Returns the step of a roll in which the manager restarts a pod in place. */
-  Call changeImage(int ordinal) {
+  public Call changeImage(int ordinal) {
     String patch = "[{op: replace, path: /spec/containers/0/image, value: 'example.invalid/%s:2'}]";
     return namespace
         .call("PATCH", "v1", "pods/" + pod(ordinal), patch.formatted(definition.engine()))

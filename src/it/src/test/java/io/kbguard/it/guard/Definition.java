@@ -2,48 +2,69 @@ package io.kbguard.it.guard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Sets;
 import io.kbguard.it.harness.ApiServer;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
+import tools.jackson.databind.json.JsonMapper;
 
 /** A ComponentDefinition with as much as the guards read. */
-record Definition(String engine, String portName, int port, Set<Trait> traits) {
+public record Definition(
+    String engine,
+    String portName,
+    int port,
+    Set<Trait> traits,
+    String image,
+    List<String> arguments) {
+  /** Makes one whose image has the engine's name, and is given no arguments. */
+  public Definition(String engine, String portName, int port, Set<Trait> traits) {
+    this(engine, portName, port, traits, engine, List.of());
+  }
+
+  public Definition with(Trait trait) {
+    return new Definition(
+        engine, portName, port, Sets.union(traits, Set.of(trait)), image, arguments);
+  }
+
   /** How a definition differs from the usual one, which has memberJoin and memberLeave. */
-  enum Trait {
+  public enum Trait {
     JOIN_STEP,
     NO_MEMBER_LEAVE,
     NO_MEMBER_JOIN,
     NO_ROLES,
+    /** It has no account of its own, and refers to that of the definition {@code mongodb}. */
+    BORROWS_ACCOUNT,
     /** Its roles are those of a primary and its replicas, which do not vote. */
     PRIMARY,
     /** Its memberJoin adds the pods from ordinal 3 on as observers. */
     OBSERVERS
   }
 
-  static Definition of(Voters voters, Trait... traits) {
+  public static Definition of(Voters voters, Trait... traits) {
     return new Definition(voters.engine(), "client", Voters.CLIENT_PORT, Set.of(traits));
   }
 
   /** Returns one of an engine that has no probe, and no memberJoin. */
-  static Definition unprobed(Trait... traits) {
+  public static Definition unprobed(Trait... traits) {
     Set<Trait> all = EnumSet.of(Trait.NO_MEMBER_JOIN, traits);
     return new Definition("ledger", "client", Voters.CLIENT_PORT, all);
   }
 
-  static Definition ofHdfs(String daemon, Trait... traits) {
+  public static Definition ofHdfs(String daemon, Trait... traits) {
     return new Definition("hadoop-" + daemon, "http", Hdfs.HTTP_PORT, Set.of(traits));
   }
 
-  String container() {
-    return "{name: %s, image: 'example.invalid/%1$s:1', ports: [{name: %s, containerPort: %d}]}"
-        .formatted(engine, portName, port);
+  public String container() {
+    return "{name: %s, image: 'example.invalid/%s:1', args: %s, ports: [{name: %s, containerPort: %d}]}"
+        .formatted(
+            engine, image, JsonMapper.shared().writeValueAsString(arguments), portName, port);
   }
 
   /** Returns the role of a pod, where pod 0 leads. */
-  String role(int ordinal) {
+  public String role(int ordinal) {
     if (traits.contains(Trait.NO_ROLES)) {
       return "";
     }
@@ -65,7 +86,7 @@ record Definition(String engine, String portName, int port, Set<Trait> traits) {
             .formatted(command);
   }
 
-  String roles() {
+  public String roles() {
     if (traits.contains(Trait.PRIMARY)) {
       return "[{name: primary}, {name: secondary}]";
     }
@@ -76,7 +97,7 @@ record Definition(String engine, String portName, int port, Set<Trait> traits) {
   }
 
   /** Stores it, unless that has been done, and returns its name. */
-  String store(ApiServer api) {
+  public String store(ApiServer api) {
     String name =
         traits.stream()
             .sorted()
@@ -92,7 +113,7 @@ record Definition(String engine, String portName, int port, Set<Trait> traits) {
           runtime: {containers: [%s], initContainers: [%s]}
           roles: %s
           tls: {volumeName: tls, mountPath: /tls, caFile: ca.pem, certFile: cert.pem, keyFile: key.pem}
-          systemAccounts: [{name: root, initAccount: true}]
+          %s
           lifecycleActions:
             accountProvision: {exec: {command: [provision]}}
             %s
@@ -104,6 +125,10 @@ record Definition(String engine, String portName, int port, Set<Trait> traits) {
                 container(),
                 step ? "{name: kbguard-join, image: kbguard}" : "",
                 roles(),
+                traits.contains(Trait.BORROWS_ACCOUNT)
+                    ? "vars: [{name: PASSWORD, valueFrom: {credentialVarRef: {compDef: mongodb,"
+                        + " name: root, password: Required}}}]"
+                    : "systemAccounts: [{name: root, initAccount: true}]",
                 memberJoin(),
                 traits.contains(Trait.NO_MEMBER_LEAVE)
                     ? ""

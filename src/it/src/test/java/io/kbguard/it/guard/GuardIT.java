@@ -1,9 +1,7 @@
 package io.kbguard.it.guard;
 
 import io.kbguard.it.harness.ApiServer;
-import io.kbguard.it.harness.Crd;
 import io.kbguard.it.harness.KbguardServer;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
@@ -13,34 +11,12 @@ import org.junit.jupiter.api.Nested;
  * the processes, and writes the status of the pods that stand for them.
  */
 class GuardIT {
-  private static final String USERS =
-      """
-      apiVersion: rbac.authorization.k8s.io/v1
-      kind: ClusterRole
-      metadata: {name: writer}
-      rules: [{apiGroups: ["*"], resources: ["*"], verbs: [get, create, patch, delete]}]
-      ---
-      apiVersion: rbac.authorization.k8s.io/v1
-      kind: ClusterRole
-      metadata: {name: overrider}
-      rules: [{apiGroups: [apps.kubeblocks.io], resources: [clusters], verbs: [override]}]
-      """;
-
   private static ApiServer api;
   private static KbguardServer server;
 
   @BeforeAll
   static void start() {
-    api = ApiServer.bare();
-    api.installCrds(Crd.values());
-    api.apply(USERS).orFail();
-    bind(
-        "writer",
-        "--user=developer",
-        "--user=operator",
-        "--user=" + Call.MANAGER,
-        "--user=" + Call.STATEFUL_SET_CONTROLLER);
-    bind("overrider", "--user=operator");
+    api = GuardedApiServer.start();
     UpdateCases.storeParameters(api);
     server = startServer(api).guarding();
   }
@@ -49,15 +25,6 @@ class GuardIT {
   static KbguardServer startServer(ApiServer api) {
     return KbguardServer.start(
         api, "--audit-every=0s", "--guards-in=" + UpdateCases.LENIENT + "=warn");
-  }
-
-  private static void bind(String role, String... users) {
-    api.kubectl(
-            Stream.concat(
-                    Stream.of("create", "clusterrolebinding", role, "--clusterrole", role),
-                    Stream.of(users))
-                .toArray())
-        .orFail();
   }
 
   @AfterAll

@@ -9,22 +9,22 @@ import java.util.concurrent.atomic.AtomicInteger;
 import tools.jackson.databind.JsonNode;
 
 /** A namespace of one test's own. */
-record Namespace(ApiServer api, String name) {
-  static final String LEASES = "coordination.k8s.io/v1";
+public record Namespace(ApiServer api, String name) {
+  public static final String LEASES = "coordination.k8s.io/v1";
 
   private static final AtomicInteger LAST = new AtomicInteger();
 
-  static Namespace create(ApiServer api) {
+  public static Namespace create(ApiServer api) {
     return create(api, "guarded-" + LAST.incrementAndGet());
   }
 
-  static Namespace create(ApiServer api, String name) {
+  public static Namespace create(ApiServer api, String name) {
     new Call(api, "POST", "/api/v1/namespaces", "metadata: {name: %s}".formatted(name)).run();
     return new Namespace(api, name);
   }
 
   /** Returns a request for a resource, such as {@code pods/p}, in a group and version. */
-  Call call(String method, String version, String resource, String body) {
+  public Call call(String method, String version, String resource, String body) {
     String root = version.equals("v1") ? "/api/" : "/apis/";
     return new Call(api, method, root + version + "/namespaces/" + name + "/" + resource, body);
   }
@@ -32,7 +32,7 @@ record Namespace(ApiServer api, String name) {
   /**
    * Returns the creation of an object, from all its fields but {@code apiVersion} and {@code kind}.
    */
-  Call create(String version, String kind, String fields) {
+  public Call create(String version, String kind, String fields) {
     return call(
         "POST",
         version,
@@ -40,19 +40,19 @@ record Namespace(ApiServer api, String name) {
         "apiVersion: %s\nkind: %s\n%s".formatted(version, kind, fields));
   }
 
-  List<JsonNode> list(String version, String resource) {
+  public List<JsonNode> list(String version, String resource) {
     return call("GET", version, resource, "").run().path("items").valueStream().toList();
   }
 
   /** Returns the messages of the Events with a reason. */
-  List<String> events(String reason) {
+  public List<String> events(String reason) {
     return list("v1", "events").stream()
         .filter(event -> event.path("reason").asString("").equals(reason))
         .map(event -> event.path("message").asString())
         .toList();
   }
 
-  void awaitEvent(String reason, String... phrases) {
+  public void awaitEvent(String reason, String... phrases) {
     Call.patiently()
         .untilAsserted(
             () ->
@@ -60,7 +60,7 @@ record Namespace(ApiServer api, String name) {
   }
 
   /** Creates a pod whose status says that it runs at an address, and is Ready. */
-  void runPod(String pod, String metadata, String container, String address) {
+  public void runPod(String pod, String metadata, String container, String address) {
     create(
             "v1",
             "Pod",
@@ -73,7 +73,7 @@ record Namespace(ApiServer api, String name) {
     setStatus(pod, address, true);
   }
 
-  void setStatus(String pod, String address, boolean ready) {
+  public void setStatus(String pod, String address, boolean ready) {
     call(
             "PATCH",
             "v1",
@@ -83,7 +83,7 @@ record Namespace(ApiServer api, String name) {
         .run();
   }
 
-  String nodeOf(String pod) {
+  public String nodeOf(String pod) {
     return name + "-" + pod;
   }
 }

@@ -6,46 +6,65 @@ import io.kbguard.it.harness.Scratch;
 import io.kbguard.it.harness.Tools;
 import java.nio.file.Path;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One server process, which a test can crash or freeze. */
-final class Node {
-  final Path folder = Scratch.folder("node");
+public final class Node {
+  public final Path folder = Scratch.folder("node");
   private Daemon daemon;
   private boolean frozen;
 
   /** Returns the start of a command line for a small JVM that knows only the names in a file. */
-  static Program java(Path hosts, String heap, String classPath) {
+  public static Program java(Path hosts, String heap, String classPath) {
     return program(Tools.ofJdk("java"))
         .with("-Xmx" + heap, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData")
         .with("-Djdk.net.hosts.file=" + hosts, "-cp", classPath);
   }
 
   /** Returns the start of a command line that leaves the process id in a file. */
-  static Program program(Path file) {
+  public static Program program(Path file) {
     return Program.of("sh", "-c", "echo $$ >pid; exec \"$@\"", "sh", file);
   }
 
-  void start(Program program) {
+  /**
+   * The same for a program that refuses to run as root, or that starts other processes. It sees
+   * itself as another user, and all that it starts ends with it.
+   */
+  public static Program confined(Path file) {
+    return program(Tools.find("unshare"))
+        .with("--user", "--map-user=65534", "--map-group=65534", "--pid", "--fork")
+        .with("--mount-proc", "--kill-child", file);
+  }
+
+  /** Asks it to end, as a kubelet does, and waits for that. */
+  public void stop() {
+    signal("TERM");
+    Call.patiently().until(this::hasExited);
+    kill();
+  }
+
+  public void start(Program program) {
     daemon = program.in(folder).start(folder.resolve("log"));
   }
 
-  boolean isStarted() {
+  public boolean isStarted() {
     return daemon != null;
   }
 
-  boolean hasExited() {
+  public boolean hasExited() {
     return ProcessHandle.of(pid()).isEmpty();
   }
 
-  String log() {
+  public String log() {
     return Scratch.read(folder.resolve("log"));
   }
 
-  void awaitUntil(BooleanSupplier condition) {
+  public void awaitUntil(BooleanSupplier condition) {
     daemon.awaitUntil(condition);
   }
 
-  void kill() {
+  public void kill() {
     if (daemon != null) {
       daemon.kill();
       daemon = null;
@@ -54,12 +73,12 @@ final class Node {
   }
 
   /** Leaves its ports open, and makes it answer nothing. */
-  void freeze() {
+  public void freeze() {
     signal("STOP");
     frozen = true;
   }
 
-  void thaw() {
+  public void thaw() {
     if (frozen) {
       signal("CONT");
       frozen = false;
@@ -67,7 +86,14 @@ final class Node {
   }
 
   private void signal(String name) {
-    Program.of("sh", "-c", "kill -" + name + " " + pid()).run().orFail();
+    ProcessHandle own = ProcessHandle.of(pid()).orElseThrow();
+    boolean isConfined = own.info().command().orElse("").endsWith("unshare");
+    Stream<ProcessHandle> inside = name.equals("TERM") ? own.children() : own.descendants();
+    String server =
+        (isConfined ? inside : Stream.of(own))
+            .map(each -> String.valueOf(each.pid()))
+            .collect(Collectors.joining(" "));
+    Program.of("sh", "-c", "kill -" + name + " " + server).run().orFail();
   }
 
   private long pid() {

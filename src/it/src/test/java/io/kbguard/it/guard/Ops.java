@@ -7,16 +7,16 @@ import java.util.function.Function;
  *
  * @param fields those of its spec that the type needs
  */
-record Ops(Namespace namespace, String type, String fields, String annotations) {
-  Ops forced() {
+public record Ops(Namespace namespace, String type, String fields, String annotations) {
+  public Ops forced() {
     return new Ops(namespace, type, "force: true, " + fields, annotations);
   }
 
-  Ops overriding(String reason) {
+  public Ops overriding(String reason) {
     return new Ops(namespace, type, fields, "kbguard.io/override: " + reason);
   }
 
-  Call call() {
+  public Call call() {
     return namespace.create(
         Component.OPERATIONS,
         "OpsRequest",
@@ -27,16 +27,20 @@ record Ops(Namespace namespace, String type, String fields, String annotations) 
             .formatted(annotations, type, fields));
   }
 
-  Call.Reply isAllowed(String... warning) {
+  public Call.Reply isAllowed(String... warning) {
     return call().isAllowed(warning);
   }
 
-  Call.Reply isDenied(String reason, String... phrases) {
+  public Call.Reply passes() {
+    return call().passes();
+  }
+
+  public Call.Reply isDenied(String reason, String... phrases) {
     return call().isDenied(reason, phrases);
   }
 
   /** Stores the request, which must be safe, and returns a maker of patches to it or its status. */
-  Function<String, Call> store() {
+  public Function<String, Call> store() {
     String name = call().real().isAllowed().json().at("/metadata/name").asString();
     return patch ->
         namespace.call(

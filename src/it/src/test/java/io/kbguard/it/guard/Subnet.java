@@ -3,15 +3,15 @@ package io.kbguard.it.guard;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Loopback addresses of one ensemble's own, so that its members use the same ports, as pods do. */
-record Subnet(String prefix) {
+public record Subnet(String prefix) {
   private static final AtomicInteger LAST = new AtomicInteger();
 
-  static Subnet next() {
+  public static Subnet next() {
     return new Subnet(
         "127.%d.%d.".formatted(20 + ProcessHandle.current().pid() % 200, LAST.incrementAndGet()));
   }
 
-  String address(int ordinal) {
+  public String address(int ordinal) {
     return prefix + (ordinal + 1);
   }
 }

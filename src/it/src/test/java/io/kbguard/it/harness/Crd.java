@@ -12,6 +12,7 @@ public enum Crd {
   COMPONENT_VERSION("apps", "v1", "ComponentVersion", "Cluster"),
   PARAM_CONFIG_RENDERER("parameters", "v1alpha1", "ParamConfigRenderer", "Cluster"),
   PARAMETERS_DEFINITION("parameters", "v1alpha1", "ParametersDefinition", "Cluster"),
+  SHARDING_DEFINITION("apps", "v1", "ShardingDefinition", "Cluster"),
   CLUSTER("apps", "v1", "Cluster", "Namespaced"),
   COMPONENT("apps", "v1", "Component", "Namespaced"),
   INSTANCE_SET("workloads", "v1", "InstanceSet", "Namespaced"),

@@ -32,7 +32,7 @@ public final class Daemon implements AutoCloseable {
   public void awaitUntil(BooleanSupplier condition) {
     try {
       await()
-          .atMost(Duration.ofMinutes(3))
+          .atMost(Duration.ofSeconds(Long.getLong("kbguard.patience", 180)))
           .ignoreExceptions()
           .failFast(() -> !process.isAlive())
           .until(condition::getAsBoolean);

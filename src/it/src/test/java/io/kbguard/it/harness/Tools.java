@@ -39,6 +39,35 @@ public final class Tools {
     return FOUND.computeIfAbsent(name, key -> onPath(name).orElseGet(() -> inToolsFolder(name)));
   }
 
+  /** Returns a file of some Debian packages, which are installed if need be. */
+  public static synchronized Path fromDebian(String file, String... packages) {
+    if (!Files.exists(Path.of(file))) {
+      System.err.println("Installing " + String.join(" ", packages) + " with apt-get");
+      Program.of("apt-get", "update", "-q").run().orFail();
+      Program.of("apt-get", "install", "-qy", "--no-install-recommends")
+          .with((Object[]) packages)
+          .env("DEBIAN_FRONTEND", "noninteractive")
+          .limit(Duration.ofMinutes(15))
+          .run()
+          .orFail();
+    }
+    return Path.of(file);
+  }
+
+  /**
+   * Returns a folder with the files of a Debian package that would start a service if installed.
+   */
+  public static synchronized Path unpackedFromDebian(String name) {
+    Path folder = ROOT.resolve(".tools").resolve("debian-" + name);
+    if (!Files.exists(folder)) {
+      Program.of("sh", "-c", "apt-get download \"$0\" && dpkg -x ./*.deb \"$1\"", name, folder)
+          .in(Scratch.folder("package"))
+          .run()
+          .orFail();
+    }
+    return folder;
+  }
+
   /** Returns a program of the JDK that runs the tests. */
   public static Path ofJdk(String name) {
     return Path.of(System.getProperty("java.home"), "bin", name);
@@ -73,7 +102,16 @@ public final class Tools {
     if (spec == null) {
       throw new IllegalStateException("The end-to-end tests need " + name + " on PATH.");
     }
-    Path prefix = ROOT.resolve(".tools").resolve(spec.split("=")[0]);
+    return fromCondaForge(name, spec);
+  }
+
+  /**
+   * Returns a program of some conda-forge packages, which are installed in {@code .tools} if need
+   * be.
+   */
+  public static synchronized Path fromCondaForge(String name, String... packages) {
+    String spec = String.join(" ", packages);
+    Path prefix = ROOT.resolve(".tools").resolve(packages[0].split("=")[0]);
     Path file = prefix.resolve("bin").resolve(name);
     if (!Files.isExecutable(file)) {
       Path micromamba =
@@ -85,7 +123,8 @@ public final class Tools {
                                   + " install micromamba so that the tests can fetch it.")
                               .formatted(name, spec)));
       System.err.println("Installing " + spec + " from conda-forge into " + prefix);
-      Program.of(micromamba, "create", "-y", "-q", "-p", prefix, "-c", "conda-forge", spec)
+      Program.of(micromamba, "create", "-y", "-q", "-p", prefix, "-c", "conda-forge")
+          .with((Object[]) packages)
           .limit(Duration.ofMinutes(15))
           .run()
           .orFail();

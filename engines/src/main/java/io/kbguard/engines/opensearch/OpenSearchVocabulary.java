@@ -1,4 +1,4 @@
-package io.kbguard.engines.elasticsearch;
+package io.kbguard.engines.opensearch;
 
 import io.kbguard.rules.engine.EngineTerm;
 import io.kbguard.rules.engine.EngineVocabulary;
@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The words of Elasticsearch and OpenSearch. */
-public final class ElasticsearchVocabulary implements EngineVocabulary {
+public final class OpenSearchVocabulary implements EngineVocabulary {
   @Override
   public Map<EngineTerm, String> terms() {
     return Map.of(EngineTerm.POSIX_IMAGE, "elasticsearch");
