@@ -66,12 +66,9 @@ record Partitions(Set<Integer> brokers, Multiset<Layout> layouts) {
   }
 
   long outOfSync(int broker) {
-    return layouts.entrySet().stream()
-        .filter(
-            each ->
-                each.getElement().replicas().contains(broker)
-                    && !each.getElement().inSync().contains(broker))
-        .mapToLong(Multiset.Entry::getCount)
+    return layouts.elementSet().stream()
+        .filter(each -> each.replicas().contains(broker) && !each.inSync().contains(broker))
+        .mapToLong(layouts::count)
         .sum();
   }
 }

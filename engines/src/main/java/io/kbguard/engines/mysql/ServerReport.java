@@ -35,7 +35,8 @@ record ServerReport(
       Pattern.compile("(5\\.|8\\.0\\.([01]?\\d|2[01])\\b).*");
 
   /** One row of the replica's status. */
-  record Channel(String sourceId, boolean receives, boolean applies, long secondsBehind) {
+  record Channel(
+      String sourceId, boolean receives, boolean applies, boolean usesGtids, long secondsBehind) {
     static Channel of(Map<String, String> row) {
       Map<String, String> fields = new HashMap<>();
       row.forEach(
@@ -45,6 +46,8 @@ record ServerReport(
           fields.getOrDefault("source_server_id", ""),
           "Yes".equals(fields.get("replica_io_running")),
           "Yes".equals(fields.get("replica_sql_running")),
+          "1".equals(fields.get("auto_position"))
+              || !fields.getOrDefault("using_gtid", "No").equals("No"),
           Objects.requireNonNullElse(
               Longs.tryParse(fields.getOrDefault("seconds_behind_source", "")), 0L));
     }
@@ -132,7 +135,9 @@ record ServerReport(
         .anyMatch(each -> each.works() && each.sourceId().equals(source.serverId()));
   }
 
-  /** Without GTIDs, only the replica's own estimate tells. */
+  /**
+   * A replica that goes by file and offset may lack old GTIDs for good, so its own estimate tells.
+   */
   boolean trails(List<ServerReport> others) {
     return others.stream()
         .filter(other -> !other.serverId().equals(serverId()))
@@ -140,7 +145,7 @@ record ServerReport(
             other -> follows(other) || (other.isWritable() && other.stateOf(this).equals("ONLINE")))
         .anyMatch(
             source ->
-                source.logged.last().isEmpty()
+                channels.stream().anyMatch(each -> each.works() && !each.usesGtids())
                     ? channels.stream().anyMatch(each -> each.secondsBehind() > 0)
                     : applied.behind(source.logged) > 0);
   }

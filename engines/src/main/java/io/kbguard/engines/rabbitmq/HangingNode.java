@@ -1,5 +1,13 @@
 package io.kbguard.engines.rabbitmq;
 
+import io.kbguard.ensemble.safety.DenialReason;
+import io.kbguard.ensemble.safety.EnsembleStatus;
+import io.kbguard.ensemble.safety.Explanations;
+import io.kbguard.ensemble.safety.Plan;
+import io.kbguard.ensemble.safety.SafetyQuestion;
+import io.kbguard.ensemble.safety.Verdict;
+import java.util.OptionalInt;
+
 /**
  * Stands for the other questions while a node hangs. Until the others give up on it, which takes
  * about a minute, each of them waits for it before it tells anything of the cluster.

@@ -12,6 +12,7 @@ class GtidPositionTest {
   @Test
   void countsWhatIsMissingFromEachOrigin() {
     assertThat(behind("aa-bb:1-5,\ncc-dd:1-9", "aa-bb:1-3:5-8,\ncc-dd:1-9,ee-ff:1")).isEqualTo(4);
+    assertThat(behind("aa-bb:1-5:1000001-1000002", "aa-bb:1-6:1000001-1000002")).isEqualTo(1);
     assertThat(behind("aa-bb:1-9", "aa-bb:1-9:nightly:1-2")).isEqualTo(2);
     assertThat(behind("aa-bb:1-9", "aa-bb:1-4")).isZero();
     assertThat(behind("", "")).isZero();

@@ -38,7 +38,7 @@ final class GaleraServers extends MySqlGroup {
         "--wsrep-node-address=" + subnet.address(ordinal) + ":" + groupPort,
         "--wsrep-sst-receive-address=" + subnet.address(ordinal) + ":" + snapshotPort,
         "--wsrep-new-cluster=" + founds,
-        "--wsrep-provider-options=gmcast.listen_addr=tcp://%s:%d;ist.recv_addr=%1$s:%d;gcache.size=16M"
+        "--wsrep-provider-options=gmcast.listen_addr=tcp://%s:%d;ist.recv_addr=%1$s:%d;gcache.size=16M;evs.suspect_timeout=PT3S;evs.inactive_timeout=PT6S;evs.install_timeout=PT3S"
             .formatted(subnet.address(ordinal), groupPort, transferPort));
   }
 
