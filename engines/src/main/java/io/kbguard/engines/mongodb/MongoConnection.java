@@ -72,9 +72,13 @@ final class MongoConnection implements Closeable {
   private static MongoClientSettings settings(
       ProbeRun run, Endpoint endpoint, Optional<Login> login, ServerListener listener)
       throws IOException {
-    List<InetAddress> address = List.of(InetAddress.getByName(endpoint.host()));
+
     String name =
         endpoint.tls().flatMap(tls -> tls.nameInPlaceOf(endpoint.host())).orElse(endpoint.host());
+    // The driver checks the certificate against the name that the address carries.
+    List<InetAddress> address =
+        List.of(
+            InetAddress.getByAddress(name, InetAddress.getByName(endpoint.host()).getAddress()));
     int millis = run.millisLeft();
     MongoClientSettings.Builder settings =
         MongoClientSettings.builder()

@@ -221,21 +221,29 @@ final class RabbitMqProbe {
             : CurrentCopies.Kind.REPLICATED);
   }
 
-  /** A queue of one or two members is critical even when all is well. */
+  /**
+   * The check also names a queue of one or two members when all is well, and a queue whose replica
+   * on that very node is the one that is out.
+   */
   private QuorumCritical critical(Optional<JsonNode> queues) {
-    Set<List<String>> large =
-        queues.stream()
-            .flatMap(JsonNode::valueStream)
-            .filter(each -> each.path("members").size() > 2)
-            .map(each -> List.of(each.path("vhost").asString(""), each.path("name").asString("")))
-            .collect(Collectors.toSet());
+    Map<List<String>, JsonNode> byName = new HashMap<>();
+    queues.stream()
+        .flatMap(JsonNode::valueStream)
+        .forEach(
+            each ->
+                byName.put(
+                    List.of(each.path("vhost").asString(""), each.path("name").asString("")),
+                    each));
     Map<String, Long> counts = new HashMap<>();
-    for (Endpoint each : reports.endpoints()) {
-      reports
-          .of(each)
-          .ifPresent(
-              own ->
-                  counts.put(each.name(), own.critical().stream().filter(large::contains).count()));
+    for (Endpoint node : reports.endpoints()) {
+      counts.put(
+          node.name(),
+          reports.of(node).stream()
+              .flatMap(own -> own.critical().stream())
+              .flatMap(name -> Stream.ofNullable(byName.get(name)))
+              .map(this::placement)
+              .filter(each -> each.copies() > 2 && each.current().contains(node.name()))
+              .count());
     }
     return new QuorumCritical(counts);
   }

@@ -115,7 +115,7 @@ class AddedEngineIT {
             .run();
 
     assertThat(result.exit()).as(result.toString()).isEqualTo(1);
-    assertThat(result.out()).contains("lagging", "0 of 2 frames", "[quorum]");
+    assertThat(result.out()).contains("lagging", "no frame that can take over", "[quorum]");
   }
 
   @Test
