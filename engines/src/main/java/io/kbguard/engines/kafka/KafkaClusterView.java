@@ -75,10 +75,7 @@ final class KafkaClusterView {
                 listed.stream()
                     .filter(
                         id -> ids.isVacant(id) && (voters.contains(id) || ids.unknown().isEmpty()))
-                    .map(
-                        id ->
-                            ProbeFailure.ONLY_LISTED.member(
-                                ids.nameOf(id), String.valueOf(id), voteOf(id))))
+                    .map(this::withoutEndpoint))
             .toList();
     long clusters =
         reports.values().stream()
@@ -106,6 +103,21 @@ final class KafkaClusterView {
               new ControllerMajority(caughtUp, quorum.get().isDynamic()), copies()
             }
             : new SafetyQuestion[] {copies()});
+  }
+
+  /**
+   * A controller has no client port, so a person may leave it out. Its leader then speaks for it.
+   */
+  private MemberStatus withoutEndpoint(int id) {
+    MemberStatus member =
+        ProbeFailure.ONLY_LISTED.member(ids.nameOf(id), String.valueOf(id), voteOf(id));
+    return hasCaughtUp(id) && !silentEndpointMayBeIt()
+        ? member.with(State.SERVING, "by the word of the quorum's leader")
+        : member;
+  }
+
+  private boolean silentEndpointMayBeIt() {
+    return !ids.unknown().stream().allMatch(reports::containsKey);
   }
 
   private boolean hasCaughtUp(int id) {

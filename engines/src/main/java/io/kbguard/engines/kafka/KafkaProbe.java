@@ -77,7 +77,7 @@ final class KafkaProbe {
       partitions.set(Optional.of(Partitions.read(node)));
     }
     MetadataQuorum latest = first.get();
-    while (follows && awaitsVoter(latest) && run.pause()) {
+    for (int round = 0; follows && awaitsVoter(latest, round) && run.pause(); round++) {
       latest = MetadataQuorum.read(node).map(latest::followedBy).orElse(latest);
       quorum.set(Optional.of(latest));
     }
@@ -88,13 +88,14 @@ final class KafkaProbe {
         .allMatch(each -> reports.containsKey(each) || run.failure(each).isPresent());
   }
 
-  /** No voter is waited for that has no process to catch up with. */
-  private boolean awaitsVoter(MetadataQuorum latest) {
+  /** A voter that has not answered may be dead, so it gets only a moment. */
+  private boolean awaitsVoter(MetadataQuorum latest, int round) {
     return latest.offsets().keySet().stream()
         .filter(voter -> latest.lagOf(voter) > 0)
         .anyMatch(
             voter ->
-                !allHaveReported()
+                round < 2
+                    || !allHaveReported()
                     || reports.values().stream()
                         .anyMatch(each -> each.id().orElse(voter).equals(voter)));
   }

@@ -128,6 +128,7 @@ final class RedisClusterProbe {
     }
     return new Shards.Shard(
         Objects.requireNonNull(names.get(primary.id())),
+        matching.unmatched().stream().noneMatch(entry -> entry.id().equals(primary.id())),
         listed.values().stream()
             .filter(node -> node.equals(primary) || node.primaryId().equals(primary.id()))
             .flatMap(node -> Stream.ofNullable(names.get(node.id())))

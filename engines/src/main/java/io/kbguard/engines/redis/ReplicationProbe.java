@@ -2,6 +2,7 @@ package io.kbguard.engines.redis;
 
 import io.kbguard.ensemble.probe.Endpoint;
 import io.kbguard.ensemble.probe.MemberReports;
+import io.kbguard.ensemble.probe.ProbeFailure;
 import io.kbguard.ensemble.probe.ProbeRequest;
 import io.kbguard.ensemble.probe.ProbeRun;
 import io.kbguard.ensemble.safety.Failover;
@@ -88,8 +89,15 @@ final class ReplicationProbe {
   }
 
   private SentinelFailover sentinelFailover(Optional<ServerInfo> primary) {
+    // A password that kbguard lacks says nothing against them.
+    boolean lockedOut =
+        sentinels.all().isEmpty()
+            && sentinels.endpoints().stream()
+                .map(sentinels::silence)
+                .anyMatch(ProbeFailure::isRefusedLogin);
     return new SentinelFailover(
-        sentinels.endpoints().size(),
+        lockedOut ? 0 : sentinels.endpoints().size(),
+        sentinels.endpoints().size() - sentinels.all().size(),
         Endpoint.names(sentinels.where(each -> each.trouble(is(primary)).isEmpty())),
         views(primary).stream()
             .mapToInt(SentinelReport.Monitored::needed)

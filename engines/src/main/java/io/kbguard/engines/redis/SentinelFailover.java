@@ -12,10 +12,12 @@ import java.util.Set;
 /**
  * Would anything promote a replica? Only Sentinels do, and only if enough of them agree.
  *
- * @param sentinels how many were asked
+ * @param sentinels how many were asked, and have not refused the login
+ * @param unheard how many of those did not answer
  * @param able the names of those that monitor this primary, and reach it
  */
-record SentinelFailover(int sentinels, Set<String> able, int needed) implements SafetyQuestion {
+record SentinelFailover(int sentinels, int unheard, Set<String> able, int needed)
+    implements SafetyQuestion {
   @Override
   public OptionalInt failuresTolerated(EnsembleStatus status) {
     return sentinels > 0 && able.size() < needed ? OptionalInt.of(0) : OptionalInt.empty();
@@ -33,7 +35,7 @@ record SentinelFailover(int sentinels, Set<String> able, int needed) implements 
       return switches
           ? Verdict.SAFE
           : Verdict.warn(
-              "kbguard knows of no Sentinel that would promote a replica during the "
+              "kbguard could ask no Sentinel whether it would promote a replica during the "
                   + plan.action());
     }
     // One Sentinel is enough to force a failover.
@@ -47,7 +49,11 @@ record SentinelFailover(int sentinels, Set<String> able, int needed) implements 
             "%s would leave no primary, since no failover can be agreed: it is monitored by %d of %s, %d needed"
                 .formatted(
                     plan.action(), able.size(), Explanations.count(sentinels, "Sentinel"), wanted),
-            "Make the Sentinels monitor it first, with `SENTINEL MONITOR`");
+            unheard > 0
+                ? "Bring back the "
+                    + Explanations.count(unheard, "Sentinel")
+                    + " that kbguard does not reach"
+                : "Make the Sentinels monitor it first, with `SENTINEL MONITOR`");
     return plan.released().isEmpty() ? Explanations.unlessCure(denial, plan, status) : denial;
   }
 }

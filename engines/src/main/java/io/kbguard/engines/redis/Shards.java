@@ -30,8 +30,13 @@ import java.util.stream.Stream;
  */
 record Shards(List<Shard> all, List<Shard> own, Map<String, Failover.Bar> barred, boolean works)
     implements SafetyQuestion {
-  /** A primary, the members with its data, and the slots that it owns or is half way through. */
-  record Shard(String primary, Set<String> members, int slots, Set<Integer> openSlots) {
+  /**
+   * A primary, the members with its data, and the slots that it owns or is half way through.
+   *
+   * @param isMatched whether a pod stands for the primary. If none does, it may be any that is down
+   */
+  record Shard(
+      String primary, boolean isMatched, Set<String> members, int slots, Set<Integer> openSlots) {
     boolean mayHoldKeys() {
       return slots > 0 || !openSlots.isEmpty();
     }
@@ -46,14 +51,17 @@ record Shards(List<Shard> all, List<Shard> own, Map<String, Failover.Bar> barred
   public SafetyQuestion narrowedTo(Set<String> pods) {
     Set<String> spare = new HashSet<>(pods);
     all.forEach(shard -> spare.removeAll(shard.members()));
+    boolean isLost = spare.equals(pods);
     return new Shards(
         all,
         all.stream()
-            .filter(shard -> !Collections.disjoint(shard.members(), pods))
+            .filter(
+                shard -> isLost ? !shard.isMatched() : !Collections.disjoint(shard.members(), pods))
             .map(
                 shard ->
                     new Shard(
                         shard.primary(),
+                        shard.isMatched(),
                         Sets.union(shard.members(), spare),
                         shard.slots(),
                         shard.openSlots()))
@@ -119,7 +127,9 @@ record Shards(List<Shard> all, List<Shard> own, Map<String, Failover.Bar> barred
   @Override
   public Optional<Verdict> judgeShardRemoval(EnsembleStatus status, Plan plan) {
     List<Shard> removed =
-        all.stream().filter(each -> plan.leave().contains(each.primary())).toList();
+        own.stream()
+            .filter(each -> !each.isMatched() || plan.leave().contains(each.primary()))
+            .toList();
     return Optional.of(data(removed, status).judge(plan, status.membership().drains()));
   }
 

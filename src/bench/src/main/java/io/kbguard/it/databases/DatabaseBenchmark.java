@@ -24,7 +24,6 @@ import java.util.function.IntFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.NewTopic;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -156,7 +155,7 @@ public final class DatabaseBenchmark implements Callable<Integer> {
                       "--at-min-isr-partitions"));
       row(api, kafka, name, topics);
       for (int topic = 0; topic < partitions / PER_TOPIC; topic++) {
-        kafka.create(new NewTopic("topic-" + topic, PER_TOPIC, (short) 2));
+        kafka.create("topic-" + topic, PER_TOPIC, 2);
       }
       judge(kafka.deploy(Namespace.create(api), "db", kafka.definition()));
       row("kafka, %,d partitions".formatted(partitions), List.of(kafka), name, topics);

@@ -10,6 +10,8 @@ import io.kbguard.it.guard.Component;
 import io.kbguard.it.guard.Namespace;
 import io.kbguard.it.harness.ApiServer;
 import io.kbguard.it.harness.KbguardServer;
+import io.kbguard.it.harness.Program;
+import io.kbguard.it.harness.Tools;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -53,6 +55,16 @@ abstract class KafkaCases extends DatabaseCases<KafkaServers> {
       quorum.restart().isAllowed();
       data.restart().isAllowed();
       quorum.scaleIn(2).isDenied("no-member-leave");
+      Program.of(
+              Tools.KBGUARD,
+              "check",
+              "--engine=kafka",
+              "--members",
+              brokers.addresses(),
+              "--wait=30s")
+          .env("KBGUARD_PASSWORD", Servers.PASSWORD)
+          .run()
+          .orFail();
 
       controllers.node(1).kill();
       data.evict(0).isAllowed();

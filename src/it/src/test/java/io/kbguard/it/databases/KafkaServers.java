@@ -160,6 +160,10 @@ final class KafkaServers extends Servers {
     return admin;
   }
 
+  void create(String topic, int partitions, int replicas) {
+    create(new NewTopic(topic, partitions, (short) replicas));
+  }
+
   void create(NewTopic topic) {
     Futures.getUnchecked(admin.createTopics(List.of(topic)).all());
     await(0, () -> !inSync(topic.name()).isEmpty());

@@ -7,6 +7,7 @@ import io.kbguard.it.guard.Definition.Trait;
 import io.kbguard.it.harness.ApiServer;
 import io.kbguard.it.harness.KbguardServer;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
@@ -50,6 +51,13 @@ abstract class RedisCases extends DatabaseCases<RedisReplicas> {
     db.evict(primary).isDenied("quorum", db.pod(replicas.get(1)));
     servers.cli(replicas.get(0), "config", "set", "replica-priority", 100);
     servers.mendLink(replicas.get(1));
+  }
+
+  @Test
+  void sentinelsThatRefuseTheLoginOnlyCauseAWarning() {
+    Component db = deploy();
+    sentinels.storeSecret("account-root", Map.of("username", "default", "password", "wrong"), true);
+    db.evict(servers.primary().orElseThrow()).isAllowed("could ask no Sentinel");
   }
 
   @Test

@@ -105,5 +105,13 @@ abstract class RedisClusterCases extends DatabaseCases<RedisShards> {
     assertThat(servers.primary()).hasValue(replica);
     servers.await(replica, servers::write);
     assertThat(servers.cli(replica, "get", "{b}order")).isEmpty();
+
+    // With its pods gone, nothing but the other shards tells that it still owns slots.
+    Sharding all = sharding(true);
+    all.shards().get(1).restart().passes();
+    servers.node(replica).kill();
+    servers.ordinals().forEach(all.shards().get(0)::deletePod);
+    all.takeOffline(0).isDenied("shard-handover", "does not serve");
+    all.shards().get(0).rebuild(replica, true).isDenied("no-quorum");
   }
 }

@@ -78,6 +78,7 @@ final class RedisShards extends RedisServers {
               shard.cli(0, "cluster", "info").contains("cluster_state:ok")
                   && shard.cli(0, "cluster", "nodes").split("slave").length == 4);
     }
+    await(0, () -> command(0, "--cluster", "check", address(0)).run().succeeded());
   }
 
   /** The key lies in the first shard. */
