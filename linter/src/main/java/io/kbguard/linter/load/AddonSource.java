@@ -1,5 +1,7 @@
 package io.kbguard.linter.load;
 
+import com.google.common.base.Suppliers;
+
 import io.kbguard.linter.LintOptions;
 import io.kbguard.linter.chart.Chart;
 import io.kbguard.linter.config.Config;
@@ -17,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /**
  * What is checked or skipped as a whole: one chart with all its sets of values, or all the plain
@@ -30,7 +33,7 @@ public final class AddonSource {
   private final String id;
   private final Optional<Target> target;
   private final List<ValueSet> valueSets;
-  private final String digest;
+  private final Supplier<String> digest;
 
   AddonSource(Chart chart, Path path, Project project, LintOptions options) {
     this.chart = Optional.of(chart);
@@ -42,10 +45,8 @@ public final class AddonSource {
     target = options.target().or(settings::target);
     valueSets = settings.valueSets().stream().map(set -> set.and(options.values())).toList();
 
-    Digest inputs = new Digest().add(target.toString());
-    chart.addTo(inputs);
-    valueSets.forEach(set -> set.content().forEach(inputs::add));
-    digest = inputs.finish();
+    digest = Suppliers.memoize(() -> {
+ Digest inputs = new Digest().add(target.toString()); chart.addTo(inputs); valueSets.forEach(set -> set.content().forEach(inputs::add)); return inputs.finish(); });
   }
 
   AddonSource(Map<SourceFile, List<Node>> manifests, Project project, LintOptions options) {
@@ -59,9 +60,7 @@ public final class AddonSource {
     target = options.target().or(project.config()::target);
     valueSets = List.of();
 
-    Digest inputs = new Digest().add(target.toString());
-    byPlace.forEach((where, file) -> inputs.add(where, file.text()));
-    digest = inputs.finish();
+    digest = Suppliers.memoize(() -> {Digest inputs = new Digest().add(target.toString()); byPlace.forEach((where, file) -> inputs.add(where, file.text())); return inputs.finish(); });
   }
 
   public Optional<Chart> chart() {
@@ -118,10 +117,10 @@ public final class AddonSource {
 
   /** Returns a hash of its files, dependencies, values and target, wherever they lie. */
   public String digest() {
-    return digest;
+    return digest.get();
   }
 
   public boolean hasSameInputs(AddonSource other) {
-    return digest.equals(other.digest);
+    return digest().equals(other.digest());
   }
 }

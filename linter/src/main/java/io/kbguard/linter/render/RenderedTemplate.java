@@ -12,14 +12,14 @@ import java.util.regex.Pattern;
  */
 record RenderedTemplate(String path, String text) {
   private static final Pattern HEADER =
-      Pattern.compile("---(?<![^\\n]---)\\r?\\n# Source: [^/\\n]*/(.*)\\r?\\n");
+      Pattern.compile("# Source: (?<=(?<![^\\n])---\\r?\\n# Source: )[^/\\n]*/(.*)\\r?\\n");
 
   /** Cuts the output of {@code helm template} at the comments that name the templates. */
   static List<RenderedTemplate> in(String output) {
     List<MatchResult> headers = HEADER.matcher(output).results().toList();
     List<RenderedTemplate> all = new ArrayList<>();
     for (int i = 0; i < headers.size(); i++) {
-      int end = i + 1 < headers.size() ? headers.get(i + 1).start() : output.length();
+      int end = i + 1 < headers.size() ? output.lastIndexOf("---", headers.get(i + 1).start()) : output.length();
       all.add(
           new RenderedTemplate(
               headers.get(i).group(1), output.substring(headers.get(i).end(), end)));

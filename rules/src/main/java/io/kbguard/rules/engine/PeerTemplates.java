@@ -115,6 +115,9 @@ public final class PeerTemplates {
 
   /** Returns the list of pods that the text spells out, if it names pod 0 and pod 1. */
   public static Optional<FixedList> fixedList(Node text) {
+    if (!text.text().contains("-0.") || !text.text().contains("-1.")) {
+      return Optional.empty();
+    }
     List<MatchResult> hosts = matches(POD_HOST, text).toList();
     Set<String> ordinals = hosts.stream().map(host -> host.group(1)).collect(Collectors.toSet());
     return ordinals.containsAll(Set.of("0", "1"))

@@ -1,5 +1,8 @@
 package io.kbguard.rules.model;
 
+import java.util.stream.Collectors;
+import java.util.Set;
+
 import io.kbguard.rules.tree.Node;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -25,6 +28,7 @@ public final class Definition {
   private @Nullable List<LifecycleAction> actions;
   private @Nullable List<ComponentRelease> releases;
   private @Nullable List<Var> vars;
+  private @Nullable Set<String> variableNames;
   private @Nullable List<FileTemplate> templates;
 
   Definition(Resource resource, Addon addon) {
@@ -224,5 +228,25 @@ public final class Definition {
 
   public boolean hasJoinStep() {
     return container(Container.JOIN_STEP).filter(Container::isInit).isPresent();
+  }
+
+
+  /** Whether a variable of this name is among the vars, or in any container's or action's env. */
+  public boolean declares(String variable) {
+    if (variableNames == null) {
+      variableNames = Stream.of(
+              spec().each("vars"),
+              allContainers().stream().flatMap(container -> container.node().each("env")),
+              actionsInPods().flatMap(action -> action.exec().each("env")))
+          .flatMap(entries -> entries)
+          .map(entry -> entry.get("name").text())
+          .collect(Collectors.toSet());
+    }
+    return variableNames.contains(variable);
+  }
+
+  /** Returns its own actions, and those of the shardings that run in its pods. */
+  public Stream<LifecycleAction> actionsInPods() {
+    return Stream.concat(actions().stream(), shardings().stream().map(LifecycleAction::in).flatMap(List::stream));
   }
 }

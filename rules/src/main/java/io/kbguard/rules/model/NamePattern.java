@@ -18,6 +18,11 @@ public final class NamePattern {
   private static final Cache<String, Pattern> COMPILED =
       CacheBuilder.newBuilder().maximumSize(1024).softValues().build();
 
+  // Each review also tries them on the same names again, and RE2/J is slow to start a search.
+  private static final Cache<Search, Boolean> FOUND = CacheBuilder.newBuilder().maximumSize(50_000).build();
+
+  private record Search(String pattern, String name) {}
+
   private final String text;
   private final Optional<Pattern> regex;
 
@@ -46,7 +51,11 @@ public final class NamePattern {
 
   public boolean matches(String name) {
     return !text.isEmpty()
-        && (name.startsWith(text) || regex.filter(each -> each.matcher(name).find()).isPresent());
+        && (name.startsWith(text) || regex.filter(each -> isFound(each, name)).isPresent());
+  }
+
+  private boolean isFound(Pattern pattern, String name) {
+    return name.length() > LONGEST ? pattern.matcher(name).find() : FOUND.asMap().computeIfAbsent(new Search(text, name), key -> pattern.matcher(name).find());
   }
 
   /** Returns what the pattern selects. A name that equals it excludes all others. */

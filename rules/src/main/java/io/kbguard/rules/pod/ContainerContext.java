@@ -58,10 +58,7 @@ public record ContainerContext(
 
   private static ContainerContext agent(Definition definition) {
     List<Node> execs =
-        Stream.concat(
-                definition.actions().stream(),
-                definition.shardings().stream().map(LifecycleAction::in).flatMap(List::stream))
-            .map(LifecycleAction::exec)
+        definition.actionsInPods().map(LifecycleAction::exec)
             .toList();
     Map<String, String> environment =
         environment(

@@ -55,7 +55,7 @@ record MissingVariableCause(boolean certain, String reason, String cure) {
     }
     if (always
         ? isDeclared(name, addon)
-        : addon.definition(entry.owner()).filter(own -> declares(own, name)).isPresent()) {
+        : addon.definition(entry.owner()).filter(own -> own.declares(name)).isPresent()) {
       return Optional.of(
           new MissingVariableCause(
               false,
@@ -89,12 +89,8 @@ record MissingVariableCause(boolean certain, String reason, String cure) {
   }
 
   static boolean isDeclared(String name, Addon addon) {
-    return addon.definitions().stream().anyMatch(definition -> declares(definition, name));
+    return addon.definitions().stream().anyMatch(definition -> definition.declares(name));
   }
 
-  /** Whether a definition gives the name to any container or action. */
-  private static boolean declares(Definition definition, String name) {
-    return EntryPoints.of(definition).stream()
-        .anyMatch(entry -> entry.context().environment().containsKey(name));
-  }
+  
 }

@@ -89,7 +89,7 @@ public final class UndefinedFunction implements EntryPointRule {
     }
     if (addon.all(ResourceKind.CONFIG_MAP).stream()
         .flatMap(map -> map.node().get("data").fields().stream())
-        .anyMatch(file -> functionsIn(file, addon).contains(name))) {
+        .anyMatch(file -> file.text().contains(name) && functionsIn(file, addon).contains(name))) {
       return Optional.of("source the file that defines it");
     }
     if (PROGRAM.matcher(name).lookingAt()) {
@@ -130,8 +130,7 @@ public final class UndefinedFunction implements EntryPointRule {
       return new DefinedFunctions(
           script
               .text()
-              .lines()
-              .map(DEFINITION::matcher)
+              .lines().filter(line -> line.contains("()") || line.contains("function")).map(DEFINITION::matcher)
               .filter(Matcher::lookingAt)
               .map(match -> Objects.requireNonNullElse(match.group(1), match.group(2)))
               .collect(Collectors.toUnmodifiableSet()));
