@@ -51,6 +51,16 @@ rules:
   - apiGroups: [parameters.kubeblocks.io]
     resources: [paramconfigrenderers, parametersdefinitions]
     verbs: [get, list, watch]
+  # The rest of an addon: its topologies, backups and operations.
+  - apiGroups: [apps.kubeblocks.io]
+    resources: [clusterdefinitions, shardingdefinitions, sidecardefinitions]
+    verbs: [list, watch]
+  - apiGroups: [dataprotection.kubeblocks.io]
+    resources: [actionsets, backuppolicytemplates]
+    verbs: [list, watch]
+  - apiGroups: [operations.kubeblocks.io]
+    resources: [opsdefinitions]
+    verbs: [list, watch]
   # An addon's templates and scripts, and a Component's rendered files, each by its name.
   - apiGroups: [""]
     resources: [configmaps]

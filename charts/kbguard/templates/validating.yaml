@@ -29,7 +29,19 @@ webhooks:
       - apiGroups: [apps.kubeblocks.io]
         apiVersions: [v1]
         operations: [CREATE, UPDATE]
-        resources: [componentdefinitions, componentversions]
+        resources: [componentdefinitions, componentversions, clusterdefinitions, shardingdefinitions, sidecardefinitions]
+      - apiGroups: [parameters.kubeblocks.io]
+        apiVersions: [v1alpha1]
+        operations: [CREATE, UPDATE]
+        resources: [parametersdefinitions, paramconfigrenderers]
+      - apiGroups: [dataprotection.kubeblocks.io]
+        apiVersions: [v1alpha1]
+        operations: [CREATE, UPDATE]
+        resources: [actionsets, backuppolicytemplates]
+      - {apiGroups: [operations.kubeblocks.io], apiVersions: [v1alpha1], operations: [CREATE, UPDATE], resources: [opsdefinitions]}
+      # A change to a running Cluster may be a repair, so only the guards judge that.
+      - {apiGroups: [apps.kubeblocks.io], apiVersions: [v1], operations: [CREATE], resources: [clusters]}
+      - {apiGroups: [operations.kubeblocks.io], apiVersions: [v1alpha1], operations: [CREATE], resources: [opsrequests]}
     matchConditions:
       - name: is-not-being-deleted
         expression: "!has(object.metadata.deletionTimestamp)"

@@ -35,7 +35,7 @@ public final class BaselineUpdater {
     }
     List<FindingIdentity> stale = filter.staleEntries(checked);
     List<FindingIdentity> added = adding ? filter.missingEntries(checked) : List.of();
-    List<FindingIdentity> findings = new ArrayList<>(old.findings());
+    List<FindingIdentity> findings = new ArrayList<>(filter.upgradedEntries(checked));
     stale.forEach(findings::remove);
     findings.addAll(added);
     Baseline.write(findings, file, project.boundary());

@@ -4,6 +4,7 @@ import io.kbguard.linter.cache.ResultCache;
 import io.kbguard.linter.check.AddonChecker;
 import io.kbguard.linter.check.CheckResult;
 import io.kbguard.linter.check.CheckedInputs;
+import io.kbguard.linter.check.NeighbourLookup;
 import io.kbguard.linter.config.Project;
 import io.kbguard.linter.config.RuleFiles;
 import io.kbguard.linter.filter.Baseline;
@@ -11,6 +12,7 @@ import io.kbguard.linter.filter.FindingFilter;
 import io.kbguard.linter.git.BaseCommit;
 import io.kbguard.linter.git.ChangeSet;
 import io.kbguard.linter.load.AddonSource;
+import io.kbguard.linter.load.GivenAddons;
 import io.kbguard.linter.load.InputLoader;
 import io.kbguard.linter.render.DefinitionIndex;
 import io.kbguard.linter.render.Renderer;
@@ -22,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Checks charts and manifests. A run has six steps, and each has a package:
@@ -67,22 +70,30 @@ public final class Linter {
     InputLoader inputs = new InputLoader(request.paths(), standardInput, files, options);
     ChangeSet change = new ChangeSet(inputs.addons(), base);
     ResultCache cache = new ResultCache(options, files, base.isPresent());
-
     Renderer renderer = new Renderer(options.helm());
+
     Map<AddonSource, DefinitionIndex> indexes =
         forEach("rendering", change.current(), addon -> cache.index(addon, renderer::render));
     indexes.putAll(forEach("rendering", change.replaced(), old -> renderer.render(old).index()));
+    GivenAddons given = new GivenAddons(request.addons(), inputs.addons(), files, options);
+    indexes.putAll(forEach("rendering", given.addons(), addon -> renderer.render(addon).index()));
+    NeighbourLookup now = new NeighbourLookup(given.after(change.current()), indexes, renderer);
+    NeighbourLookup before = new NeighbourLookup(given.after(change.before()), indexes, renderer);
 
-    AddonChecker checker = new AddonChecker(options, files, base, renderer);
+    AddonChecker checker = new AddonChecker(options, files, base, before, renderer);
     Map<AddonSource, CheckResult> results =
         forEach(
             "checking",
             change.affected(indexes),
-            addon -> cache.result(addon, change.neighbours(addon, indexes), checker::check));
+            addon -> cache.result(addon, now.of(addon), checker::check));
 
     List<AddonSource> unaffected =
         inputs.addons().stream().filter(addon -> !results.containsKey(addon)).toList();
-    return new CheckedInputs(results, unaffected, inputs.failures(results), renderer);
+    List<LintReport.Failure> failures =
+        Stream.concat(inputs.failures(results).stream(), given.failures(renderer).stream())
+            .toList();
+    return new CheckedInputs(
+        results, unaffected, failures, inputs.skipped(results), now.definitions(), renderer);
   }
 
   private <T> Map<AddonSource, T> forEach(

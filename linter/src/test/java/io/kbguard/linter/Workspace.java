@@ -179,7 +179,7 @@ final class Workspace {
     try {
       Project project = Project.around(Path.of(paths.get(0)), Optional.empty(), Optional.empty());
       LintRequest request =
-          new LintRequest(paths, since, Optional.empty(), project.config().failOn());
+          new LintRequest(paths, List.of(), since, Optional.empty(), project.config().failOn());
       return new Linter(options, project, request, ProgressListener.NONE).lint(in);
     } catch (InputException e) {
       return LintReport.of(e);

@@ -1,5 +1,12 @@
 package io.kbguard.rules;
 
+import io.kbguard.rules.backup.BackupInvalid;
+import io.kbguard.rules.backup.BackupSwallowsFailure;
+import io.kbguard.rules.backup.DatasafedSetup;
+import io.kbguard.rules.backup.RestoreMismatch;
+import io.kbguard.rules.backup.UnmappedVersion;
+import io.kbguard.rules.cluster.ClusterMismatch;
+import io.kbguard.rules.cluster.RequestMismatch;
 import io.kbguard.rules.membership.ActionSwallowsFailure;
 import io.kbguard.rules.membership.BootstrapOnJoin;
 import io.kbguard.rules.membership.JoinDeadlock;
@@ -9,6 +16,9 @@ import io.kbguard.rules.membership.UnpairedMembership;
 import io.kbguard.rules.membership.WrongMemberVariable;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.parameters.CueInvalid;
+import io.kbguard.rules.parameters.ParameterValue;
+import io.kbguard.rules.parameters.ParametersUnbound;
 import io.kbguard.rules.pod.EntryPoints;
 import io.kbguard.rules.reference.DanglingReference;
 import io.kbguard.rules.reference.MissingContainer;
@@ -24,6 +34,7 @@ import io.kbguard.rules.schema.Schemas;
 import io.kbguard.rules.script.MissingScript;
 import io.kbguard.rules.script.ScriptNotExecutable;
 import io.kbguard.rules.script.ScriptSyntax;
+import io.kbguard.rules.script.SecretInLog;
 import io.kbguard.rules.script.ShellMismatch;
 import io.kbguard.rules.script.TemplateVariable;
 import io.kbguard.rules.script.UndefinedFunction;
@@ -34,16 +45,22 @@ import io.kbguard.rules.structure.DuplicateKey;
 import io.kbguard.rules.structure.DuplicateName;
 import io.kbguard.rules.structure.ImmutableChange;
 import io.kbguard.rules.structure.NotChecked;
+import io.kbguard.rules.structure.NullValue;
 import io.kbguard.rules.structure.SchemaViolation;
 import io.kbguard.rules.structure.SelectorInvalid;
 import io.kbguard.rules.structure.UnknownField;
+import io.kbguard.rules.topology.TopologyInvalid;
 import io.kbguard.rules.waiver.WaiverRule;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The rule engine that the command line and admission share. It is thread-safe. */
 public final class Checker {
+  /** The rules that find something only while the addon of a Cluster or a request is in sight. */
+  public static final Set<String> NEED_THE_ADDON = Set.of(ClusterMismatch.ID, RequestMismatch.ID);
+
   private final List<Rule> rules;
 
   public Checker(Schemas schemas) {
@@ -71,6 +88,18 @@ public final class Checker {
         new UnprovidedVariable(),
         new UndefinedFunction(),
         new TemplateVariable(),
+        new SecretInLog(),
+        new BackupInvalid(),
+        new UnmappedVersion(),
+        new DatasafedSetup(),
+        new RestoreMismatch(),
+        new BackupSwallowsFailure(),
+        new CueInvalid(),
+        new ParameterValue(),
+        new ParametersUnbound(),
+        new TopologyInvalid(),
+        new ClusterMismatch(),
+        new RequestMismatch(),
         new MissingContainer(),
         new MissingVolume(),
         new MissingPort(),
@@ -86,6 +115,7 @@ public final class Checker {
         new SelectorInvalid(),
         new UnknownField(schemas),
         new SchemaViolation(schemas),
+        new NullValue(schemas),
         new DuplicateKey(),
         new DuplicateName(),
         new ImmutableChange(),
@@ -100,9 +130,14 @@ public final class Checker {
 
   /** Checks every object of the addon. */
   public List<Finding> check(Addon addon) {
+    return check(addon, addon);
+  }
+
+  /** The same, where its Clusters and requests are checked in sight of the addons that they use. */
+  public List<Finding> check(Addon addon, Addon used) {
     List<Finding> all = new ArrayList<>();
     for (Resource resource : addon.resources()) {
-      all.addAll(check(resource, addon));
+      all.addAll(check(resource, resource.isWrittenByUsers() ? used : addon));
       EntryPoints.release(resource, addon);
     }
     return List.copyOf(all);

@@ -75,7 +75,8 @@ final class GateOptions {
   }
 
   /** A baseline that is named must exist; the default one is needed only to be updated. */
-  LintRequest request(List<String> paths, Project project, boolean updatesBaseline) {
+  LintRequest request(
+      List<String> paths, List<String> addons, Project project, boolean updatesBaseline) {
     Optional<Path> named = Optional.ofNullable(baseline).or(project.config()::baseline);
     Optional<Path> file =
         named.or(
@@ -90,6 +91,6 @@ final class GateOptions {
                 .filter(each -> each.name().equals(failOn.name()))
                 .findFirst();
     return new LintRequest(
-        paths, Optional.ofNullable(since), file.filter(path -> !noBaseline), least);
+        paths, addons, Optional.ofNullable(since), file.filter(path -> !noBaseline), least);
   }
 }

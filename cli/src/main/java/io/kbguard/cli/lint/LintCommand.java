@@ -45,7 +45,7 @@ import picocli.CommandLine.Spec;
 /** {@code kbguard lint}. */
 @Command(
     name = "lint",
-    description = "Check addon charts and manifests.",
+    description = "Check addons, and the Clusters that use them.",
     sortOptions = false,
     footer =
         "%nExit status: 0 nothing blocks; 1 an error, or what --fail-on names; 2 something could"
@@ -62,6 +62,14 @@ public final class LintCommand implements Callable<Integer> {
           "A chart, a folder of charts or manifests, a .tgz, a manifest, or - for standard input."
               + " Default: the current folder.")
   private List<String> paths = List.of();
+
+  @Option(
+      names = "--addons",
+      paramLabel = "PATH",
+      description =
+          "Addons to check Clusters and OpsRequests against. They are not checked themselves. May"
+              + " be repeated.")
+  private List<String> addons = List.of();
 
   @Mixin private ReportOptions reports;
 
@@ -165,7 +173,7 @@ public final class LintCommand implements Callable<Integer> {
     customRules = ruleFiles.rules(project);
     boolean updating = writeBaseline || pruneBaseline;
     Linter linter =
-        new Linter(options(), project, gating.request(inputs, project, updating), progress);
+        new Linter(options(), project, gating.request(inputs, addons, project, updating), progress);
     if (updating) {
       return new BaselineUpdater(linter).update(System.in, writeBaseline);
     }

@@ -16,6 +16,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Puts together the {@link Addon} that the rules see in a cluster. Admission, the guards and the
@@ -52,10 +53,26 @@ public record AddonAssembler(StoredAddons stored, Optional<Target> chosenTarget)
       ConfigMaps configMaps,
       AddonScope sight,
       Optional<Resource> replaced) {
+    Target target = target(() -> Target.ofObjects(List.of(subject)));
+    // Parameters describe the config files of the definitions that they name.
+    Stream<Resource> described =
+        subject.spec().get("componentDef").hasText()
+            ? new Addon(catalog, List.of(), target, sight, Addon.Surroundings.NONE)
+                .definitions(subject.spec().get("componentDef")).stream().map(Definition::resource)
+            : Stream.empty();
     List<Resource> own = new ArrayList<>(List.of(subject));
-    own.addAll(templatesOf(List.of(subject), configMaps));
+    own.addAll(templatesOf(Stream.concat(Stream.of(subject), described).toList(), configMaps));
+    return new Addon(catalog, own, target, sight, replacing(replaced));
+  }
+
+  /** Returns Clusters and requests, among the stored objects of a catalog. */
+  public Addon using(List<Resource> objects, ResourceIndex catalog) {
     return new Addon(
-        catalog, own, target(() -> Target.ofObjects(List.of(subject))), sight, replacing(replaced));
+        catalog,
+        objects,
+        target(() -> Target.ofObjects(List.of())),
+        AddonScope.CLUSTER,
+        Addon.Surroundings.NONE);
   }
 
   /** Reads a definition that runs a Component, and so has had all of its addon installed. */

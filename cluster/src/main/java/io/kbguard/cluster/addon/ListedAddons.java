@@ -12,6 +12,7 @@ import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.schema.Schemas;
 import io.kbguard.rules.tree.JsonTrees;
+import java.net.HttpURLConnection;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -31,6 +32,7 @@ public final class ListedAddons implements StoredAddons {
   private final List<Resource> definitions = new ArrayList<>();
   private final Map<ResourceKind, Optional<JsonNode>> crds = new ConcurrentHashMap<>();
   private final Map<List<String>, Optional<Resource>> configMaps = new ConcurrentHashMap<>();
+  private final List<ResourceKind> unreadable = new ArrayList<>();
   private final Supplier<Checker> checker;
   private final Supplier<ResourceIndex> catalog =
       Suppliers.memoize(() -> new ResourceIndex(definitions));
@@ -51,8 +53,10 @@ public final class ListedAddons implements StoredAddons {
             Optional.empty(),
             json -> definitions.add(new Resource(JsonTrees.toNode(json))));
       } catch (KubernetesClientException e) {
-        // Not every line of KubeBlocks has every kind.
-        if (!ApiFailure.isNotFound(e)) {
+        // A role may grant only the essential kinds, and not every KubeBlocks has every kind.
+        if (e.getCode() == HttpURLConnection.HTTP_FORBIDDEN && !ESSENTIAL_KINDS.contains(kind)) {
+          unreadable.add(kind);
+        } else if (!ApiFailure.isNotFound(e)) {
           throw e;
         }
       }
@@ -92,6 +96,11 @@ public final class ListedAddons implements StoredAddons {
   public Optional<Resource> configMap(String namespace, String name) {
     return configMaps.computeIfAbsent(
         List.of(namespace, name), key -> api.configMap(namespace, name));
+  }
+
+  @Override
+  public List<ResourceKind> unreadable() {
+    return unreadable;
   }
 
   @Override

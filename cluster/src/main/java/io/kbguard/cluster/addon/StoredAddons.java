@@ -9,18 +9,25 @@ import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Target;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What a cluster holds of all its addons. */
 public interface StoredAddons {
   /** The kinds that {@link #definitions} holds. */
   List<ResourceKind> KINDS =
+      Stream.of(ResourceKind.values())
+          .filter(kind -> kind.isJudgedAtAdmission() && !kind.isWrittenByUsers())
+          .toList();
+
+  /** The kinds that describe a Component's pods. Nothing can be judged or guarded without them. */
+  List<ResourceKind> ESSENTIAL_KINDS =
       List.of(
           ResourceKind.COMPONENT_DEFINITION,
           ResourceKind.COMPONENT_VERSION,
           ResourceKind.PARAM_CONFIG_RENDERER,
           ResourceKind.PARAMETERS_DEFINITION);
 
-  /** Returns the definitions, versions, renderers and ParametersDefinitions. */
+  /** Returns the objects of all addons, apart from their ConfigMaps. */
   List<Resource> definitions();
 
   /** Returns the {@link #definitions} with their indexes. */
@@ -29,6 +36,16 @@ public interface StoredAddons {
   }
 
   Optional<Resource> configMap(String namespace, String name);
+
+  /** Returns the Cluster that an OpsRequest names, if this can read Clusters. */
+  default Optional<Resource> cluster(String namespace, String name) {
+    return Optional.empty();
+  }
+
+  /** Returns the kinds, none of them essential, that exist but cannot be listed. */
+  default List<ResourceKind> unreadable() {
+    return List.of();
+  }
 
   /** Returns how much of this the author of a request may be shown. */
   default ReadAccess accessOf(AdmissionRequest request) {

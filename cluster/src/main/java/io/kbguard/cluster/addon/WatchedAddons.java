@@ -6,6 +6,7 @@ import io.kbguard.cluster.admission.AdmissionRequest;
 import io.kbguard.cluster.admission.ReadAccess;
 import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.api.Informer;
+import io.kbguard.cluster.kubeblocks.ResourceTypes;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.model.Resource;
@@ -19,10 +20,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Watches the addon kinds that admission needs, each for as long as its CRD exists. */
 public final class WatchedAddons implements StoredAddons {
+  private static final List<ResourceKind> JUDGED =
+      Stream.of(ResourceKind.values()).filter(ResourceKind::isJudgedAtAdmission).toList();
+
   private final Api api;
   private final List<Rule> extraRules;
   private final Map<ResourceKind, Informer<JsonNode>> crds;
@@ -43,7 +48,7 @@ public final class WatchedAddons implements StoredAddons {
             InstalledVersion.MANAGER_LABEL,
             json -> json);
     crds =
-        Maps.toMap(KINDS, kind -> api.watchOne(Api.CRDS, "", kind.crdName(), TrimmedObjects::crd));
+        Maps.toMap(JUDGED, kind -> api.watchOne(Api.CRDS, "", kind.crdName(), TrimmedObjects::crd));
     crds.forEach(
         (kind, informer) -> {
           informer.onChange(crd -> crdChanged(kind));
@@ -54,7 +59,7 @@ public final class WatchedAddons implements StoredAddons {
   private synchronized void crdChanged(ResourceKind kind) {
     if (crd(kind).isEmpty()) {
       Optional.ofNullable(objects.remove(kind)).ifPresent(Informer::close);
-    } else if (!objects.containsKey(kind)) {
+    } else if (KINDS.contains(kind) && !objects.containsKey(kind)) {
       Informer<Resource> informer = api.watch(Api.type(kind), Map.of(), TrimmedObjects::stored);
       informer.onChange(object -> objectsChanged());
       objects.put(kind, informer);
@@ -68,7 +73,7 @@ public final class WatchedAddons implements StoredAddons {
   }
 
   private Checker buildChecker() {
-    Map<ResourceKind, Optional<JsonNode>> served = Maps.toMap(KINDS, this::crd);
+    Map<ResourceKind, Optional<JsonNode>> served = Maps.toMap(JUDGED, this::crd);
     return new Checker(
         Schemas.fromCrds(kind -> served.getOrDefault(kind, Optional.empty())), extraRules);
   }
@@ -100,7 +105,8 @@ public final class WatchedAddons implements StoredAddons {
   /** The manager's Deployment is not among the needs: without it, the CRD tells the line. */
   public synchronized Optional<String> whyNotReady() {
     List<Informer<?>> needed = new ArrayList<>(crds.values());
-    needed.addAll(objects.values());
+    List<ResourceKind> unreadable = unreadable();
+    needed.addAll(Maps.filterKeys(objects, kind -> !unreadable.contains(kind)).values());
     if (!managers.hasFailed()) {
       needed.add(managers);
     }
@@ -121,6 +127,23 @@ public final class WatchedAddons implements StoredAddons {
   @Override
   public Optional<Resource> configMap(String namespace, String name) {
     return api.configMap(namespace, name);
+  }
+
+  @Override
+  public Optional<Resource> cluster(String namespace, String name) {
+    return api.get(ResourceTypes.CLUSTERS, namespace, name).map(TrimmedObjects::written);
+  }
+
+  @Override
+  public List<ResourceKind> unreadable() {
+    return objects.entrySet().stream()
+        .filter(
+            each ->
+                !ESSENTIAL_KINDS.contains(each.getKey())
+                    && each.getValue().hasFailed()
+                    && each.getValue().whyNotSynced().isPresent())
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   @Override

@@ -3,11 +3,13 @@ package io.kbguard.cluster.audit;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.kbguard.cluster.Settings;
 import io.kbguard.cluster.addon.StoredAddons;
+import io.kbguard.cluster.addon.TrimmedObjects;
 import io.kbguard.cluster.admission.Mode;
 import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.api.ApiFailure;
 import io.kbguard.cluster.guard.ClusterInspector;
 import io.kbguard.cluster.inject.InjectionSettings;
+import io.kbguard.cluster.kubeblocks.ResourceTypes;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -72,6 +74,10 @@ public final class Auditor {
     Optional<Set<String>> used = namespace.map(name -> clusters.definitions());
     DefinitionAudit definitions = new DefinitionAudit(stored, settings, injection, grace, used);
     definitions.judge();
+    api.each(
+        ResourceTypes.CLUSTERS,
+        namespace,
+        cluster -> definitions.judgeCluster(TrimmedObjects.written(cluster)));
     Duration limit = LONGEST_CHECK.plus(settings.guards().probeTime().multipliedBy(2));
     List<AuditItem> running =
         new ClusterAudits(entry -> audit(entry, graceTime), limit, api::requireAnswer)

@@ -14,8 +14,10 @@ import io.kbguard.rules.Checker;
 import io.kbguard.rules.Finding;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.AddonScope;
+import io.kbguard.rules.model.BackupMethod;
 import io.kbguard.rules.model.FileTemplate;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.ResourceIndex;
 import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.reference.PatternReferences;
 import io.kbguard.rules.tree.JsonTrees;
@@ -40,12 +42,17 @@ final class DefinitionAudit {
   /** An addon's objects are stored one by one, within about this long. */
   private static final Duration INSTALL = Duration.ofMinutes(1);
 
+  private static final Set<String> SCHEMA_RULES = Set.of("schema", "unknown-field");
+
   private final Checker checker;
   private final RuleModes modes;
   private final InjectionSettings injection;
   private final GracePeriod grace;
   private final Optional<Set<String>> used;
   private final Map<String, String> unread = new HashMap<>();
+  private final List<ResourceKind> unreadable;
+  private final AddonAssembler assembler;
+  private final ResourceIndex catalog;
   private final Addon whole;
   private final Function<AddonScope, Addon> addons;
   // Events and reports have readers who may not read the ConfigMaps that a definition names.
@@ -66,8 +73,10 @@ final class DefinitionAudit {
     this.modes = settings.modes();
     this.injection = injection;
     this.grace = grace.atMost(INSTALL);
+    unreadable = stored.unreadable();
+    catalog = stored.catalog();
     List<Resource> own = stored.definitions();
-    AddonAssembler assembler = new AddonAssembler(stored, settings.target());
+    assembler = new AddonAssembler(stored, settings.target());
     addons =
         assembler.everything(
             own,
@@ -98,9 +107,23 @@ final class DefinitionAudit {
   }
 
   void judge() {
+    unreadable.forEach(
+        kind ->
+            items.add(
+                AuditItem.unchecked(
+                    new ObjectReference(
+                        "apiextensions.k8s.io/v1",
+                        "CustomResourceDefinition",
+                        "",
+                        kind.crdName(),
+                        ""),
+                    "backups, topologies, operations and Clusters were not judged by the rules,"
+                        + " since its objects cannot be listed",
+                    "the audit needs to list " + kind.plural())));
     for (Resource resource : whole.resources()) {
       boolean deleting = resource.node().get("metadata", "deletionTimestamp").hasText();
       if (resource.isCheckable()
+          && (unreadable.isEmpty() || StoredAddons.ESSENTIAL_KINDS.stream().anyMatch(resource::is))
           && !deleting
           && used.map(names -> serves(resource, names)).orElse(true)) {
         judged++;
@@ -115,7 +138,22 @@ final class DefinitionAudit {
     }
   }
 
+  /** The API server has applied its own schema, which may be newer than kbguard's. */
+  void judgeCluster(Resource cluster) {
+    if (unreadable.isEmpty() && !cluster.node().get("metadata", "deletionTimestamp").hasText()) {
+      checker.check(cluster, assembler.using(List.of(cluster), catalog)).stream()
+          .filter(
+              finding ->
+                  modes.of(finding.rule()) != Mode.OFF && !SCHEMA_RULES.contains(finding.rule()))
+          .forEach(finding -> report(ObjectReference.of(cluster), finding, finding));
+    }
+  }
+
   private boolean serves(Resource resource, Set<String> names) {
+    if (resource.is(ResourceKind.ACTION_SET)) {
+      return BackupMethod.using(resource, whole).stream()
+          .anyMatch(method -> serves(method.template(), names));
+    }
     return resource.is(ResourceKind.COMPONENT_DEFINITION)
         ? names.contains(resource.name())
         : whole.definitions(PatternReferences.in(resource).stream()).stream()

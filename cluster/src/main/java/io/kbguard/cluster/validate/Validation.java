@@ -14,6 +14,7 @@ import io.kbguard.cluster.admission.ReadAccess;
 import io.kbguard.cluster.admission.RuleModes;
 import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.api.ApiFailure;
+import io.kbguard.cluster.kubeblocks.ResourceTypes;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.Finding;
 import io.kbguard.rules.model.Addon;
@@ -38,7 +39,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Runs the static rules on a definition or a ComponentVersion that is being written. */
+/** Runs the static rules on an addon's object, a Cluster or an OpsRequest that is being written. */
 public final class Validation implements Admission {
   // Keyed by identity: an entry lasts as long as the release's record is kept.
   private final Cache<HelmRevision, ResourceIndex> admitted =
@@ -75,9 +76,7 @@ public final class Validation implements Admission {
   public AdmissionResponse review(AdmissionRequest request) {
     Resource subject = TrimmedObjects.written(request.object());
     boolean judged =
-        subject.is(ResourceKind.COMPONENT_DEFINITION)
-            || subject.is(ResourceKind.COMPONENT_VERSION)
-            || subject.isLegacy();
+        subject.kind().filter(ResourceKind::isJudgedAtAdmission).isPresent() || subject.isLegacy();
     boolean deleting =
         request.operation().equals("DELETE")
             || request.object().at("/metadata/deletionTimestamp").isString();
@@ -93,8 +92,15 @@ public final class Validation implements Admission {
         Optional.of(request.oldObject()).filter(JsonNode::isObject).map(TrimmedObjects::written);
     ResponseBuilder response = new ResponseBuilder(modes, LocalDate.now(ZoneOffset.UTC));
     ReadAccess author = stored.accessOf(request);
+    if (!stored.unreadable().isEmpty()
+        && StoredAddons.ESSENTIAL_KINDS.stream().noneMatch(subject::is)) {
+      response.remark("not checked, since kbguard cannot list " + plurals(stored.unreadable()));
+      return response.build(List.of(), Stream::empty, UnaryOperator.identity());
+    }
     try {
-      Optional<Releases.InProgress> helm = releases.writing(subject, author);
+      // The release of a Cluster does not hold its addon.
+      Optional<Releases.InProgress> helm =
+          subject.isWrittenByUsers() ? Optional.empty() : releases.writing(subject, author);
       if (helm.isPresent()) {
         return response.build(
             findings(subject, inRelease(subject, old, helm.get().pending())),
@@ -105,6 +111,10 @@ public final class Validation implements Admission {
       response.remark("judged against the cluster alone: " + e.getMessage());
     }
     return new InCluster(author, response).judge(subject, old);
+  }
+
+  private static String plurals(List<ResourceKind> kinds) {
+    return kinds.stream().map(ResourceKind::plural).collect(Collectors.joining(", "));
   }
 
   private Stream<Finding> findingsBefore(Releases.InProgress helm, Optional<Resource> old) {
@@ -189,11 +199,11 @@ public final class Validation implements Admission {
               stored.definitions().stream()
                   .filter(each -> hidden.stream().noneMatch(each::is))
                   .toList());
-      String kinds = hidden.stream().map(ResourceKind::plural).collect(Collectors.joining(", "));
+
       return new Disclosure(
               subject,
               findingsIn(readable, subject, old),
-              "objects that you may not read (" + kinds + ")")
+              "objects that you may not read (" + plurals(hidden) + ")")
           ::of;
     }
 
@@ -208,6 +218,12 @@ public final class Validation implements Admission {
 
     private List<Finding> findingsIn(
         ResourceIndex catalog, Resource subject, Optional<Resource> old) {
+      if (subject.isWrittenByUsers()) {
+        return findings(
+            subject,
+            addons.using(
+                Stream.concat(Stream.of(subject), clusterOf(subject).stream()).toList(), catalog));
+      }
       return findings(
               subject, addons.around(subject, catalog, this::configMap, AddonScope.CLUSTER, old))
           .stream()
@@ -216,6 +232,21 @@ public final class Validation implements Admission {
                   !(finding.rule().equals("missing-template")
                       && unread.contains(finding.place().node().text())))
           .toList();
+    }
+
+    /** What its author may not read is left unread, as for a ConfigMap. */
+    private Optional<Resource> clusterOf(Resource request) {
+      String name = request.spec().get("clusterName").text();
+      try {
+        return !name.isEmpty() && author.mayRead(ResourceTypes.CLUSTERS, request.namespace(), name)
+            ? stored.cluster(request.namespace(), name)
+            : Optional.empty();
+      } catch (KubernetesClientException e) {
+        response.remark(
+            "judged without the Cluster %s: cannot read it (%s)"
+                .formatted(name, ApiFailure.brief(e)));
+        return Optional.empty();
+      }
     }
 
     private Optional<Resource> configMap(String namespace, String name) {

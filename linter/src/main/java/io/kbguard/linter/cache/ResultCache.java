@@ -87,7 +87,8 @@ public final class ResultCache {
         .filter(options.enforced())
         .forEach(digest::add);
     digest.add("neighbours");
-    neighbours.now().forEach(digest::add);
+    neighbours.definitions().forEach(digest::add);
+    neighbours.catalog().addTo(digest);
     return digest.finish();
   }
 }

@@ -1,7 +1,5 @@
 package io.kbguard.linter.chart;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import com.google.common.primitives.Bytes;
 import io.kbguard.linter.files.Digest;
 import io.kbguard.linter.source.SourceFile;
@@ -10,7 +8,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -31,25 +28,9 @@ public record Chart(
     Map<String, Chart> dependencies) {
   // As for Git, a file is text unless it has a NUL this early.
   private static final int SNIFFED_BYTES = 8_000;
-  private static final Pattern DEFINITION_KIND =
-      Pattern.compile("(?m)^[ \\t]*+kind:\\s*[\"']?(\\w*Definition|ComponentVersion)\\b");
-  private static final Pattern CLUSTER_KIND =
-      Pattern.compile("(?m)^[ \\t]*+kind:\\s*[\"']?Cluster\\b");
 
   public boolean isLibrary() {
     return metadata.get("type").text().equals("library");
-  }
-
-  /** Whether the chart creates Clusters and defines nothing, so that no rule applies to it. */
-  public boolean onlyCreatesClusters() {
-    return !hasTemplateOf(DEFINITION_KIND) && hasTemplateOf(CLUSTER_KIND);
-  }
-
-  private boolean hasTemplateOf(Pattern kind) {
-    return files.entrySet().stream()
-            .filter(file -> file.getKey().contains("templates/"))
-            .anyMatch(file -> kind.matcher(new String(file.getValue(), ISO_8859_1)).find())
-        || dependencies.values().stream().anyMatch(each -> each.hasTemplateOf(kind));
   }
 
   /** Adds the names and the bytes of its files, and of its dependencies, to a hash. */

@@ -16,6 +16,7 @@ import io.kbguard.rules.Finding;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.Target;
 import io.kbguard.rules.structure.ImmutableChange;
 import java.util.List;
 import java.util.Optional;
@@ -31,11 +32,17 @@ public final class AddonChecker {
   private final LintOptions options;
   private final Project project;
   private final Optional<BaseCommit> base;
+  private final NeighbourLookup neighboursAtBase;
   private final Renderer renderer;
   private final Checker rules;
 
   public AddonChecker(
-      LintOptions options, Project project, Optional<BaseCommit> base, Renderer renderer) {
+      LintOptions options,
+      Project project,
+      Optional<BaseCommit> base,
+      NeighbourLookup neighboursAtBase,
+      Renderer renderer) {
+    this.neighboursAtBase = neighboursAtBase;
     this.options = options;
     this.project = project;
     this.base = base;
@@ -48,16 +55,19 @@ public final class AddonChecker {
     try {
       Optional<AddonSource> old = base.flatMap(commit -> commit.versionOf(addon));
       RenderedAddon rendered = renderer.render(addon);
-      DiagnosticCollector found = findingsOf(addon, project, neighbours.now(), old);
+      DiagnosticCollector found = findingsOf(addon, project, neighbours, old);
       List<Diagnostic> diagnostics = found.diagnostics();
       return new CheckResult(
           count(addon, rendered),
+          rendered.sets().stream()
+              .map(set -> targetOf(set, addon, neighbours).version())
+              .distinct()
+              .toList(),
           diagnostics,
           found.waived(),
           rendered.failures(),
           found.dependsOnDate(),
-          base.map(commit -> atBase(addon, commit, neighbours, diagnostics))
-              .orElse(CheckResult.AtBase.ABSENT));
+          base.map(commit -> atBase(addon, commit, diagnostics)).orElse(CheckResult.AtBase.ABSENT));
     } catch (RuntimeException | StackOverflowError e) {
       return CheckResult.failed(LintReport.Failure.internal(addon.path(), e));
     }
@@ -65,7 +75,7 @@ public final class AddonChecker {
 
   /** {@code old} is the version that the addon replaces. */
   private DiagnosticCollector findingsOf(
-      AddonSource addon, Project home, List<String> neighbours, Optional<AddonSource> old) {
+      AddonSource addon, Project home, Neighbours neighbours, Optional<AddonSource> old) {
     RenderedAddon rendered = renderer.render(addon);
     DiagnosticCollector found = new DiagnosticCollector(addon, home, options);
     for (ManifestSet set : rendered.sets()) {
@@ -77,10 +87,13 @@ public final class AddonChecker {
       Addon.Surroundings around =
           new Addon.Surroundings(
               set.templateNames(),
-              Stream.concat(neighbours.stream(), siblings).toList(),
+              Stream.concat(neighbours.definitions().stream(), siblings).toList(),
               old.map(version -> replacedBy(set, version)).orElse(List.of()));
-      for (Finding finding :
-          rules.check(new Addon(set.resources(), set.target(), set.scope(), around))) {
+      Target target = targetOf(set, addon, neighbours);
+      Addon own = new Addon(set.resources(), target, set.scope(), around);
+      Addon used =
+          new Addon(neighbours.catalog().objects(), set.resources(), target, set.scope(), around);
+      for (Finding finding : rules.check(own, used)) {
         found.add(
             isChangeToPreRelease(finding, addon, old)
                 ? finding.withSeverity(Severity.WARNING)
@@ -88,8 +101,14 @@ public final class AddonChecker {
             set);
       }
     }
-    found.addWaiverProblems(rendered);
+    found.addWaiverProblems(rendered, !neighbours.definitions().isEmpty());
     return found;
+  }
+
+  private static Target targetOf(ManifestSet set, AddonSource addon, Neighbours neighbours) {
+    boolean tellsNothing =
+        !addon.isChart() && set.target().guessed() && set.definitionNames().findAny().isEmpty();
+    return tellsNothing ? neighbours.catalog().usualTarget().orElse(set.target()) : set.target();
   }
 
   /** Returns the old objects that those of a set replace: of the same values, or the same files. */
@@ -118,11 +137,17 @@ public final class AddonChecker {
 
   /** The old findings only serve to excuse present ones, so a clean addon needs none. */
   private CheckResult.AtBase atBase(
-      AddonSource addon, BaseCommit commit, Neighbours neighbours, List<Diagnostic> present) {
+      AddonSource addon, BaseCommit commit, List<Diagnostic> present) {
     Optional<AddonSource> old = commit.versionOf(addon);
     List<FindingIdentity> findings =
         old.filter(any -> !present.isEmpty()).stream()
-            .map(each -> findingsOf(each, commit.project(), neighbours.atBase(), Optional.empty()))
+            .map(
+                each ->
+                    findingsOf(
+                        each,
+                        commit.project(),
+                        neighboursAtBase.of(commit.hasUnchanged(addon) ? addon : each),
+                        Optional.empty()))
             .flatMap(found -> found.diagnostics().stream())
             .map(Diagnostic::identity)
             .toList();

@@ -9,12 +9,14 @@ import java.util.List;
 /**
  * What checking one addon has come to. It holds no file and no object, so it can be cached.
  *
+ * @param targets the versions of KubeBlocks that it was judged against
  * @param diagnostics the findings that are not waived
  * @param failures what stood in the way
  * @param dependsOnDate whether a waiver with a last day has had a say
  */
 public record CheckResult(
     ObjectCount count,
+    List<String> targets,
     List<Diagnostic> diagnostics,
     int waived,
     List<LintReport.Failure> failures,
@@ -30,6 +32,7 @@ public record CheckResult(
   }
 
   static CheckResult failed(LintReport.Failure failure) {
-    return new CheckResult(ObjectCount.NONE, List.of(), 0, List.of(failure), false, AtBase.ABSENT);
+    return new CheckResult(
+        ObjectCount.NONE, List.of(), List.of(), 0, List.of(failure), false, AtBase.ABSENT);
   }
 }

@@ -13,12 +13,15 @@ import java.util.Map;
  *
  * @param results for each addon that was checked, in the order of the inputs
  * @param unaffected the addons that the change since the base commit cannot have harmed
+ * @param definitions the names of all ComponentDefinitions that the run has seen
  * @param renderer gives the objects of these addons
  */
 public record CheckedInputs(
     Map<AddonSource, CheckResult> results,
     List<AddonSource> unaffected,
     List<LintReport.Failure> failures,
+    List<LintReport.Skipped> skipped,
+    List<String> definitions,
     Renderer renderer) {
   public List<Diagnostic> diagnostics() {
     return results.values().stream().flatMap(result -> result.diagnostics().stream()).toList();

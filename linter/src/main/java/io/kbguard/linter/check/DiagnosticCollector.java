@@ -8,7 +8,10 @@ import io.kbguard.linter.render.ManifestSet;
 import io.kbguard.linter.render.RenderedAddon;
 import io.kbguard.linter.report.Diagnostic;
 import io.kbguard.linter.source.Location;
+import io.kbguard.rules.Checker;
 import io.kbguard.rules.Finding;
+import io.kbguard.rules.reference.OverbroadPattern;
+import io.kbguard.rules.structure.NotChecked;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -29,6 +32,7 @@ final class DiagnosticCollector {
   private final Waivers waivers;
   private final Map<List<Object>, Occurrences> byLine = new LinkedHashMap<>();
   private final Set<List<Object>> waived = new HashSet<>();
+  private boolean lacksAnAddon;
 
   DiagnosticCollector(AddonSource addon, Project project, LintOptions options) {
     this.addon = addon;
@@ -37,6 +41,7 @@ final class DiagnosticCollector {
   }
 
   void add(Finding finding, ManifestSet set) {
+    lacksAnAddon |= finding.rule().equals(NotChecked.ID) && finding.subject().isWrittenByUsers();
     Location at = set.locate(finding.place());
     if (waivers.waive(finding, at, set)) {
       waived.add(key(finding, at));
@@ -46,8 +51,14 @@ final class DiagnosticCollector {
   }
 
   /** Adds what is wrong with the waivers, once every finding has been offered to them. */
-  void addWaiverProblems(RenderedAddon rendered) {
-    waivers.problems(addon, rendered).forEach(problem -> keep(problem.finding(), problem.at(), ""));
+  void addWaiverProblems(RenderedAddon rendered, boolean selectsNeighbours) {
+    Set<String> undecided = new HashSet<>(lacksAnAddon ? Checker.NEED_THE_ADDON : Set.of());
+    if (!selectsNeighbours) {
+      undecided.add(OverbroadPattern.ID);
+    }
+    waivers
+        .problems(addon, rendered, undecided)
+        .forEach(problem -> keep(problem.finding(), problem.at(), ""));
   }
 
   int waived() {

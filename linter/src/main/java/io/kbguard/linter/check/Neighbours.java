@@ -3,9 +3,9 @@ package io.kbguard.linter.check;
 import java.util.List;
 
 /**
- * The names of other addons' ComponentDefinitions.
+ * What an addon sees of the others.
  *
- * @param now those that the addon selects
- * @param atBase those that the base commit had
+ * @param definitions the names of their ComponentDefinitions, at least those that it selects
+ * @param catalog what its Clusters and requests are checked against
  */
-public record Neighbours(List<String> now, List<String> atBase) {}
+public record Neighbours(List<String> definitions, AddonCatalog catalog) {}

@@ -68,7 +68,10 @@ final class Waivers {
     List<LocatedWaiver> annotated = written(AnnotatedWaiver.of(finding), set);
     List<LocatedWaiver> all = new ArrayList<>(annotated);
     commentsIn(at.file()).stream()
-        .filter(each -> each.line() == at.line() && each.waiver().names(finding))
+        .filter(
+            each ->
+                each.line() == firstLineOfCommand(at.file(), at.line())
+                    && each.waiver().names(finding))
         .forEach(all::add);
     all.forEach(each -> used.add(each.key()));
     Optional<LocatedWaiver> valid =
@@ -95,12 +98,14 @@ final class Waivers {
   private boolean isDenied(Finding finding) {
     return finding.severity() == Severity.ERROR
         && enforced.test(finding.rule())
-        && (finding.subject().is(ResourceKind.COMPONENT_DEFINITION)
-            || finding.subject().is(ResourceKind.COMPONENT_VERSION));
+        && finding.subject().kind().filter(ResourceKind::isJudgedAtAdmission).isPresent();
   }
 
-  /** Returns what is wrong with the waivers, once every finding has been offered to them. */
-  List<WaiverProblem> problems(AddonSource addon, RenderedAddon rendered) {
+  /**
+   * Returns what is wrong with the waivers, once every finding has been offered to them. The {@code
+   * undecided} rules might find more in a run with other inputs.
+   */
+  List<WaiverProblem> problems(AddonSource addon, RenderedAddon rendered, Set<String> undecided) {
     Map<List<Object>, LocatedWaiver> all = new LinkedHashMap<>();
     addon.ownFiles().stream()
         .filter(file -> !file.path().endsWith(".md"))
@@ -115,7 +120,12 @@ final class Waivers {
           .flatMap(resource -> written(AnnotatedWaiver.on(resource), set).stream())
           .forEach(each -> all.put(each.key(), each));
     }
-    all.values().forEach(each -> review(each, rendered.failures().isEmpty()));
+    all.values()
+        .forEach(
+            each ->
+                review(
+                    each,
+                    rendered.failures().isEmpty() && !undecided.contains(each.waiver().rule())));
     return problems;
   }
 
@@ -189,7 +199,19 @@ final class Waivers {
     while (line < file.lines().size() && ONLY_A_COMMENT.matcher(file.line(line)).matches()) {
       line++;
     }
-    return line;
+    return firstLineOfCommand(file, line);
+  }
+
+  /**
+   * Lines that end in a backslash count as one with the next, since no comment can stand in them.
+   */
+  private static int firstLineOfCommand(SourceFile file, int line) {
+    int first = line;
+    while (file.line(first - 1).endsWith("\\")
+        && !ONLY_A_COMMENT.matcher(file.line(first - 1)).matches()) {
+      first--;
+    }
+    return first;
   }
 
   private void report(Location at, String message, String effect, String help) {

@@ -34,6 +34,7 @@ public record Baseline(
     SourceFile file, List<FindingIdentity> findings, Map<FindingIdentity, Integer> lines) {
   public static final Baseline EMPTY = new Baseline(new SourceFile("", ""), List.of(), Map.of());
 
+  private static final int VERSION = 2;
   private static final Comparator<FindingIdentity> ORDER =
       Comparator.comparing(FindingIdentity::chart)
           .thenComparing(FindingIdentity::file)
@@ -44,7 +45,7 @@ public record Baseline(
   public static Baseline read(Path path, FileBoundary boundary) throws InputException {
     try {
       SourceFile file = boundary.around(path).text(path);
-      Node top = StrictYaml.read(file.text(), "findings");
+      Node top = StrictYaml.read(file.text(), VERSION, "findings");
       if (!top.get("version").isPresent() || !top.get("findings").isList()) {
         throw new FormatException("a baseline has a `version` and a list of `findings`");
       }
@@ -65,7 +66,7 @@ public record Baseline(
 
   private static FindingIdentity parse(Node entry) throws FormatException {
     StrictYaml.requireKeys(
-        entry, "rule", "severity", "chart", "file", "object", "message", "fingerprint");
+        entry, "rule", "severity", "chart", "file", "object", "message", "fingerprint", "about");
     return new FindingIdentity(
         StrictYaml.text(entry.get("rule")),
         StrictYaml.severity(entry.get("severity")).orElseThrow(),
@@ -73,13 +74,14 @@ public record Baseline(
         StrictYaml.text(entry.get("file")),
         StrictYaml.optionalText(entry.get("object")),
         StrictYaml.text(entry.get("message")),
-        StrictYaml.text(entry.get("fingerprint")));
+        StrictYaml.text(entry.get("fingerprint")),
+        StrictYaml.optionalText(entry.get("about")));
   }
 
   /** The same findings always give the same bytes. */
   public static void write(List<FindingIdentity> findings, Path path, FileBoundary boundary)
       throws InputException {
-    ObjectNode top = JsonNodeFactory.instance.objectNode().put("version", StrictYaml.VERSION);
+    ObjectNode top = JsonNodeFactory.instance.objectNode().put("version", VERSION);
     ArrayNode list = top.putArray("findings");
     for (FindingIdentity finding : findings.stream().sorted(ORDER).toList()) {
       list.addObject()
@@ -89,7 +91,8 @@ public record Baseline(
           .put("file", finding.file())
           .put("object", finding.object())
           .put("message", finding.message())
-          .put("fingerprint", finding.fingerprint());
+          .put("fingerprint", finding.fingerprint())
+          .put("about", finding.about());
     }
     DefaultIndenter indenter = new DefaultIndenter("  ", "\n");
     DefaultPrettyPrinter layout =

@@ -9,6 +9,10 @@ import io.kbguard.linter.load.AddonSource;
 import io.kbguard.linter.load.InputPaths;
 import io.kbguard.linter.report.Diagnostic;
 import io.kbguard.linter.report.LintReport;
+import io.kbguard.rules.Checker;
+import io.kbguard.rules.Finding;
+import io.kbguard.rules.reference.OverbroadPattern;
+import io.kbguard.rules.structure.NotChecked;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +53,14 @@ public final class FindingFilter {
         checked.failures(),
         charts(Maps.filterValues(results, result -> result.count().objects() > 0).keySet()),
         results.values().stream().mapToInt(result -> result.count().objects()).sum(),
+        results.entrySet().stream()
+            .filter(each -> each.getValue().count().objects() > 0)
+            .flatMap(
+                each ->
+                    each.getValue().targets().stream()
+                        .map(target -> new LintReport.Judged(each.getKey().name(), target)))
+            .toList(),
+        checked.skipped(),
         new LintReport.Filtering(
             project.root(),
             request.failOn(),
@@ -76,6 +88,15 @@ public final class FindingFilter {
         .map(diagnostic::withSeverity);
   }
 
+  /** Returns the baseline's entries. One of version 1 gives way to the finding that it matches. */
+  public List<FindingIdentity> upgradedEntries(CheckedInputs checked) {
+    Map<FindingIdentity, FindingIdentity> present =
+        FindingIdentity.compare(checked.diagnostics(), baseline.findings()).present();
+    return baseline.findings().stream()
+        .map(entry -> entry.about().isEmpty() ? present.getOrDefault(entry, entry) : entry)
+        .toList();
+  }
+
   /** Returns the findings that the baseline lacks, unless their rule is switched off. */
   public List<FindingIdentity> missingEntries(CheckedInputs checked) {
     return FindingIdentity.compare(checked.diagnostics(), baseline.findings()).unknown().stream()
@@ -95,7 +116,29 @@ public final class FindingFilter {
                 entry.chart().isEmpty()
                     ? isAskedFor(entry.file())
                     : seen.contains(entry.chart()) || isAskedFor(entry.chart()))
+        .filter(entry -> !lacksItsAddon(entry, checked) && !lacksItsNeighbours(entry, checked))
         .toList();
+  }
+
+  /** Whether it is about a Cluster or a request that this run could not check against its addon. */
+  private static boolean lacksItsAddon(FindingIdentity entry, CheckedInputs checked) {
+    return Checker.NEED_THE_ADDON.contains(entry.rule())
+        && checked.diagnostics().stream()
+            .map(Diagnostic::identity)
+            .anyMatch(
+                note ->
+                    note.rule().equals(NotChecked.ID)
+                        && note.chart().equals(entry.chart())
+                        && (!note.chart().isEmpty() || note.file().equals(entry.file())));
+  }
+
+  /** Whether it names definitions that may be in a chart which this run has left out. */
+  private boolean lacksItsNeighbours(FindingIdentity entry, CheckedInputs checked) {
+    Set<String> seen =
+        checked.definitions().stream().map(Finding::withoutVersions).collect(Collectors.toSet());
+    return entry.rule().equals(OverbroadPattern.ID)
+        && !isAskedFor(".")
+        && !seen.containsAll(entry.terms().stream().skip(1).toList());
   }
 
   private static Set<String> ids(Collection<AddonSource> addons) {

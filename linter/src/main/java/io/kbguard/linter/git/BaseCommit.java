@@ -84,7 +84,7 @@ public record BaseCommit(
     }
   }
 
-  boolean hasUnchanged(AddonSource addon) {
+  public boolean hasUnchanged(AddonSource addon) {
     return !newlySet.contains(Path.of(addon.place()))
         && versionOf(addon).filter(addon::hasSameInputs).isPresent();
   }

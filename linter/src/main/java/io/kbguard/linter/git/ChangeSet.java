@@ -3,7 +3,6 @@ package io.kbguard.linter.git;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
-import io.kbguard.linter.check.Neighbours;
 import io.kbguard.linter.load.AddonSource;
 import io.kbguard.linter.render.DefinitionIndex;
 import java.util.HashSet;
@@ -12,12 +11,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
  * Which addons a change affects. One is affected if its own files, its dependencies or its settings
- * differ, or if a definition that it selects has come or gone. With no base commit, all are new.
+ * differ, or if a definition that it selects has come or gone. So are the Clusters and requests, if
+ * any addon has changed. With no base commit, all are new.
  */
 public final class ChangeSet {
   private final List<AddonSource> addons;
@@ -50,27 +49,27 @@ public final class ChangeSet {
   public List<AddonSource> affected(Map<AddonSource, DefinitionIndex> indexes) {
     Set<String> cameOrWent =
         Sets.symmetricDifference(
-            Set.copyOf(names(current().stream(), indexes)), Set.copyOf(names(before(), indexes)));
+            Set.copyOf(names(current().stream(), indexes)),
+            Set.copyOf(names(before().stream(), indexes)));
+    boolean addonChanged =
+        Stream.concat(edited.stream(), replaced.values().stream())
+            .anyMatch(addon -> requireNonNull(indexes.get(addon)).offersAddon());
     return current().stream()
         .filter(
-            addon ->
-                edited.contains(addon)
-                    || !requireNonNull(indexes.get(addon)).selected(cameOrWent).isEmpty())
+            addon -> {
+              DefinitionIndex index = requireNonNull(indexes.get(addon));
+              return edited.contains(addon)
+                  || !index.selected(cameOrWent).isEmpty()
+                  || (addonChanged && index.usesAddons());
+            })
         .toList();
   }
 
-  public Neighbours neighbours(AddonSource addon, Map<AddonSource, DefinitionIndex> indexes) {
-    Predicate<AddonSource> isOther = other -> !other.place().equals(addon.place());
-    return new Neighbours(
-        requireNonNull(indexes.get(addon))
-            .selected(names(addons.stream().filter(isOther), indexes)),
-        names(before().filter(isOther), indexes));
-  }
-
   /** Returns the addons as they were. One that is unchanged stands for its earlier self. */
-  private Stream<AddonSource> before() {
+  public List<AddonSource> before() {
     return Stream.concat(
-        current().stream().filter(addon -> !edited.contains(addon)), replaced.values().stream());
+            current().stream().filter(addon -> !edited.contains(addon)), replaced.values().stream())
+        .toList();
   }
 
   private static List<String> names(

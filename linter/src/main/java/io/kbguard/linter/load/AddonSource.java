@@ -1,7 +1,6 @@
 package io.kbguard.linter.load;
 
 import com.google.common.base.Suppliers;
-
 import io.kbguard.linter.LintOptions;
 import io.kbguard.linter.chart.Chart;
 import io.kbguard.linter.config.Config;
@@ -45,8 +44,14 @@ public final class AddonSource {
     target = options.target().or(settings::target);
     valueSets = settings.valueSets().stream().map(set -> set.and(options.values())).toList();
 
-    digest = Suppliers.memoize(() -> {
- Digest inputs = new Digest().add(target.toString()); chart.addTo(inputs); valueSets.forEach(set -> set.content().forEach(inputs::add)); return inputs.finish(); });
+    digest =
+        Suppliers.memoize(
+            () -> {
+              Digest inputs = new Digest().add(target.toString());
+              chart.addTo(inputs);
+              valueSets.forEach(set -> set.content().forEach(inputs::add));
+              return inputs.finish();
+            });
   }
 
   AddonSource(Map<SourceFile, List<Node>> manifests, Project project, LintOptions options) {
@@ -60,7 +65,13 @@ public final class AddonSource {
     target = options.target().or(project.config()::target);
     valueSets = List.of();
 
-    digest = Suppliers.memoize(() -> {Digest inputs = new Digest().add(target.toString()); byPlace.forEach((where, file) -> inputs.add(where, file.text())); return inputs.finish(); });
+    digest =
+        Suppliers.memoize(
+            () -> {
+              Digest inputs = new Digest().add(target.toString());
+              byPlace.forEach((where, file) -> inputs.add(where, file.text()));
+              return inputs.finish();
+            });
   }
 
   public Optional<Chart> chart() {

@@ -27,9 +27,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Turns paths into addons, and keeps account of what could not be loaded. */
 public final class InputLoader {
+  private static final String LIBRARY = "it is a library chart";
+
   private final List<String> arguments;
   private final InputPaths inputs;
   private final Project project;
@@ -37,6 +40,7 @@ public final class InputLoader {
   private final List<AddonSource> addons = new ArrayList<>();
   private final SetMultimap<AddonSource, String> argumentsOfChart = LinkedHashMultimap.create();
   private final List<LintReport.Failure> failures;
+  private final List<LintReport.Skipped> skipped;
   // The arguments that need no content: they have failed, or lead to a chart that is left alone.
   private final Set<String> settled = new HashSet<>();
   private final Map<String, String> whyEmpty = new HashMap<>();
@@ -49,6 +53,7 @@ public final class InputLoader {
     this.project = project;
     this.options = options;
     this.failures = new ArrayList<>(inputs.failures);
+    this.skipped = new ArrayList<>(inputs.skipped);
     inputs.failures.forEach(failure -> settled.add(failure.path()));
     inputs.excluded.forEach(argument -> whyEmpty.put(argument, "the settings exclude it"));
 
@@ -97,6 +102,18 @@ public final class InputLoader {
     return failures;
   }
 
+  /** Returns the charts and the files in which there was nothing to check. */
+  public List<LintReport.Skipped> skipped(Map<AddonSource, CheckResult> checked) {
+    Stream<LintReport.Skipped> empty =
+        checked.entrySet().stream()
+            .filter(each -> each.getKey().isChart() && each.getValue().count().objects() == 0)
+            .map(each -> new LintReport.Skipped(each.getKey().path(), InputPaths.NO_OBJECT));
+    return Stream.concat(skipped.stream(), empty)
+        .filter(each -> failures.stream().noneMatch(failure -> failure.path().equals(each.path())))
+        .distinct()
+        .toList();
+  }
+
   private void requireContent(String argument, boolean anyChecked) {
     ObjectCount content = found.getOrDefault(argument, ObjectCount.NONE);
     String why =
@@ -122,13 +139,12 @@ public final class InputLoader {
     Path argument = Path.of(input.argument());
     try {
       Chart chart = ChartLoader.load(input.path(), project.boundary().aroundInput(argument));
-      if (!chart.isLibrary() && !chart.onlyCreatesClusters()) {
+      if (!chart.isLibrary()) {
         return Optional.of(new AddonSource(chart, input.path(), project, options));
       }
+      skipped.add(new LintReport.Skipped(input.path().normalize().toString(), LIBRARY));
       if (input.path().equals(argument)) {
-        whyEmpty.put(
-            input.argument(),
-            chart.isLibrary() ? "it is a library chart" : "the chart only creates Clusters");
+        whyEmpty.put(input.argument(), LIBRARY);
       }
     } catch (InputException e) {
       fail(input.path().normalize().toString(), input.argument(), e);
@@ -159,6 +175,10 @@ public final class InputLoader {
                                   + each.node().span().line()
                                   + ": this object has no `kind`")));
           files.put(manifest.file(), documents);
+          if (resources.stream()
+              .noneMatch(each -> each.kind().isPresent() || each.hasWrongApiVersion())) {
+            skipped.add(new LintReport.Skipped(manifest.file().path(), InputPaths.NO_OBJECT));
+          }
         }
       } catch (SyntaxException e) {
         fail(manifest.file().path(), manifest.argument(), explained(e, manifest.file()));

@@ -26,12 +26,19 @@ public final class InputPaths {
   /** The path that standard input is shown under. */
   public static final String STDIN = "<stdin>";
 
+  static final String NO_OBJECT = "it has no KubeBlocks object that kbguard reads";
+
   private static final Pattern MANIFEST_NAME = Pattern.compile("(?i).*\\.(ya?ml|json)");
   private static final Pattern ADDON_KIND =
       Pattern.compile(
           Arrays.stream(ResourceKind.values())
+              .filter(kind -> !kind.isWrittenByUsers())
               .map(ResourceKind::toString)
               .collect(Collectors.joining("|", "(?<![.\\w])kind[\"']?\\s*:\\s*[\"']?(", ")\\b")));
+
+  // Other projects have kinds named Cluster and Backup too.
+  private static final Pattern KUBEBLOCKS_OBJECT =
+      Pattern.compile("apiVersion[\"']?\\s*:\\s*[\"']?[a-z]++\\.kubeblocks\\.io/");
 
   /** A chart, with the argument that led to it. */
   record ChartPath(Path path, String argument) {}
@@ -42,6 +49,7 @@ public final class InputPaths {
   final List<ChartPath> charts = new ArrayList<>();
   final List<ManifestPath> manifests = new ArrayList<>();
   final List<LintReport.Failure> failures = new ArrayList<>();
+  final List<LintReport.Skipped> skipped = new ArrayList<>();
   final Set<String> excluded = new HashSet<>();
   private final Set<Path> seen = new HashSet<>();
   private final Project project;
@@ -69,6 +77,7 @@ public final class InputPaths {
     FileBoundary boundary = project.boundary().aroundInput(Path.of(argument));
     if (project.excludes(path)) {
       excluded.add(argument);
+      skipped.add(new LintReport.Skipped(path.normalize().toString(), "the settings exclude it"));
     } else if (ChartLoader.isChartFolder(path) || isPackage(path, named)) {
       requireOrdinary(path, named);
       charts.add(new ChartPath(path, argument));
@@ -81,9 +90,14 @@ public final class InputPaths {
     } else if (named || MANIFEST_NAME.matcher(path.toString()).matches()) {
       requireOrdinary(path, named);
       SourceFile file = SourceFile.decode(path.normalize().toString(), boundary.read(path));
-      // A folder holds all sorts of YAML. Only what names an addon's kind is taken for a manifest.
-      if (named || ADDON_KIND.matcher(file.text()).find()) {
+      // A folder holds all sorts of YAML. Only what names an addon's kind, or KubeBlocks' API, is
+      // taken for a manifest.
+      if (named
+          || ADDON_KIND.matcher(file.text()).find()
+          || KUBEBLOCKS_OBJECT.matcher(file.text()).find()) {
         manifests.add(new ManifestPath(file, argument));
+      } else {
+        skipped.add(new LintReport.Skipped(file.path(), NO_OBJECT));
       }
     }
   }

@@ -17,7 +17,7 @@ public record ObjectCount(int objects, boolean legacy, boolean defines) {
   public static ObjectCount of(List<Resource> resources) {
     return new ObjectCount(
         (int) resources.stream().filter(Resource::isCheckable).count(),
-        resources.stream().anyMatch(Resource::isLegacy),
+        resources.stream().anyMatch(each -> each.isLegacy() && !each.isWrittenByUsers()),
         resources.stream().anyMatch(each -> each.is(ResourceKind.COMPONENT_DEFINITION)));
   }
 

@@ -19,7 +19,10 @@ record RenderedTemplate(String path, String text) {
     List<MatchResult> headers = HEADER.matcher(output).results().toList();
     List<RenderedTemplate> all = new ArrayList<>();
     for (int i = 0; i < headers.size(); i++) {
-      int end = i + 1 < headers.size() ? output.lastIndexOf("---", headers.get(i + 1).start()) : output.length();
+      int end =
+          i + 1 < headers.size()
+              ? output.lastIndexOf("---", headers.get(i + 1).start())
+              : output.length();
       all.add(
           new RenderedTemplate(
               headers.get(i).group(1), output.substring(headers.get(i).end(), end)));

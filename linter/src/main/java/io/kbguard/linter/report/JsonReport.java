@@ -38,6 +38,19 @@ public final class JsonReport {
         .forEach(
             failure ->
                 failures.addObject().put("path", failure.path()).put("message", failure.message()));
+    ArrayNode targets = root.putArray("targets");
+    report
+        .targets()
+        .forEach(
+            each ->
+                targets
+                    .addObject()
+                    .put("chart", each.chart())
+                    .put("kubeblocks", each.kubeblocks()));
+    ArrayNode skipped = root.putArray("skipped");
+    report
+        .skipped()
+        .forEach(each -> skipped.addObject().put("path", each.path()).put("reason", each.reason()));
     LintReport.Filtering filtering = report.filtering();
     root.putObject("notShown")
         .put("baselined", filtering.baselined())

@@ -23,12 +23,24 @@ public record LintReport(
     List<Failure> failures,
     int charts,
     int objects,
+    List<Judged> targets,
+    List<Skipped> skipped,
     Filtering filtering) {
   /** The id of the finding that a baseline's entry matches nothing. */
   public static final String STALE_BASELINE = "stale-baseline";
 
   /** The id of a failure, in formats that know only findings. */
   public static final String COULD_NOT_CHECK = "could-not-check";
+
+  /**
+   * The KubeBlocks that an input was judged against.
+   *
+   * @param chart the chart's folder name, or empty for the manifests
+   */
+  public record Judged(String chart, String kubeblocks) {}
+
+  /** A chart or a file in which there is nothing to check. */
+  public record Skipped(String path, String reason) {}
 
   /** An input that could not be checked. */
   public record Failure(String path, String message) {
@@ -72,7 +84,13 @@ public record LintReport(
   public static LintReport of(InputException cause) {
     Path root = FileBoundary.repositoryOf(Path.of(cause.path())).orElse(Project.NONE.root());
     return new LintReport(
-        List.of(), List.of(new Failure(cause.path(), cause)), 0, 0, Filtering.none(root));
+        List.of(),
+        List.of(new Failure(cause.path(), cause)),
+        0,
+        0,
+        List.of(),
+        List.of(),
+        Filtering.none(root));
   }
 
   public long count(Severity severity) {

@@ -4,8 +4,11 @@ import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Printable;
 import io.kbguard.rules.Severity;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -42,6 +45,40 @@ final class ReportWording {
     return Printable.line("could not check " + failure.path() + ": " + failure.message());
   }
 
+  /** Names the target of most inputs, and each input that has another. */
+  static Optional<String> targets(LintReport report) {
+    List<Map.Entry<String, List<String>>> groups =
+        report.targets().stream()
+            .collect(
+                Collectors.groupingBy(
+                    LintReport.Judged::kubeblocks,
+                    TreeMap::new,
+                    Collectors.mapping(
+                        each -> each.chart().isEmpty() ? "the manifests" : each.chart(),
+                        Collectors.toList())))
+            .entrySet()
+            .stream()
+            .sorted(Comparator.comparing(group -> -group.getValue().size()))
+            .toList();
+    return groups.stream()
+        .findFirst()
+        .map(
+            most ->
+                Printable.line(
+                    "Judged against KubeBlocks "
+                        + most.getKey()
+                        + groups.stream()
+                            .skip(1)
+                            .map(
+                                group ->
+                                    "; against "
+                                        + group.getKey()
+                                        + ": "
+                                        + String.join(", ", group.getValue()))
+                            .collect(Collectors.joining())
+                        + "."));
+  }
+
   static String summary(LintReport report) {
     String found =
         Stream.of(Severity.ERROR, Severity.WARNING, Severity.NOTE)
@@ -72,6 +109,10 @@ final class ReportWording {
     }
     if (filtering.unaffected() > 0) {
       sentences.add("Skipped " + count(filtering.unaffected(), "unaffected chart") + ".");
+    }
+    if (!report.skipped().isEmpty()) {
+      sentences.add(
+          "Skipped " + count(report.skipped().size(), "input") + " with nothing to check.");
     }
     if (!report.failures().isEmpty()) {
       sentences.add("Could not check " + count(report.failures().size(), "input") + ".");

@@ -35,6 +35,7 @@ public final class TextReport {
       out.println();
     }
     report.filtering().remarks().forEach(remark -> println(Printable.line(remark)));
+    ReportWording.targets(report).ifPresent(this::println);
     println(paint(BOLD, ReportWording.summary(report)));
     report.diagnostics().stream()
         .max(Comparator.comparing(Diagnostic::severity))

@@ -17,6 +17,8 @@ final class SampleReports {
         failures,
         charts,
         objects,
+        List.of(),
+        List.of(),
         LintReport.Filtering.none(Path.of("").toAbsolutePath()));
   }
 

@@ -8,17 +8,21 @@ import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.SyntaxException;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Reads kbguard's own files strictly, so that no mistake in one passes for a setting. */
 public final class StrictYaml {
-  /** The format version of every such file. */
-  public static final int VERSION = 1;
 
   private StrictYaml() {}
 
   /** Reads one mapping, which may have a {@code version} and the given keys. */
   public static Node read(String text, String... keys) throws FormatException {
+    return read(text, 1, keys);
+  }
+
+  /** The same, for a format that has had several versions, of which the newest is given. */
+  public static Node read(String text, int newest, String... keys) throws FormatException {
     List<Node> documents;
     try {
       documents = Documents.read(text);
@@ -32,13 +36,15 @@ public final class StrictYaml {
     Node root = documents.isEmpty() ? Node.absent() : documents.get(0);
     // A newer file has keys that are unknown here, and its version is the better explanation.
     Node version = root.get("version");
-    if (version.isPresent() && !version.text().equals(String.valueOf(VERSION))) {
+    if (version.isPresent()
+        && IntStream.rangeClosed(1, newest)
+            .noneMatch(each -> version.text().equals(String.valueOf(each)))) {
       throw new FormatException(
           version,
-          version.integer().orElse(0) > VERSION
+          version.integer().orElse(0) > newest
               ? "the format version is %s, and this kbguard reads %d; upgrade kbguard"
-                  .formatted(version.text(), VERSION)
-              : "`version` must be " + VERSION);
+                  .formatted(version.text(), newest)
+              : "`version` must be " + newest);
     }
     requireKeys(root, Stream.concat(Stream.of("version"), Stream.of(keys)).toArray(String[]::new));
     return root;

@@ -15,7 +15,7 @@ final class ActionCommands {
                + "|read|mapfile|sleep|wait|date|seq|expr|hostname|dirname|basename|pwd|env|printenv"
                + "|cat|tee|head|tail|cut|tr|sort|uniq|wc|sed|awk|grep|egrep|fgrep|jq|xargs|base64|ls|stat"
                + "|mktemp|rm|rmdir|touch|mkdir|cp|mv|ln|chmod|chown|command|type|which|umask|shopt|kill"
-               + "|flock|eval|getent|nslookup|logger|sync")
+               + "|flock|eval|getent|nslookup|logger|sync|md5sum|sha1sum|sha256sum|find|du")
               .split("\\|"));
   private static final String VERBS =
       "add|join|register|meet|reconfig|create|alter|remove|delete|del|drop|forget|leave|decommission"

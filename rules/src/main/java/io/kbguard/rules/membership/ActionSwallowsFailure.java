@@ -3,6 +3,7 @@ package io.kbguard.rules.membership;
 import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.pod.EntryPoint;
 import io.kbguard.rules.pod.EntryPointRule;
 import io.kbguard.rules.pod.ScriptFindings;
@@ -20,6 +21,15 @@ import java.util.stream.Stream;
 /** An action that reports success although its work has failed, or was never done. */
 public final class ActionSwallowsFailure implements EntryPointRule {
   private static final Set<String> IDLE = Set.of("true", "exit", "return", "set", "sleep", "test");
+  private static final Set<String> MAY_BE_IDLE =
+      Set.of(
+          "postProvision",
+          "accountProvision",
+          "dataDump",
+          "dataLoad",
+          "job",
+          "prepareData",
+          "preDelete");
   private static final Set<String> JUDGES =
       Set.of("grep", "egrep", "fgrep", "jq", "awk", "false", "wait", "eval", "xargs");
   private static final Pattern LOGGER = Pattern.compile("(?i)log|err|warn|info|echo");
@@ -27,11 +37,23 @@ public final class ActionSwallowsFailure implements EntryPointRule {
   private static final Map<String, String> EFFECTS =
       Map.of(
           "memberJoin",
-              "the pod counts as a member although it has not joined, and nothing retries",
-          "memberLeave", "the pod is deleted while the engine still counts it",
-          "switchover", "the switchover is reported as done while the leader has not moved",
-          "shardAdd", "the shard counts as added although it is not, and nothing retries",
-          "shardRemove", "the shard is deleted while the engine still uses it");
+          "the pod counts as a member although it has not joined, and nothing retries",
+          "memberLeave",
+          "the pod is deleted while the engine still counts it",
+          "switchover",
+          "the switchover is reported as done while the leader has not moved",
+          "postProvision",
+          "the Component counts as set up although it is not, and nothing retries",
+          "accountProvision",
+          "the account counts as created although it is not, and nothing retries",
+          "dataDump",
+          "the new replica starts with partial data",
+          "dataLoad",
+          "the new replica starts with partial data",
+          "shardAdd",
+          "the shard counts as added although it is not, and nothing retries",
+          "shardRemove",
+          "the shard is deleted while the engine still uses it");
   private static final Pattern COMPLAINT =
       Pattern.compile(
           "(?i)\\b(fail(ed|ure|s)?|error|unable to|could not|cannot|timed out|(un|not |no"
@@ -39,7 +61,12 @@ public final class ActionSwallowsFailure implements EntryPointRule {
   private static final Pattern EXCUSE =
       Pattern.compile(
           "(?i)already|not found|no need|nothing to|not a"
-              + " member|ignor|retry|best.effort|non-?fatal|clean");
+              + " member|ignor|retry|best.effort|non-?fatal|clean|not (the |a"
+              + " )?(leader|primary|master)|does not exist|no longer");
+  private static final Pattern NEEDLESS =
+      Pattern.compile("(?i)no need|not (needed|required)|nothing to|no-?op|automatic");
+  private static final Pattern SHOWS =
+      Pattern.compile("(?i) (list|show|status|info|ping|version)\\b");
   private static final Pattern WARNS = Pattern.compile("(?i)warn");
   private static final Pattern CURL_FAILS =
       Pattern.compile(" (-[a-zA-Z]*f[a-zA-Z]*|--fail\\S*)( |$)");
@@ -58,8 +85,15 @@ public final class ActionSwallowsFailure implements EntryPointRule {
     if (entry.isAction("roleProbe")) {
       LeaderByDefault.check(entry, findings);
     }
-    String effect = EFFECTS.get(entry.node().key());
-    if (effect == null || entry.commandLine().isEmpty() || !ActionCommands.isInSight(entry)) {
+    boolean job = entry.trigger() == EntryPoint.Trigger.JOB;
+    String effect =
+        job
+            ? "the backup, the restore or the operation is reported as done although it is not"
+            : EFFECTS.get(entry.node().key());
+    if (effect == null
+        || entry.commandLine().isEmpty()
+        || !ActionCommands.hasItsScripts(entry)
+        || !entry.trace().gaps().isEmpty()) {
       return;
     }
 
@@ -88,6 +122,11 @@ public final class ActionSwallowsFailure implements EntryPointRule {
   private static Stream<HiddenFailure> swallowed(EntryPoint entry) {
     Trace trace = entry.trace();
     if (trace.firstLive(step -> isWaitedFor(step) && !isIdle(step)).isEmpty()) {
+      // Some actions must merely exist, as a dataDump for the sake of its dataLoad.
+      if ((MAY_BE_IDLE.contains(entry.node().key()) && !trace.steps().isEmpty())
+          || trace.firstLive(step -> NEEDLESS.matcher(step.text()).find()).isPresent()) {
+        return Stream.empty();
+      }
       Node last = entry.commandLine().get(entry.commandLine().size() - 1);
       return Stream.of(
           new HiddenFailure(
@@ -99,7 +138,11 @@ public final class ActionSwallowsFailure implements EntryPointRule {
               "give it its commands (a wrong path in `.Files.Get` yields no text), or remove the"
                   + " action"));
     }
-    List<TraceStep> discarded = discarded(waitedFor(trace)).stream().toList();
+    // What a backup does besides copying its data may fail, and the copying has a rule of its own.
+    if (entry.owner().is(ResourceKind.ACTION_SET)) {
+      return Stream.empty();
+    }
+    List<TraceStep> discarded = trace.blind() ? List.of() : discarded(waitedFor(trace));
     return discarded.isEmpty()
         ? onlyLogged(waitedFor(trace)).stream()
             .map(
@@ -125,12 +168,6 @@ public final class ActionSwallowsFailure implements EntryPointRule {
 
   /** Finds the changes, if neither they nor anything after them can make the action fail. */
   private static List<TraceStep> discarded(List<TraceStep> steps) {
-    // Most actions end on a step that counts, whichever change comes first.
-    int lastHeeded = lastHeeded(steps);
-    if (lastHeeded >= 0
-        && steps.subList(lastHeeded + 1, steps.size()).stream().noneMatch(ActionCommands::isWork)) {
-      return List.of();
-    }
     List<TraceStep> all = steps.stream().filter(ActionCommands::changes).toList();
     List<TraceStep> ofMember =
         all.stream().filter(step -> MEMBER.matcher(step.text()).find()).toList();
@@ -139,11 +176,20 @@ public final class ActionSwallowsFailure implements EntryPointRule {
     if (work.isEmpty()
         || steps.stream()
             .dropWhile(step -> !step.equals((changes.isEmpty() ? work : changes).get(0)))
-            .anyMatch(ActionSwallowsFailure::isHeeded)) {
+            .anyMatch(step -> isHeeded(step) && (ofMember.isEmpty() || mayVerify(step)))) {
       return List.of();
     }
     // Where no command says that it changes something, the last one is taken to.
     return changes.isEmpty() ? work.subList(work.size() - 1, work.size()) : changes;
+  }
+
+  /** A command that only shows the cluster succeeds whether or not the member has come or gone. */
+  private static boolean mayVerify(TraceStep step) {
+    return !ActionCommands.isWork(step)
+        || step.failureEffect() == TraceStep.FailureEffect.WAITS
+        || ActionCommands.changes(step)
+        || MEMBER.matcher(step.text()).find()
+        || !SHOWS.matcher(step.text()).find();
   }
 
   private static int lastHeeded(List<TraceStep> steps) {
@@ -195,8 +241,13 @@ public final class ActionSwallowsFailure implements EntryPointRule {
               .filter(next -> next.reachability().equals(step.reachability()))
               .map(TraceStep::text)
               .orElse("");
+      boolean retries =
+          ending.matches("(?s)(sleep|continue)\\b.*")
+              && lastHeeded >= 0
+              && steps.get(lastHeeded).failureEffect() == TraceStep.FailureEffect.WAITS;
       boolean goesOn =
           i > lastHeeded
+              && !retries
               && !ending.matches("(?s)(exit|return) [^0].*")
               && !WARNS.matcher(step.text()).find();
       if (goesOn || ending.matches("exit( 0)?")) {

@@ -140,6 +140,12 @@ public final class Addon {
     return patterns.flatMap(pattern -> definitions(pattern).stream()).distinct().toList();
   }
 
+  /** Returns the ShardingDefinitions that a {@code shardingDef} pattern selects. */
+  public List<Resource> shardings(Node pattern) {
+    return new NamePattern(pattern.text())
+        .select(all(ResourceKind.SHARDING_DEFINITION), Resource::name);
+  }
+
   public Optional<Definition> definition(Resource resource) {
     Definition known = definitionsByNode.get(resource.node());
     return known == null && holds(ResourceKind.COMPONENT_DEFINITION, resource)

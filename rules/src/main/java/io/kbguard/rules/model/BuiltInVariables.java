@@ -1,5 +1,6 @@
 package io.kbguard.rules.model;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -31,14 +32,17 @@ public final class BuiltInVariables {
               + "|NEW_MEMBER_POD_(NAME|IP)|LEAVE_MEMBER_POD_IP|PRIMARY_POD_FQDN|MEMBER_ADDRESSES"
               + "|(LEADER|CONSENSUS_LEADER|REPLICATION_PRIMARY)_POD_(IP|NAME|FQDN))");
 
-  private static final Pattern OF_JOBS =
-      Pattern.compile("KB_(NAMESPACE|CLUSTER_(NAME|UID|COMP_NAME)|COMP_(NAME|REPLICAS))");
+  // No image knows its pod, and no Cluster is expected to say what KubeBlocks already knows.
+  private static final Pattern IDENTITY =
+      Pattern.compile(
+          "(\\w+_)?(POD_(NAME|IP|UID|FQDN|NAMESPACE)|POD_(NAME|FQDN)(S|_LIST)|HOST_IP|NODE_NAME"
+              + "|COMP(ONENT)?_(NAME|REPLICAS))|(CLUSTER_)?NAMESPACE");
 
   private BuiltInVariables() {}
 
-  /** Whether the jobs of backups or of operations get a variable that pods no longer do. */
-  public static boolean reachesJobs(String variable) {
-    return OF_JOBS.matcher(variable).matches();
+  /** Whether a name is one for the pod, its component or its place, as {@code POD_NAME} is. */
+  public static boolean describesThePod(String variable) {
+    return IDENTITY.matcher(variable).matches();
   }
 
   /** Returns the one action that gets a variable as its parameter. */
@@ -47,6 +51,26 @@ public final class BuiltInVariables {
         .filter(parameter -> parameter.getValue().matcher(variable).matches())
         .map(Map.Entry::getKey)
         .findFirst();
+  }
+
+  /** Returns the variables that name the member to a join or a leave. Other actions have none. */
+  public static List<String> memberParameters(String action) {
+    return switch (action) {
+      case "memberJoin" -> List.of("KB_JOIN_MEMBER_POD_NAME", "KB_JOIN_MEMBER_POD_FQDN");
+      case "memberLeave" -> List.of("KB_LEAVE_MEMBER_POD_NAME", "KB_LEAVE_MEMBER_POD_FQDN");
+      default -> List.of();
+    };
+  }
+
+  /** Returns the variables that have taken the place of a removed one. */
+  public static List<String> successors(String removed) {
+    return removed.startsWith("KB_NEW_MEMBER_")
+        ? memberParameters("memberJoin")
+        : removed.startsWith("KB_LEAVE_MEMBER_")
+            ? memberParameters("memberLeave")
+            : removed.matches("KB_(LEADER|CONSENSUS_LEADER|REPLICATION_PRIMARY)_POD_\\w+")
+                ? List.of("KB_SWITCHOVER_CURRENT_NAME", "KB_SWITCHOVER_CURRENT_FQDN")
+                : List.of();
   }
 
   /** Whether an action gets the variable with each call. */

@@ -1,8 +1,5 @@
 package io.kbguard.rules.model;
 
-import java.util.stream.Collectors;
-import java.util.Set;
-
 import io.kbguard.rules.tree.Node;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -12,6 +9,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -84,6 +83,13 @@ public final class Definition {
       }
     }
     return Optional.empty();
+  }
+
+  /**
+   * Returns the container of a name. With no name, as for {@code kubectl exec}, it is the first.
+   */
+  public Optional<Container> containerOrFirst(String name) {
+    return name.isEmpty() ? containers().stream().findFirst() : container(name);
   }
 
   public List<String> portNames() {
@@ -217,36 +223,77 @@ public final class Definition {
     return Node.texts(named).stream().distinct().toList();
   }
 
+  /** Without a {@code replicasLimit}, KubeBlocks asks for one replica. */
+  public long minReplicas() {
+    return spec().get("replicasLimit", "minReplicas").integer().orElse(1);
+  }
+
   public long maxReplicas() {
     return spec().get("replicasLimit", "maxReplicas").integer().orElse(Long.MAX_VALUE);
   }
 
   public boolean canScale() {
-    return maxReplicas()
-        > Math.max(1, spec().get("replicasLimit", "minReplicas").integer().orElse(0));
+    return maxReplicas() > Math.max(1, minReplicas());
   }
 
   public boolean hasJoinStep() {
     return container(Container.JOIN_STEP).filter(Container::isInit).isPresent();
   }
 
-
   /** Whether a variable of this name is among the vars, or in any container's or action's env. */
   public boolean declares(String variable) {
     if (variableNames == null) {
-      variableNames = Stream.of(
-              spec().each("vars"),
-              allContainers().stream().flatMap(container -> container.node().each("env")),
-              actionsInPods().flatMap(action -> action.exec().each("env")))
-          .flatMap(entries -> entries)
-          .map(entry -> entry.get("name").text())
-          .collect(Collectors.toSet());
+      variableNames =
+          Stream.of(
+                  spec().each("vars"),
+                  allContainers().stream().flatMap(container -> container.node().each("env")),
+                  actionsInPods().flatMap(action -> action.exec().each("env")))
+              .flatMap(entries -> entries)
+              .map(entry -> entry.get("name").text())
+              .collect(Collectors.toSet());
     }
     return variableNames.contains(variable);
   }
 
   /** Returns its own actions, and those of the shardings that run in its pods. */
   public Stream<LifecycleAction> actionsInPods() {
-    return Stream.concat(actions().stream(), shardings().stream().map(LifecycleAction::in).flatMap(List::stream));
+    return Stream.concat(
+        actions().stream(), shardings().stream().map(LifecycleAction::in).flatMap(List::stream));
+  }
+
+  /** Returns its own service version, and those of its releases. */
+  public List<String> offeredVersions() {
+    return Stream.concat(Stream.of(spec().get("serviceVersion").text()), serviceVersions().stream())
+        .filter(version -> !version.isEmpty())
+        .distinct()
+        .toList();
+  }
+
+  /** Returns the volumes that it declares, in any of the ways to do so. */
+  public List<String> declaredVolumes() {
+    return Stream.of(
+            names("volumes").stream(),
+            spec().get("runtime", "volumes").textsOf("name").stream(),
+            templates().stream().map(FileTemplate::volume),
+            Stream.of(spec().get("tls", "volumeName").text()))
+        .flatMap(names -> names)
+        .filter(volume -> !volume.isEmpty())
+        .toList();
+  }
+
+  /** Returns the volumes that its containers mount. */
+  public List<String> mountedVolumes() {
+    return allContainers().stream()
+        .flatMap(container -> container.mounts().stream())
+        .map(mount -> mount.get("name").text())
+        .distinct()
+        .toList();
+  }
+
+  /**
+   * Returns the volumes of its pods. KubeBlocks adds an emptyDir for a mount that names no other.
+   */
+  public List<String> podVolumes() {
+    return Stream.concat(declaredVolumes().stream(), mountedVolumes().stream()).distinct().toList();
   }
 }

@@ -19,7 +19,8 @@ public final class NamePattern {
       CacheBuilder.newBuilder().maximumSize(1024).softValues().build();
 
   // Each review also tries them on the same names again, and RE2/J is slow to start a search.
-  private static final Cache<Search, Boolean> FOUND = CacheBuilder.newBuilder().maximumSize(50_000).build();
+  private static final Cache<Search, Boolean> FOUND =
+      CacheBuilder.newBuilder().maximumSize(50_000).build();
 
   private record Search(String pattern, String name) {}
 
@@ -55,7 +56,11 @@ public final class NamePattern {
   }
 
   private boolean isFound(Pattern pattern, String name) {
-    return name.length() > LONGEST ? pattern.matcher(name).find() : FOUND.asMap().computeIfAbsent(new Search(text, name), key -> pattern.matcher(name).find());
+    return name.length() > LONGEST
+        ? pattern.matcher(name).find()
+        : FOUND
+            .asMap()
+            .computeIfAbsent(new Search(text, name), key -> pattern.matcher(name).find());
   }
 
   /** Returns what the pattern selects. A name that equals it excludes all others. */

@@ -24,6 +24,14 @@ public enum ReleaseLine {
         .findFirst();
   }
 
+  /**
+   * Returns the line that a chart's version stands for. Past the newest line, that is the newest.
+   */
+  static Optional<ReleaseLine> ofChart(SemVer version) {
+    boolean later = version.major() > 1 || (version.major() == 1 && version.minor() > NEWEST.minor);
+    return later ? Optional.of(NEWEST) : of(version);
+  }
+
   @Override
   public String toString() {
     return "1." + minor;

@@ -28,7 +28,7 @@ public record Resource(Node node) {
     return node.get("kind").text();
   }
 
-  /** Returns the kind, if it is part of an addon and in the API version that kbguard reads. */
+  /** Returns the kind, if kbguard knows it and it is in the API version that kbguard reads. */
   public Optional<ResourceKind> kind() {
     Optional<ResourceKind> named = ResourceKind.named(kindName());
     return named.isPresent() && named.get().apiVersion().equals(apiVersion())
@@ -51,13 +51,19 @@ public record Resource(Node node) {
     return kind().isEmpty()
         && !isLegacy()
         && ResourceKind.named(kindName()).isPresent()
-        && (!apiVersion().contains("/") || apiVersion().contains("kubeblock"));
+        && ((!apiVersion().contains("/") && !isWrittenByUsers())
+            || apiVersion().contains("kubeblock"));
   }
 
   /** Whether this is one of the KubeBlocks objects that the rules judge. */
   public boolean isCheckable() {
     return !kindName().equals(ResourceKind.CONFIG_MAP.toString())
         && (kind().isPresent() || hasWrongApiVersion());
+  }
+
+  /** Whether it is one that an addon's users write, such as a Cluster. */
+  public boolean isWrittenByUsers() {
+    return ResourceKind.named(kindName()).filter(ResourceKind::isWrittenByUsers).isPresent();
   }
 
   public String name() {
@@ -76,6 +82,7 @@ public record Resource(Node node) {
   public boolean hasSameIdentity(Resource other) {
     return name().equals(other.name())
         && kindName().equals(other.kindName())
-        && (!is(ResourceKind.CONFIG_MAP) || namespace().equals(other.namespace()));
+        && ((!is(ResourceKind.CONFIG_MAP) && !isWrittenByUsers())
+            || namespace().equals(other.namespace()));
   }
 }

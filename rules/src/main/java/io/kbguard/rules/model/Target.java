@@ -44,7 +44,7 @@ public record Target(
         floor(chartYaml.get("annotations", "addon.kubeblocks.io/kubeblocks-version").text());
     ReleaseLine line =
         SemVer.parse(chartYaml.get("version").text())
-            .flatMap(ReleaseLine::of)
+            .flatMap(ReleaseLine::ofChart)
             .or(() -> floor.flatMap(ReleaseLine::of))
             .orElse(ReleaseLine.NEWEST);
     return new Target(line, Optional.empty(), floor, true);
@@ -57,7 +57,7 @@ public record Target(
             .filter(object -> object.is(ResourceKind.COMPONENT_DEFINITION))
             .map(object -> object.node().get("metadata", "labels", "helm.sh/chart").text())
             .flatMap(label -> CHART_LABEL.matcher(label).results())
-            .flatMap(match -> SemVer.parse(match.group(1)).flatMap(ReleaseLine::of).stream())
+            .flatMap(match -> SemVer.parse(match.group(1)).flatMap(ReleaseLine::ofChart).stream())
             .max(Comparator.naturalOrder())
             .orElse(ReleaseLine.NEWEST);
     return new Target(line, Optional.empty(), Optional.empty(), true);
@@ -85,8 +85,13 @@ public record Target(
     return exact.filter(version -> version.isAtLeast(release)).isPresent();
   }
 
+  /** Returns the release or the line, as {@link #parse} reads it. */
+  public String version() {
+    return exact.map(version -> "v" + version).orElse(line.toString());
+  }
+
   @Override
   public String toString() {
-    return "KubeBlocks " + exact.map(version -> "v" + version).orElse(line.toString());
+    return "KubeBlocks " + version();
   }
 }

@@ -57,9 +57,7 @@ public record ContainerContext(
   }
 
   private static ContainerContext agent(Definition definition) {
-    List<Node> execs =
-        definition.actionsInPods().map(LifecycleAction::exec)
-            .toList();
+    List<Node> execs = definition.actionsInPods().map(LifecycleAction::exec).toList();
     Map<String, String> environment =
         environment(
             Stream.concat(
@@ -88,18 +86,18 @@ public record ContainerContext(
     return new ContainerContext(images, mounts, environment, false, "");
   }
 
-  /** Returns the context of a backup's or an operation's job, which borrows from its target pod. */
-  static ContainerContext ofJob(Node job, Stream<Node> env) {
-    List<String> images = job.get("image").hasText() ? List.of(job.get("image").text()) : List.of();
-    return new ContainerContext(images, List.of(), environment(env.toList()), true, "");
-  }
-
   private static List<Mount> mounts(Definition definition, Container container) {
     return container.mounts().stream().map(mount -> Mount.of(definition, mount)).toList();
   }
 
   private static Map<String, String> environment(List<Node> entries) {
     Map<String, String> values = new HashMap<>();
+    addTo(values, entries);
+    return values;
+  }
+
+  /** Adds the entries of an {@code env} to the variables that come before them. */
+  static void addTo(Map<String, String> values, List<Node> entries) {
     for (Node entry : entries) {
       String name = entry.get("name").text();
       if (OWN_POD_FIELDS.contains(entry.get("valueFrom", "fieldRef", "fieldPath").text())) {
@@ -112,7 +110,6 @@ public record ContainerContext(
             WordExpansion.bounded(ContainerFiles.substitute(entry.get("value").text(), values)));
       }
     }
-    return values;
   }
 
   /** Returns the innermost mount that an absolute path lies in. */

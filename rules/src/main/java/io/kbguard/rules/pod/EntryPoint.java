@@ -1,6 +1,7 @@
 package io.kbguard.rules.pod;
 
 import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.BuiltInVariables;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.shell.interpreter.Tracer;
 import io.kbguard.rules.shell.trace.Trace;
@@ -89,9 +90,22 @@ public final class EntryPoint {
   /** Returns what it may run. It is traced when it is first asked for, and only then. */
   public Trace trace() {
     if (trace == null) {
-      trace = new Tracer(context, addon).trace(commandLine);
+      trace =
+          new Tracer(context, addon)
+              .trace(
+                  commandLine,
+                  trigger == Trigger.ACTION
+                      ? BuiltInVariables.memberParameters(node.key())
+                      : List.of());
     }
     return trace;
+  }
+
+  /**
+   * Whether nothing out of sight, neither a sourced file nor {@code envFrom}, may set variables.
+   */
+  public boolean seesEnvironment() {
+    return !trace().blind() && !context.openEnvironment();
   }
 
   void forgetTrace() {

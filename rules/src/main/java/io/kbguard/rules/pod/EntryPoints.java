@@ -28,11 +28,7 @@ public final class EntryPoints {
     if (own.isPresent()) {
       return of(own.get());
     }
-    if (resource.is(ResourceKind.ACTION_SET) || resource.is(ResourceKind.OPS_DEFINITION)) {
-      return addon
-          .shared(EntryPointList.class, resource, () -> new EntryPointList(jobs(resource, addon)))
-          .entries();
-    }
+
     if (resource.is(ResourceKind.SHARDING_DEFINITION)) {
       return addon.definitions().stream()
           .filter(definition -> definition.shardings().contains(resource))
@@ -40,7 +36,7 @@ public final class EntryPoints {
               each -> LifecycleAction.in(resource).stream().map(action -> ofAction(each, action)))
           .toList();
     }
-    return List.of();
+    return Job.in(resource, addon).stream().map(Job::entry).toList();
   }
 
   /** Lets go of the traces of an object. They are large, and few are asked for again. */
@@ -116,30 +112,5 @@ public final class EntryPoints {
         EntryPoint.class,
         List.of(definition, node),
         () -> new EntryPoint(trigger, title, node, command, context, definition.resource(), addon));
-  }
-
-  /** Every {@code command} of an ActionSet or an OpsDefinition starts a job or runs in a pod. */
-  private static List<EntryPoint> jobs(Resource resource, Addon addon) {
-    List<Node> jobs = new ArrayList<>();
-    resource
-        .spec()
-        .walk(
-            node -> {
-              if (node.get("command").isList()) {
-                jobs.add(node);
-              }
-            });
-    return jobs.stream().map(job -> job(resource, job, addon)).toList();
-  }
-
-  private static EntryPoint job(Resource resource, Node job, Addon addon) {
-    return new EntryPoint(
-        Trigger.JOB,
-        "`" + job.pathFrom(resource.spec()).replace("[]", "") + "`",
-        job,
-        Stream.concat(job.each("command"), job.each("args")).toList(),
-        ContainerContext.ofJob(job, Stream.concat(resource.spec().each("env"), job.each("env"))),
-        resource,
-        addon);
   }
 }

@@ -1,5 +1,6 @@
 package io.kbguard.rules.pod;
 
+import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.FileTemplate;
 import io.kbguard.rules.model.Resource;
@@ -25,24 +26,37 @@ public record Mount(String path, Node source, boolean known, Map<String, Mounted
   /** A ConfigMap's file, with its permission bits. */
   public record MountedFile(Node text, long mode) {}
 
+  /** Returns a mount whose files are not known. */
+  static Mount opaque(String path) {
+    return new Mount(ContainerFiles.normalise(path), Node.absent(), false, Map.of());
+  }
+
   static Mount of(Definition definition, Node mount) {
-    String volume = mount.get("name").text();
-    String path = ContainerFiles.normalise(mount.get("mountPath").text());
     Optional<FileTemplate> template =
-        definition.templates().stream().filter(each -> each.volume().equals(volume)).findFirst();
+        definition.templates().stream()
+            .filter(each -> each.volume().equals(mount.get("name").text()))
+            .findFirst();
+    return of(definition.spec().get("runtime"), template, mount, definition.addon());
+  }
+
+  /** Returns a mount in a pod that has no templates. */
+  static Mount ofPod(Node pod, Node mount, Addon addon) {
+    return of(pod, Optional.empty(), mount, addon);
+  }
+
+  private static Mount of(Node pod, Optional<FileTemplate> template, Node mount, Addon addon) {
+    String path = ContainerFiles.normalise(mount.get("mountPath").text());
     Node declared =
-        definition
-            .spec()
-            .each("runtime", "volumes")
-            .filter(each -> each.get("name").text().equals(volume))
+        pod.each("volumes")
+            .filter(each -> each.get("name").text().equals(mount.get("name").text()))
             .findFirst()
             .map(each -> each.get("configMap"))
             .orElseGet(Node::absent);
     Node source = template.map(FileTemplate::node).orElse(declared);
     Optional<Resource> map =
         template.isPresent()
-            ? template.get().configMap(definition.addon())
-            : definition.addon().configMap("", declared.get("name").text());
+            ? template.get().configMap(addon)
+            : addon.configMap("", declared.get("name").text());
     long mode =
         declared
             .or(source)

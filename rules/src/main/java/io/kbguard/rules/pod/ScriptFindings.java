@@ -31,6 +31,11 @@ public final class ScriptFindings {
         : "`" + place.node().key() + "`, run by " + entry.title() + ",";
   }
 
+  /** Names the script that a place lies in, whoever runs it. An inline one goes by its caller. */
+  public static String holder(EntryPoint entry, Place place) {
+    return configMapOf(place).isEmpty() ? entry.title() : "`" + place.node().key() + "`";
+  }
+
   private static Optional<Resource> configMapOf(Place place) {
     return place
         .node()

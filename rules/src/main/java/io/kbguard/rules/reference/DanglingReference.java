@@ -6,6 +6,7 @@ import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Definition;
+import io.kbguard.rules.model.OpsDefinition;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Var;
@@ -28,11 +29,21 @@ public final class DanglingReference implements Rule {
     Node spec = resource.spec();
     switch (resource.kind().orElseThrow()) {
       case COMPONENT_DEFINITION ->
-          addon.definition(resource).ifPresent(each -> checkVars(each, findings));
+          addon
+              .definition(resource)
+              .ifPresent(
+                  each -> {
+                    checkVars(each, findings);
+                    checkStorage(each, findings);
+                    checkKeys(each, findings);
+                  });
       case COMPONENT_VERSION -> checkReleases(spec, findings);
       case BACKUP_POLICY_TEMPLATE -> checkBackups(spec, addon, findings);
       case PARAMETERS_DEFINITION ->
           checkTemplateName(spec.get("templateName"), spec, addon, findings);
+      case ACTION_SET -> JobReferences.checkActionSet(spec, findings);
+      case OPS_DEFINITION ->
+          JobReferences.checkOperation(new OpsDefinition(resource, addon), findings);
       case PARAM_CONFIG_RENDERER -> checkRenderer(spec, addon, findings);
       case SHARDING_DEFINITION ->
           spec.each("systemAccounts")
@@ -88,6 +99,55 @@ public final class DanglingReference implements Rule {
                               : "the variable cannot be resolved, so the Component is never"
                                   + " built"));
     }
+  }
+
+  private static void checkStorage(Definition definition, FindingCollector findings) {
+    for (Var variable : definition.vars()) {
+      Node volume = variable.source().get("storage", "name");
+      List<Definition> referents = volume.hasText() ? definition.referents(variable) : List.of();
+      if (!referents.isEmpty()) {
+        require(
+                volume,
+                referents.stream().flatMap(each -> each.podVolumes().stream()).toList(),
+                "`"
+                    + variable.name()
+                    + "` reads the size of the volume `"
+                    + volume.text()
+                    + "`, which the pod does not have",
+                findings)
+            .ifPresent(
+                finding -> finding.atMost(Severity.WARNING).effect("the variable gets no value"));
+      }
+    }
+  }
+
+  private static void checkKeys(Definition definition, FindingCollector findings) {
+    Stream.concat(
+            definition.spec().each("vars"),
+            definition.allContainers().stream().flatMap(each -> each.node().each("env")))
+        .map(each -> each.get("valueFrom", "configMapKeyRef"))
+        .filter(reference -> reference.isMap() && !reference.get("optional").isTrue())
+        .forEach(
+            reference ->
+                definition
+                    .addon()
+                    .named(ResourceKind.CONFIG_MAP, reference.get("name").text())
+                    .stream()
+                    .findFirst()
+                    .flatMap(
+                        map ->
+                            require(
+                                reference.get("key"),
+                                map.node().get("data").fields().stream().map(Node::key).toList(),
+                                "the ConfigMap `"
+                                    + map.name()
+                                    + "` has no key `"
+                                    + reference.get("key").text()
+                                    + "`",
+                                findings))
+                    .ifPresent(
+                        finding ->
+                            finding.effect("the variable cannot be resolved, so no pod starts")));
   }
 
   private static void checkReleases(Node spec, FindingCollector findings) {
@@ -196,8 +256,19 @@ public final class DanglingReference implements Rule {
   private static void checkTemplateName(
       Node name, Node spec, Addon addon, FindingCollector findings) {
     List<Definition> owners = addon.definitions(spec.get("componentDef"));
-    List<String> entries = owners.stream().flatMap(each -> each.names("configs").stream()).toList();
-    if (!owners.isEmpty()) {
+    // KubeBlocks asks it of every definition that the pattern matches.
+    Optional<Definition> lacking =
+        owners.stream()
+            .filter(
+                each ->
+                    !spec.get("serviceVersion").hasText()
+                        || spec.get("serviceVersion")
+                            .text()
+                            .equals(each.spec().get("serviceVersion").text()))
+            .filter(each -> !each.names("configs").contains(name.text()))
+            .findFirst();
+    if (lacking.isPresent()) {
+      List<String> entries = lacking.get().names("configs");
       require(
               name,
               entries,
@@ -208,7 +279,7 @@ public final class DanglingReference implements Rule {
     }
   }
 
-  private static Optional<FindingCollector.Draft> require(
+  static Optional<FindingCollector.Draft> require(
       Node name, List<String> declared, String message, FindingCollector findings) {
     if (!name.hasText() || declared.contains(name.text())) {
       return Optional.empty();

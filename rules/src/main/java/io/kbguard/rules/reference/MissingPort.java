@@ -4,9 +4,12 @@ import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
+import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.BackupMethod;
 import io.kbguard.rules.model.Container;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.LifecycleAction;
+import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.Var;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
@@ -14,7 +17,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A port's name that nothing declares. */
-public final class MissingPort implements Rule.OfDefinitions {
+public final class MissingPort implements Rule {
 
   @Override
   public String id() {
@@ -22,7 +25,26 @@ public final class MissingPort implements Rule.OfDefinitions {
   }
 
   @Override
-  public void check(Definition definition, FindingCollector findings) {
+  public void check(Resource resource, Addon addon, FindingCollector findings) {
+    addon.definition(resource).ifPresent(definition -> checkDefinition(definition, findings));
+    for (BackupMethod method : BackupMethod.in(resource)) {
+      Node port = method.target().get("containerPort");
+      List<Container> containers =
+          method.definitions(addon).stream()
+              .flatMap(each -> each.container(port.get("containerName").text()).stream())
+              .toList();
+      if (!containers.isEmpty()) {
+        require(
+                port.get("portName"),
+                containers.stream().flatMap(each -> each.portNames().stream()).toList(),
+                "the backup target",
+                findings)
+            .ifPresent(finding -> finding.effect("the backup's job cannot be built"));
+      }
+    }
+  }
+
+  private static void checkDefinition(Definition definition, FindingCollector findings) {
     Node spec = definition.spec();
     List<String> ports = definition.portNames();
     for (Node service : spec.get("services").items()) {

@@ -48,5 +48,33 @@ public final class MissingTemplate implements Rule {
           .help(help)
           .unlessSupplied(ResourceKind.CONFIG_MAP);
     }
+    if (resource.is(ResourceKind.PARAMETERS_DEFINITION)) {
+      resource
+          .spec()
+          .get("reloadAction")
+          .fields()
+          .forEach(trigger -> checkReload(trigger, addon, findings));
+    }
+  }
+
+  private static void checkReload(Node trigger, Addon addon, FindingCollector findings) {
+    Node name = trigger.get("scriptConfig").or(trigger).get("scriptConfigMapRef");
+    // A cluster's ConfigMaps are read only for the definitions that name them.
+    boolean rendered = name.span().line() > 0;
+    if (name.hasText() && rendered && addon.named(ResourceKind.CONFIG_MAP, name.text()).isEmpty()) {
+      findings
+          .error(
+              name,
+              "`%s` names the ConfigMap `%s`, which does not exist",
+              trigger.key(),
+              name.text())
+          .effect("the reload has no script, so the Component gets no pods or a reconfigure fails")
+          .help(
+              NameHints.suggest(
+                  name.text(),
+                  addon.all(ResourceKind.CONFIG_MAP).stream().map(Resource::name).toList(),
+                  "add the ConfigMap"))
+          .unlessSupplied(ResourceKind.CONFIG_MAP);
+    }
   }
 }

@@ -17,9 +17,11 @@ import java.util.stream.Stream;
 
 /** A pattern that also selects definitions which it was not written for. */
 public final class OverbroadPattern implements Rule {
+  public static final String ID = "overbroad-pattern";
+
   @Override
   public String id() {
-    return "overbroad-pattern";
+    return ID;
   }
 
   @Override

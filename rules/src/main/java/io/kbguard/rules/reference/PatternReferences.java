@@ -6,6 +6,7 @@ import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.AddonScope;
+import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.NamePattern;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.ResourceKind;
@@ -39,7 +40,7 @@ public final class PatternReferences {
           case PARAMETERS_DEFINITION, PARAM_CONFIG_RENDERER -> Stream.of(spec.get("componentDef"));
           case OPS_DEFINITION ->
               spec.each("componentInfos").map(each -> each.get("componentDefinitionName"));
-          case ACTION_SET, CONFIG_MAP -> Stream.empty();
+          default -> Stream.empty();
         };
     return patterns.filter(Node::hasText).toList();
   }
@@ -90,9 +91,13 @@ public final class PatternReferences {
         holder.is(ResourceKind.COMPONENT_VERSION)
             ? strandsARelease(pattern, holder, addon)
             : holder.is(ResourceKind.SHARDING_DEFINITION);
+    boolean local =
+        wanted == ResourceKind.SHARDING_DEFINITION
+            || looksLocal(pattern.text(), names)
+            || namesAnUnusedDefinition(pattern, holder, addon);
     if (!fatal
-        && ((otherVersion && !holder.is(ResourceKind.CLUSTER_DEFINITION))
-            || (mayBeForeign && !looksLocal(pattern.text(), names)))) {
+        && ((otherVersion && isKeptForEarlierClusters(pattern, holder, addon))
+            || (mayBeForeign && !local))) {
       return;
     }
     // A chart without definitions of its own can only mean another addon's.
@@ -105,6 +110,34 @@ public final class PatternReferences {
         .effect(effect(holder, fatal))
         .help(NameHints.suggest(pattern.text(), names, "remove the reference"))
         .unlessSupplied(wanted);
+  }
+
+  /** A pattern for another version is meant so, if something else serves the present one. */
+  private static boolean isKeptForEarlierClusters(Node pattern, Resource holder, Addon addon) {
+    if (holder.is(ResourceKind.COMPONENT_DEFINITION)) {
+      return pattern.parent().orElseThrow().get("optional").isTrue();
+    }
+    return !holder.is(ResourceKind.CLUSTER_DEFINITION)
+        && addon
+            .definitions(
+                addon.all(holder.kind().orElseThrow()).stream().flatMap(each -> in(each).stream()))
+            .stream()
+            .anyMatch(served -> namesAnotherVersion(pattern.text(), List.of(served.name())));
+  }
+
+  /** Whether a topology names the middle or the end of an own definition that none of them uses. */
+  private static boolean namesAnUnusedDefinition(Node pattern, Resource holder, Addon addon) {
+    if (!holder.is(ResourceKind.CLUSTER_DEFINITION) || addon.scope() == AddonScope.CLUSTER) {
+      return false;
+    }
+    List<Definition> used =
+        addon.definitions(
+            addon.all(ResourceKind.CLUSTER_DEFINITION).stream().flatMap(each -> in(each).stream()));
+    return addon.definitions().stream()
+        .anyMatch(
+            each ->
+                !used.contains(each)
+                    && (each.name() + "-").contains("-" + stem(pattern.text()) + "-"));
   }
 
   private static String effect(Resource holder, boolean fatal) {

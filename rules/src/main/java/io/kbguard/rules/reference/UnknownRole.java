@@ -7,6 +7,7 @@ import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.LifecycleAction;
+import io.kbguard.rules.model.OpsDefinition;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Var;
@@ -39,6 +40,22 @@ public final class UnknownRole implements Rule {
     addon.definition(resource).ifPresent(definition -> checkDefinition(definition, findings));
     if (resource.is(ResourceKind.BACKUP_POLICY_TEMPLATE)) {
       checkBackups(resource.spec(), addon, findings);
+    }
+    if (resource.is(ResourceKind.OPS_DEFINITION)) {
+      List<Definition> targets = new OpsDefinition(resource, addon).definitions();
+      resource
+          .spec()
+          .each("podInfoExtractors")
+          .forEach(
+              each ->
+                  require(
+                          each.get("podSelector", "role"),
+                          targets,
+                          String::equalsIgnoreCase,
+                          "`" + each.get("name").text() + "`",
+                          findings)
+                      .ifPresent(
+                          finding -> finding.effect("the operation finds no pod, and fails")));
     }
   }
 

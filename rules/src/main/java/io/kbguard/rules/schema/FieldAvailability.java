@@ -34,7 +34,8 @@ public record FieldAvailability(List<SemVer> since, Optional<SemVer> until, Stri
           new ReleaseGap(
               Severity.ERROR,
               "was removed in KubeBlocks v" + until.get(),
-              "use `" + successor + "`, or target an earlier release"));
+              (successor.isEmpty() ? "remove it" : "use `" + successor + "`")
+                  + ", or target an earlier release"));
     }
     if (since.isEmpty() || lineOf(since.get(since.size() - 1)).compareTo(target.line()) < 0) {
       return Optional.empty();

@@ -10,6 +10,8 @@ import com.networknt.schema.regex.RegularExpression;
 import io.kbguard.rules.tree.GoPatterns;
 import io.kbguard.rules.tree.JsonTrees;
 import io.kbguard.rules.tree.Node;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -114,6 +116,83 @@ public final class KindSchema {
       visit(field, schemaOf(field, schema), visitor);
     }
     node.items().forEach(item -> visit(item, schema.path("items"), visitor));
+  }
+
+  /**
+   * Returns the nulls that server-side apply refuses. The API server puts a default in place of a
+   * null, and keeps one where the schema preserves unknown fields.
+   */
+  public List<Node> refusedNulls(Node object) {
+    List<Node> nulls = new ArrayList<>();
+    for (Node field : object.fields()) {
+      JsonNode schema = schemaOf(field, structure);
+      if (!field.isPresent() && schema.isMissingNode()) {
+        nulls.add(field);
+      } else if (field.key().equals("spec")) {
+        collectNulls(field, schema, nulls);
+      }
+    }
+    return nulls;
+  }
+
+  private static void collectNulls(Node node, JsonNode schema, List<Node> nulls) {
+    if (!node.isPresent() && !schema.has("default") && !schema.path("nullable").asBoolean(false)) {
+      nulls.add(node);
+    }
+    boolean preserves = schema.path("x-kubernetes-preserve-unknown-fields").asBoolean(false);
+    for (Node field : node.fields()) {
+      JsonNode own = schemaOf(field, schema);
+      // A required field that is null is a violation already.
+      boolean required =
+          !field.isPresent()
+              && schema
+                  .path("required")
+                  .valueStream()
+                  .anyMatch(name -> name.asString().equals(field.key()));
+      if (!required && !(preserves && own.isMissingNode())) {
+        collectNulls(field, own, nulls);
+      }
+    }
+    node.items().forEach(item -> collectNulls(item, schema.path("items"), nulls));
+  }
+
+  /** Returns the items that repeat an earlier one, in lists that are sets or have keys. */
+  public List<Violation> repeatedItems(Node object) {
+    List<Violation> repeated = new ArrayList<>();
+    collectRepeats(object, structure, repeated);
+    return repeated;
+  }
+
+  private static void collectRepeats(Node node, JsonNode schema, List<Violation> repeated) {
+    if (schema.isMissingNode()) {
+      return;
+    }
+    JsonNode keys = schema.path("x-kubernetes-list-map-keys");
+    boolean unique =
+        keys.isArray() || schema.path("x-kubernetes-list-type").asString("").equals("set");
+    Set<String> seen = new HashSet<>();
+    for (Node item : node.items()) {
+      String identity = unique ? identity(item, keys, schema.at("/items/properties")) : "";
+      if (!identity.isEmpty() && !seen.add(identity)) {
+        repeated.add(
+            new Violation(item, "repeats `" + identity + "`", "remove one of the two entries"));
+      }
+      collectRepeats(item, schema.path("items"), repeated);
+    }
+    node.fields().forEach(field -> collectRepeats(field, schemaOf(field, schema), repeated));
+  }
+
+  private static String identity(Node item, JsonNode keys, JsonNode fields) {
+    return !keys.isArray()
+        ? item.text()
+        : keys.valueStream()
+            .map(JsonNode::asString)
+            .map(
+                key ->
+                    item.get(key).isPresent()
+                        ? item.get(key).text()
+                        : fields.path(key).path("default").asString(""))
+            .collect(Collectors.joining("/"));
   }
 
   private static JsonNode schemaOf(Node field, JsonNode parent) {

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
@@ -79,15 +80,24 @@ public final class Schemas {
     private static final JsonNode TYPES = load();
 
     private static JsonNode load() {
-      try (InputStream in = requireNonNull(Schemas.class.getResourceAsStream("types.json"))) {
-        return JsonTrees.toJson(Documents.read(new String(in.readAllBytes(), UTF_8)).get(0));
+      ObjectNode all = JsonNodeFactory.instance.objectNode();
+      Stream.of("types.json", "kubernetes-types.json", "addon-types.json", "cluster-types.json")
+          .forEach(file -> all.setAll(read(file)));
+      return all;
+    }
+
+    private static ObjectNode read(String file) {
+      try (InputStream in = requireNonNull(Schemas.class.getResourceAsStream(file))) {
+        return (ObjectNode)
+            JsonTrees.toJson(Documents.read(new String(in.readAllBytes(), UTF_8)).get(0));
       } catch (IOException | SyntaxException e) {
         throw new IllegalStateException("the shipped schemas are damaged", e);
       }
     }
 
     static JsonNode type(String name) {
-      return resolve(TYPES.path(name));
+      return resolve(
+          name.startsWith("[") ? JsonNodeFactory.instance.stringNode(name) : TYPES.required(name));
     }
 
     /**

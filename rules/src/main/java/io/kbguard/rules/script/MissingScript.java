@@ -8,8 +8,11 @@ import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.ResourceKind;
+import io.kbguard.rules.pod.ContainerContext;
 import io.kbguard.rules.pod.EntryPoint;
 import io.kbguard.rules.pod.EntryPoints;
+import io.kbguard.rules.pod.Job;
+import io.kbguard.rules.pod.JobStage;
 import io.kbguard.rules.pod.Mount;
 import io.kbguard.rules.pod.ScriptFindings;
 import io.kbguard.rules.shell.trace.ScriptCall;
@@ -22,13 +25,17 @@ import java.util.Set;
 
 /** A file that is run or sourced, but is not where the caller looks for it. */
 public final class MissingScript implements Rule {
+  public static final String ID = "missing-script";
+
   private static final int MAX_PATHS = 200;
+
+  private static final Set<String> OPERATION_TOOLS = Set.of("kubectl", "patch-extras-status.sh");
 
   private record MissingFile(Severity severity, String reason, String cure) {}
 
   @Override
   public String id() {
-    return "missing-script";
+    return ID;
   }
 
   @Override
@@ -42,10 +49,11 @@ public final class MissingScript implements Rule {
       }
       Set<String> seen = new HashSet<>();
       for (ScriptCall call : entry.trace().calls()) {
-        if (entry.trigger() != EntryPoint.Trigger.JOB
-            && seen.size() < MAX_PATHS
-            && seen.add(call.path())) {
-          Optional<MissingFile> fault = fault(call, entry, entries, addon);
+        if (seen.size() < MAX_PATHS && seen.add(call.path())) {
+          Optional<MissingFile> fault =
+              Job.of(entry, addon)
+                  .map(job -> faultOfJob(call, job, entries, addon))
+                  .orElseGet(() -> fault(call, entry, entries, addon));
           if (fault.isPresent() && !isPrepared(call, entry.trace())) {
             report(call, entry, fault.get(), findings);
           }
@@ -59,6 +67,47 @@ public final class MissingScript implements Rule {
     return definition.actionContainer().isEmpty()
         && definition.actions().stream()
             .anyMatch(action -> action.exec().get("container").hasText());
+  }
+
+  private static Optional<MissingFile> faultOfJob(
+      ScriptCall call, Job job, List<EntryPoint> all, Addon addon) {
+    Optional<Mount> mount = job.entry().context().mountOf(call.path());
+    if (job.stage() == JobStage.OPERATION
+        && mount.filter(each -> each.path().equals(Job.OPERATION_TOOLS)).isPresent()) {
+      boolean mayBeFilled =
+          OPERATION_TOOLS.contains(call.name())
+              || all.stream()
+                  .anyMatch(
+                      each ->
+                          each.node().get("volumeMounts").textsOf("name").contains("ops-utils"));
+      return mayBeFilled
+          ? Optional.empty()
+          : Optional.of(
+              new MissingFile(
+                  Severity.ERROR,
+                  "an operation's pod has only KubeBlocks' own tools there",
+                  "put the script's text into the command, or mount its volume elsewhere through"
+                      + " `podInfoExtractors`"));
+    }
+    if (job.stage() != JobStage.OPERATION && job.targets().isEmpty()) {
+      return Optional.empty();
+    }
+    boolean onlyInTarget =
+        mount.isEmpty()
+            && job.stage() != JobStage.EXEC
+            && job.targets().stream()
+                .flatMap(
+                    each ->
+                        each.containers().stream()
+                            .map(container -> ContainerContext.of(each, container)))
+                .anyMatch(context -> context.file(call.path()).isPresent());
+    return onlyInTarget
+        ? Optional.of(
+            new MissingFile(
+                Severity.ERROR,
+                "only the target's pod mounts that file",
+                "put the script's text into the command, or mount its volume into the job"))
+        : fault(call, job.entry(), all, addon);
   }
 
   private static Optional<MissingFile> fault(

@@ -130,7 +130,9 @@ public final class UndefinedFunction implements EntryPointRule {
       return new DefinedFunctions(
           script
               .text()
-              .lines().filter(line -> line.contains("()") || line.contains("function")).map(DEFINITION::matcher)
+              .lines()
+              .filter(line -> line.contains("()") || line.contains("function"))
+              .map(DEFINITION::matcher)
               .filter(Matcher::lookingAt)
               .map(match -> Objects.requireNonNullElse(match.group(1), match.group(2)))
               .collect(Collectors.toUnmodifiableSet()));

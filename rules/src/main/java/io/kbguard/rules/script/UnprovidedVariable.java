@@ -1,15 +1,19 @@
 package io.kbguard.rules.script;
 
 import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.engine.PeerTemplates;
 import io.kbguard.rules.model.Addon;
-import io.kbguard.rules.model.AddonScope;
 import io.kbguard.rules.model.BuiltInVariables;
+import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.ResourceKind;
+import io.kbguard.rules.model.Var;
 import io.kbguard.rules.pod.EntryPoint;
 import io.kbguard.rules.pod.EntryPoints;
+import io.kbguard.rules.pod.Job;
 import io.kbguard.rules.pod.ScriptFindings;
 import io.kbguard.rules.shell.trace.VariableRead;
 import io.kbguard.rules.tree.Node;
@@ -33,36 +37,10 @@ public final class UnprovidedVariable implements Rule {
   @Override
   public void check(Resource resource, Addon addon, FindingCollector findings) {
     for (EntryPoint entry : EntryPoints.of(resource, addon)) {
-      if (entry.trigger() == EntryPoint.Trigger.JOB) {
-        checkJob(entry, addon, findings);
-      } else {
-        checkReads(entry, addon, findings);
-        checkReferences(entry, addon, findings);
-      }
+      checkReads(entry, addon, findings);
+      checkReferences(entry, addon, findings);
     }
-  }
-
-  /** A job inherits its target's environment, so only a removed name that none declares is lost. */
-  private static void checkJob(EntryPoint job, Addon addon, FindingCollector findings) {
-    for (VariableRead read : job.trace().neededReads()) {
-      String name = read.name();
-      if (BuiltInVariables.isRemoved(name)
-          && !BuiltInVariables.reachesJobs(name)
-          && addon.scope() == AddonScope.WHOLE
-          && !MissingVariableCause.isDeclared(name, addon)
-          && !isExtracted(name, job)) {
-        MissingVariableCause.of(name, job, true, addon)
-            .ifPresent(cause -> report(job, read, cause, findings));
-      }
-    }
-  }
-
-  private static boolean isExtracted(String name, EntryPoint job) {
-    return job.owner()
-        .spec()
-        .each("podInfoExtractors")
-        .flatMap(each -> each.each("env"))
-        .anyMatch(env -> env.get("name").text().equals(name));
+    addon.definition(resource).ifPresent(definition -> checkVars(definition, findings));
   }
 
   private static void checkReads(EntryPoint entry, Addon addon, FindingCollector findings) {
@@ -81,16 +59,8 @@ public final class UnprovidedVariable implements Rule {
       boolean foreign =
           entry.trigger() == EntryPoint.Trigger.ACTION
               && BuiltInVariables.actionOf(name).isPresent();
-      if (absent.contains(name) && !foreign) {
-        MissingVariableCause.of(name, entry, read.reachability().isCertain(), addon)
-            .or(
-                () ->
-                    Optional.of(MissingVariableCause.ofRequired())
-                        .filter(
-                            any ->
-                                read.use() == VariableRead.WhenUnset.REQUIRED
-                                    && read.reachability().isCertain()))
-            .filter(cause -> (cause.certain() || isInSight(entry)) && !isOptIn(read, absent))
+      if (absent.contains(name) && !foreign && !isOptIn(read, absent)) {
+        MissingVariableCause.of(read, entry, addon)
             .ifPresent(cause -> report(entry, read, cause, findings));
       }
     }
@@ -98,15 +68,36 @@ public final class UnprovidedVariable implements Rule {
 
   /** A branch that an absent variable switches on is for a Cluster that sets them all. */
   private static boolean isOptIn(VariableRead read, List<String> absent) {
-    return absent.stream()
+    return read.reachability().guards().stream()
+        .filter(guard -> !guard.holdsWhileEmpty())
         .anyMatch(
-            other ->
-                !other.equals(read.name()) && read.reachability().dependsOn("${" + other + "}"));
+            guard ->
+                absent.stream()
+                    .anyMatch(
+                        other ->
+                            !other.equals(read.name())
+                                && guard.test().contains("${" + other + "}")));
   }
 
-  /** Whether nothing out of sight, neither a sourced file nor {@code envFrom}, may set names. */
-  private static boolean isInSight(EntryPoint entry) {
-    return !entry.trace().blind() && !entry.context().openEnvironment();
+  /** A var can refer only to other vars, and its text goes into the environment as it is. */
+  private static void checkVars(Definition definition, FindingCollector findings) {
+    List<String> declared = definition.names("vars");
+    for (Var each : definition.vars()) {
+      Node value = each.node().get("value");
+      PeerTemplates.matches(REFERENCE, value)
+          .filter(match -> !declared.contains(match.group(1)))
+          .forEach(
+              match ->
+                  findings
+                      .add(
+                          Severity.WARNING,
+                          Place.inText(value, match.start(), match.end()),
+                          "the value of `%s` refers to `%s`, which is not among the `vars`",
+                          each.name(),
+                          match.group())
+                      .effect("the text stays as it is")
+                      .help(NameHints.suggest(match.group(1), declared, "declare it")));
+    }
   }
 
   private static boolean isGiven(String name, EntryPoint entry, Addon addon) {
@@ -118,7 +109,9 @@ public final class UnprovidedVariable implements Rule {
   private static void report(
       EntryPoint entry, VariableRead read, MissingVariableCause cause, FindingCollector findings) {
     boolean breaks =
-        cause.certain() && isInSight(entry) && (read.aborts() || read.reachability().isCertain());
+        cause.certain()
+            && entry.seesEnvironment()
+            && (read.aborts() || read.reachability().isCertain());
     ScriptFindings.at(
             findings,
             breaks ? Severity.ERROR : Severity.WARNING,
@@ -137,7 +130,8 @@ public final class UnprovidedVariable implements Rule {
 
   /** Kubernetes expands a name in a value only if it is declared before that value. */
   private static void checkReferences(EntryPoint entry, Addon addon, FindingCollector findings) {
-    Set<String> all = entry.context().environment().keySet();
+    Set<String> all = new HashSet<>(entry.context().environment().keySet());
+    Job.of(entry, addon).ifPresent(job -> checkJob(job, all, findings));
     List<Node> env =
         entry.trigger() == EntryPoint.Trigger.START
             ? entry.node().get("env").items()
@@ -147,6 +141,29 @@ public final class UnprovidedVariable implements Rule {
     }
     for (Node word : entry.commandLine()) {
       checkText(word, all, entry, addon, findings);
+    }
+  }
+
+  /** KubeBlocks expands a job's image too. */
+  private static void checkJob(Job job, Set<String> known, FindingCollector findings) {
+    known.addAll(job.expandable());
+    Node image = job.entry().node().get("image");
+    if (job.stage().hasRepository() && !job.entry().context().openEnvironment()) {
+      PeerTemplates.matches(REFERENCE, image)
+          .filter(match -> !known.contains(match.group(1)))
+          .forEach(
+              match ->
+                  findings
+                      .error(
+                          image,
+                          "the image of %s refers to `%s`, which nothing provides",
+                          job.entry().title(),
+                          match.group())
+                      .effect("the job's image cannot be pulled")
+                      .help(
+                          "set it in the `env` of the ActionSet, or of each backup method that uses"
+                              + " it")
+                      .unlessSupplied(ResourceKind.BACKUP_POLICY_TEMPLATE));
     }
   }
 
@@ -164,7 +181,7 @@ public final class UnprovidedVariable implements Rule {
   }
 
   private static Optional<MissingVariableCause> unexpanded(
-      String name, EntryPoint entry, Addon addon) {
+      String name, Node text, EntryPoint entry, Addon addon) {
     if (entry.context().environment().containsKey(name)) {
       return Optional.of(
           new MissingVariableCause(
@@ -177,7 +194,13 @@ public final class UnprovidedVariable implements Rule {
               "which comes with each call, too late for Kubernetes to expand it",
               "let the shell read it, as `${" + name + "}`"));
     }
+    // A Cluster's variables come after a container's own, too late to be expanded in those.
+    boolean inOwnEnv = entry.trigger() == EntryPoint.Trigger.START && text.key().equals("value");
     return MissingVariableCause.of(name, entry, true, addon)
+        .or(
+            () ->
+                Optional.of(MissingVariableCause.ofRequired(entry))
+                    .filter(any -> inOwnEnv && !MissingVariableCause.isAmbient(name)))
         .filter(cause -> !entry.context().openEnvironment());
   }
 
@@ -198,7 +221,7 @@ public final class UnprovidedVariable implements Rule {
     for (MatchResult match : references) {
       String name = match.group(1);
       if (!known.contains(name) && seen.add(name)) {
-        unexpanded(name, entry, addon)
+        unexpanded(name, text, entry, addon)
             .ifPresent(
                 why ->
                     findings

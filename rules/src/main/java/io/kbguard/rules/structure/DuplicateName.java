@@ -7,6 +7,7 @@ import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Container;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.Resource;
+import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.tree.Node;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -41,7 +42,8 @@ public final class DuplicateName implements Rule {
             .findFirst()
             .filter(first -> !first.equals(resource))
             .isPresent();
-    if (repeats && !resource.name().isEmpty()) {
+    // Files of examples give the same name to Clusters that are alternatives.
+    if (repeats && !resource.name().isEmpty() && !resource.isWrittenByUsers()) {
       findings
           .error(
               resource.node().get("metadata", "name"),
@@ -60,6 +62,21 @@ public final class DuplicateName implements Rule {
         .forEach(each -> each.effect("only one of them is used"));
     unique(spec.get("topologies").items(), "name", "topologies", findings)
         .forEach(each -> each.effect(unavailable));
+    if (resource.is(ResourceKind.SHARDING_DEFINITION)) {
+      unique(spec.get("systemAccounts").items(), "name", "systemAccounts", findings)
+          .forEach(each -> each.effect(unavailable));
+    }
+    unique(spec.get("componentSpecs").items(), "name", "componentSpecs", findings)
+        .forEach(each -> each.effect("the API server rejects the Cluster"));
+    Stream.concat(
+            spec.each("componentSpecs"), spec.each("shardings").map(each -> each.get("template")))
+        .flatMap(
+            component ->
+                Stream.of("env", "volumeClaimTemplates")
+                    .flatMap(
+                        list ->
+                            unique(component.get(list).items(), "name", list, findings).stream()))
+        .forEach(each -> each.effect("KubeBlocks cannot build the Component"));
     spec.each("topologies")
         .flatMap(
             each ->

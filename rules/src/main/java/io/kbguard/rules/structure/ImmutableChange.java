@@ -48,7 +48,11 @@ public final class ImmutableChange implements Rule {
             .error(
                 firstDifference(old.spec().get(changed.get(0).key()), changed.get(0)),
                 "the spec changes in %s, while the definition keeps its name",
-                NameHints.quoted(changed.stream().map(Node::key).toList()))
+                NameHints.quoted(
+                    changed.stream()
+                        .flatMap(
+                            field -> changedPaths(old.spec().get(field.key()), field, field.key()))
+                        .toList()))
             .effect(
                 "where the earlier version is installed, the definition turns Unavailable, and"
                     + " every Component that uses it stops reconciling")
@@ -103,6 +107,50 @@ public final class ImmutableChange implements Rule {
     return !scalar.hasText()
         || scalar.text().equals(DEFAULTS.get(scalar.key()))
         || (!scalar.isString() && ZEROS.contains(scalar.text()));
+  }
+
+  /** Returns the paths of the values that differ. A list's item goes by its name, if it has one. */
+  private static Stream<String> changedPaths(Node old, Node updated, String path) {
+    if (same(old, updated)) {
+      return Stream.empty();
+    }
+    if (old.isMap() && updated.isMap()) {
+      return keys(old, updated)
+          .flatMap(key -> changedPaths(old.get(key), updated.get(key), path + "." + key));
+    }
+    if (!old.isList() || !updated.isList()) {
+      return Stream.of(path);
+    }
+    List<String> before = old.textsOf("name");
+    List<String> after = updated.textsOf("name");
+    if (before.equals(after)) {
+      return IntStream.range(0, after.size())
+          .boxed()
+          .flatMap(
+              i ->
+                  changedPaths(
+                      old.items().get(i),
+                      updated.items().get(i),
+                      path + "[" + (after.get(i).isEmpty() ? i.toString() : after.get(i)) + "]"));
+    }
+    List<String> names = Stream.concat(after.stream(), before.stream()).distinct().toList();
+    List<String> paths =
+        names.contains("")
+            ? List.of()
+            : names.stream()
+                .flatMap(
+                    name ->
+                        changedPaths(
+                            named(old, name), named(updated, name), path + "[" + name + "]"))
+                .toList();
+    return paths.isEmpty() ? Stream.of(path) : paths.stream();
+  }
+
+  private static Node named(Node list, String name) {
+    return list.each()
+        .filter(item -> item.get("name").text().equals(name))
+        .findFirst()
+        .orElseGet(Node::absent);
   }
 
   private static Node firstDifference(Node old, Node updated) {

@@ -4,18 +4,25 @@ import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Addon;
+import io.kbguard.rules.model.AddonScope;
 import io.kbguard.rules.model.ComponentRelease;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.ResourceKind;
+import io.kbguard.rules.schema.CrdConditions;
+import io.kbguard.rules.schema.KindSchema;
 import io.kbguard.rules.schema.Schemas;
 import io.kbguard.rules.schema.Violation;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A value that the API server refuses. */
 public final class SchemaViolation implements Rule {
   private static final String EFFECT = "the API server rejects the object, so the install fails";
+  // An example asks its reader to fill this in. Go prints the two others for an unset value.
+  private static final Pattern PLACEHOLDER = Pattern.compile("<(?!nil>|no value>)[\\w -]++>");
   private static final int MAX_REPLICAS = 16_384;
   private static final int LONGEST_IMAGE_KEY = 32;
   private static final int LONGEST_IMAGE = 256;
@@ -52,7 +59,14 @@ public final class SchemaViolation implements Rule {
                   + "`; the object was not checked further");
       return;
     }
-    for (Violation violation : schemas.of(resource).validate(resource.node())) {
+    KindSchema schema = schemas.of(resource);
+    for (Violation violation :
+        Stream.of(
+                schema.validate(resource.node()),
+                schema.repeatedItems(resource.node()),
+                CrdConditions.violations(resource))
+            .flatMap(List::stream)
+            .toList()) {
       Node value = violation.node();
       findings
           .error(
@@ -61,6 +75,10 @@ public final class SchemaViolation implements Rule {
               value.equals(resource.node()) ? resource.kindName() : value.pathFrom(resource.node()),
               violation.problem())
           .effect(EFFECT)
+          .atMost(
+              addon.scope() != AddonScope.WHOLE && PLACEHOLDER.matcher(value.text()).matches()
+                  ? Severity.NOTE
+                  : Severity.ERROR)
           .help(violation.help())
           .fix(violation.fix());
     }

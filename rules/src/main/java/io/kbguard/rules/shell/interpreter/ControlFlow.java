@@ -1,12 +1,15 @@
 package io.kbguard.rules.shell.interpreter;
 
 import io.kbguard.rules.shell.syntax.SyntaxNode;
+import io.kbguard.rules.shell.trace.TraceStep;
 import io.kbguard.rules.shell.trace.TraceStep.FailureEffect;
 import io.kbguard.rules.shell.trace.VariableRead;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** Walks the statements of one shell, and works out the status that each must have. */
@@ -56,19 +59,30 @@ final class ControlFlow {
       SyntaxNode node, Redirections redirections, StackFrame frame, RequiredStatus need) {
     switch (node.type()) {
       case COMMAND -> {
-        return tracer.command(node, redirected(node, redirections, frame), shell, frame, need);
+        Redirections own = redirected(node, redirections, frame);
+        return tracer.log().redirected(node, () -> tracer.command(node, own, shell, frame, need));
       }
       case REDIRECTED -> {
-        return run(node.part(0), redirected(node, redirections, frame), frame, need);
+        Redirections own = redirected(node, redirections, frame);
+        return tracer.log().redirected(node, () -> run(node.part(0), own, frame, need));
       }
       case PIPELINE -> {
         return pipeline(node, redirections, frame, need);
       }
-      case BLOCK, SUBSHELL -> sequence(node.parts(), redirections, frame, need);
+      case BLOCK -> sequence(node.parts(), redirections, frame, need);
+      case SUBSHELL ->
+          shell.maybe(
+              Likelihood.NEVER,
+              node.parts(),
+              () -> sequence(node.parts(), redirections, frame, need));
       case BACKGROUND -> run(node.part(0), redirections, frame.inBackground(), RequiredStatus.NONE);
       case AND, OR -> list(node, redirections, frame, need);
       case NOT -> run(node.part(0), redirections, frame.testing(), need.negated());
-      case TEST -> tracer.test(tracer.expand(node, shell, frame), node, frame, need);
+      case TEST -> {
+        String test = tracer.expand(node, shell, frame);
+        tracer.log().expanded(test, node, shell, frame);
+        tracer.test(test, node, frame, need);
+      }
       case IF -> branch(node.parts(), frame, need);
       case WHILE, UNTIL, FOR, COUNTING_FOR -> loop(node, List.of(), redirections, frame);
       case CASE -> pick(node, frame, need);
@@ -173,7 +187,12 @@ final class ControlFlow {
                 and);
     shell.under(
         and ? tracer.lastCommand() : "",
-        () -> run(list.part(1), redirections, inner, decides ? need : RequiredStatus.NONE));
+        () ->
+            shell.maybe(
+                runs,
+                second,
+                () ->
+                    run(list.part(1), redirections, inner, decides ? need : RequiredStatus.NONE)));
   }
 
   /** Notes the variables without which a condition has a result that ends in a failure. */
@@ -196,15 +215,23 @@ final class ControlFlow {
       SyntaxNode pipeline, Redirections redirections, StackFrame frame, RequiredStatus need) {
     List<SyntaxNode> parts = pipeline.parts();
     String flow = redirections.input();
+    List<TraceStep> stages = new ArrayList<>();
     for (int i = 0; i < parts.size(); i++) {
       boolean last = i == parts.size() - 1;
+      SyntaxNode part = parts.get(i);
       Redirections own = new Redirections(flow, last ? redirections.writes() : List.of());
-      flow =
-          run(
-              parts.get(i),
-              own,
-              frame,
-              last || (shell.pipefail && need.success()) ? need : RequiredStatus.NONE);
+      Supplier<String> stage =
+          () ->
+              run(
+                  part,
+                  own,
+                  frame,
+                  last || (shell.pipefail && need.success()) ? need : RequiredStatus.NONE);
+      flow = last ? stage.get() : tracer.log().diverted(stage);
+      tracer.lost().latest().forEach(stages::add);
+    }
+    if (!shell.pipefail) {
+      tracer.lost().pipeline(stages);
     }
     return flow;
   }
@@ -225,11 +252,25 @@ final class ControlFlow {
         tests, Redirections.NONE, frame.testing(), frame.choosing(shell.outcome(body), ifFalse));
     shell.under(
         blocks.get(0).last().is(SyntaxNode.Type.NOT) ? "" : tracer.lastCommand(),
-        () -> sequence(body, Redirections.NONE, frame.given(holds, test, true), need));
+        () ->
+            shell.maybe(
+                holds,
+                body,
+                () -> sequence(body, Redirections.NONE, frame.given(holds, test, true), need)));
     if (blocks.size() == 3) {
-      run(blocks.get(2), frame.given(holds.negated(), test, false), need);
+      shell.maybe(
+          holds.negated(),
+          orElse,
+          () -> run(blocks.get(2), frame.given(holds.negated(), test, false), need));
     } else if (blocks.size() > 3 && tracer.descend(blocks.get(2), frame)) {
-      branch(blocks.subList(2, blocks.size()), frame.given(holds.negated(), test, false), need);
+      shell.maybe(
+          holds.negated(),
+          List.of(),
+          () ->
+              branch(
+                  blocks.subList(2, blocks.size()),
+                  frame.given(holds.negated(), test, false),
+                  need));
       tracer.ascend();
     }
   }
@@ -254,7 +295,10 @@ final class ControlFlow {
       boolean sure = shell.isSureOf(word) && patterns.stream().allMatch(shell::isSureOf);
       Likelihood matches = Conditions.ofMatch(value, glob, sure);
       StackFrame inner = frame.given(unmatched.and(matches), test, !glob.equals("*"));
-      sequence(item.last().parts(), Redirections.NONE, inner, need);
+      shell.maybe(
+          unmatched.and(matches),
+          item.last().parts(),
+          () -> sequence(item.last().parts(), Redirections.NONE, inner, need));
       unmatched = unmatched.and(matches.negated());
     }
   }
@@ -292,9 +336,9 @@ final class ControlFlow {
     for (int i = 1; i < declaration.parts().size(); i++) {
       SyntaxNode part = declaration.part(i);
       run(part, frame, RequiredStatus.NONE);
-      if (declaration.startsWith("export")) {
+      if (declaration.startsWith("export") || declaration.startsWith("declare -x")) {
         String name = (part.is(SyntaxNode.Type.ASSIGNMENT) ? part.part(0) : part).text();
-        tracer.export(shell.variables.getOrDefault(name, ""), frame);
+        tracer.export(name, shell.variables.getOrDefault(name, ""), frame);
       }
       // As in: export "NAME=value"
       if (part.is(SyntaxNode.Type.DOUBLE_QUOTED)) {
@@ -307,6 +351,7 @@ final class ControlFlow {
     String name = assignment.part(0).text();
     boolean empty = assignment.parts().size() == 1;
     String value = empty ? "" : tracer.expand(assignment.last(), shell, frame, need);
+    tracer.log().assigned(name, value, assignment, shell, frame);
     if (!frame.reachability().failsOnNewPod() || !shell.variables.containsKey(name)) {
       boolean appends = assignment.source().charAt(assignment.part(0).end()) == '+';
       boolean sure =

@@ -38,6 +38,10 @@ final class ShellState {
   boolean errexit;
   boolean nounset;
   boolean pipefail;
+
+  /** Whether {@code set -x} is certainly in force. */
+  boolean xtrace;
+
   private final VariableUses ledger;
   // The variables whose value depends on a branch, or on a round of a loop.
   private final Set<String> unsure = new HashSet<>();
@@ -90,6 +94,20 @@ final class ShellState {
     condition = command;
     branch.run();
     condition = outer;
+  }
+
+  /**
+   * Runs statements that a shell goes through with some likelihood, and perhaps does not go on
+   * from.
+   */
+  void maybe(Likelihood likelihood, List<SyntaxNode> statements, Runnable branch) {
+    boolean before = xtrace;
+    branch.run();
+    if (xtrace != before && likelihood != Likelihood.ALWAYS) {
+      boolean passedOver =
+          likelihood == Likelihood.NEVER || outcome(statements) != StatementOutcome.CONTINUES;
+      xtrace = before && passedOver;
+    }
   }
 
   boolean isSureOf(SyntaxNode word) {
@@ -201,6 +219,7 @@ final class ShellState {
       boolean on = (letters ? word : words.get(i - 1)).startsWith("-");
       errexit = (letters ? word.contains("e") : word.equals("errexit")) ? on : errexit;
       nounset = (letters ? word.contains("u") : word.equals("nounset")) ? on : nounset;
+      xtrace = (letters ? word.contains("x") : word.equals("xtrace")) ? on : xtrace;
       pipefail = word.equals("pipefail") ? on : pipefail;
     }
   }

@@ -18,6 +18,7 @@ import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -40,8 +41,6 @@ public final class Tracer {
   // Characters of script, counted again at each level of nesting and at each call.
   private static final long MAX_TEXT = 40_000_000;
 
-  private static final int LONGEST_CAPTURE = 600;
-
   private static final Pattern DEFINITION = Pattern.compile("(?:^|[ ;])([A-Z]\\w*+)=");
   private static final Pattern PLAIN_PATH = Pattern.compile("/[\\w./@+-]++");
 
@@ -60,7 +59,10 @@ public final class Tracer {
   private final Set<SyntaxNode> active = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Set<SyntaxNode> skipped = Collections.newSetFromMap(new IdentityHashMap<>());
 
-  private List<String> captured = new ArrayList<>();
+  private final LogWrites log = new LogWrites();
+  private final LostStatuses lost = new LostStatuses(steps);
+  private final Map<String, Integer> exports = new HashMap<>();
+  private final CommandSubstitutions substitutions;
   private String lastCommand = "";
 
   private boolean blind;
@@ -70,11 +72,13 @@ public final class Tracer {
   public Tracer(ContainerContext context, Addon addon) {
     this.context = context;
     this.addon = addon;
+    substitutions = new CommandSubstitutions(this, context.environment());
   }
 
-  public Trace trace(List<Node> commandLine) {
+  /** {@code parameters} are variables that come with each call, too late for {@code $(NAME)}. */
+  public Trace trace(List<Node> commandLine, List<String> parameters) {
     if (!commandLine.isEmpty()) {
-      start(commandLine);
+      start(commandLine, parameters);
     }
     return new Trace(
         List.copyOf(steps),
@@ -83,10 +87,13 @@ public final class Tracer {
         List.copyOf(runs.values()),
         variables.unprovided(context.environment().keySet()),
         List.copyOf(strayReturns),
+        lost.found(),
+        Map.copyOf(exports),
+        log.found(),
         blind);
   }
 
-  private void start(List<Node> commandLine) {
+  private void start(List<Node> commandLine, List<String> parameters) {
     List<String> words =
         commandLine.stream()
             .map(word -> ContainerFiles.substitute(word.text(), context.environment()))
@@ -96,6 +103,7 @@ public final class Tracer {
     StackFrame frame = StackFrame.of(holder);
     RequiredStatus need = RequiredStatus.success(FailureEffect.FAILS);
     ShellState runtime = new ShellState("", context.environment(), variables);
+    parameters.forEach(name -> runtime.variables.put(name, "${" + name + "}"));
     if (context.folder().startsWith("/")) {
       runtime.variables.put("PWD", context.folder());
     }
@@ -140,12 +148,14 @@ public final class Tracer {
       if (command.part(i).is(SyntaxNode.Type.ASSIGNMENT)) {
         String setting = expand(command.part(i), shell, frame);
         define(setting);
-        export(setting, frame);
+        export(command.part(i).part(0).text(), setting, frame);
+        log.expanded(setting, command, shell, frame);
       }
     }
     if (words.get(0).equals("env") || words.get(0).equals("eval")) {
       words.forEach(this::define);
     }
+    log.command(words, command, shell, frame);
     shell.builtIn(words);
     Invocation call = Invocation.of(Collections.unmodifiableList(words));
     Place place = frame.place(command);
@@ -165,7 +175,7 @@ public final class Tracer {
     }
     String text = history.describe(redirections.writes());
     shell.assign("?", TestCommands.statusOf(text), false);
-    captured.add(text);
+    substitutions.ran(text);
     lastCommand = text;
     return text;
   }
@@ -227,6 +237,7 @@ public final class Tracer {
                 script -> !foreign && Script.interpreter(script).map(Script::isShell).orElse(true));
     TraceStep step =
         record(words, launch.redirections(), file.isPresent(), launch.place(), frame, need);
+    lost.command(step, shell, frame, need);
     // A bare name is looked up on the PATH.
     if (name.contains("/") && PLAIN_PATH.matcher(path).matches() && step.reachability().live()) {
       calls.add(new ScriptCall(path, mechanism, step));
@@ -353,6 +364,14 @@ public final class Tracer {
     return true;
   }
 
+  LogWrites log() {
+    return log;
+  }
+
+  LostStatuses lost() {
+    return lost;
+  }
+
   void ascend() {
     nesting--;
   }
@@ -372,8 +391,9 @@ public final class Tracer {
   }
 
   /** Notes a value that leaves the shell. */
-  void export(String value, StackFrame frame) {
+  void export(String name, String value, StackFrame frame) {
     if (frame.reachability() != Likelihood.NEVER) {
+      exports.putIfAbsent(name, steps.size());
       variables.use(value);
     }
   }
@@ -392,7 +412,7 @@ public final class Tracer {
     return new WordExpansion(shell.variables) {
       @Override
       String capture(SyntaxNode substitution) {
-        return Tracer.this.capture(substitution, shell, frame, need);
+        return substitutions.capture(substitution, shell, frame, need);
       }
 
       @Override
@@ -406,39 +426,5 @@ public final class Tracer {
             frame);
       }
     }.expand(word);
-  }
-
-  private String capture(
-      SyntaxNode substitution, ShellState shell, StackFrame frame, RequiredStatus need) {
-    // Kubernetes fills in $(NAME) before a shell sees it.
-    if (substitution.startsWith("$(")
-        && substitution.commands().size() == 1
-        && substitution.commands().get(0).parts().size() == 1) {
-      String value =
-          context
-              .environment()
-              .get(
-                  substitution
-                      .source()
-                      .substring(substitution.start() + 2, substitution.end() - 1));
-      if (value != null) {
-        return value;
-      }
-    }
-    List<String> outer = captured;
-    captured = new ArrayList<>();
-    StackFrame inner = frame.spawning(frame.script(), need);
-    String folderOutside = shell.resolve(".");
-    ControlFlow flow = new ControlFlow(this, shell);
-    substitution.parts().forEach(part -> flow.run(part, inner, need));
-    if (!folderOutside.equals(shell.resolve("."))) {
-      shell.assign("PWD", folderOutside, false);
-    }
-    captured.removeIf(String::isEmpty);
-    String commands = String.join("; ", captured);
-    captured = outer;
-    return ContainerFiles.folderPrintedBy(commands)
-        .orElseGet(
-            () -> WordExpansion.bounded(String.join("", "$(", commands, ")"), LONGEST_CAPTURE));
   }
 }

@@ -21,7 +21,7 @@ final class VariableUses {
   /** A test, and how many variables had been missed by then. */
   private record VariableTest(String text, int missed) {}
 
-  private static final Pattern IN_CAPITALS = Pattern.compile("[A-Z][A-Z0-9_]*+");
+  private static final Pattern NAME = Pattern.compile("[A-Za-z]\\w*+");
   private static final int MAX_NAMES = 500;
   private static final String OPENING = "(?:\\[ |! |&& |\\|\\| |^test |(?<!\\$)\\( ?| -[ao] )";
   private static final String OPERAND = "x?(?:\\$\\()?\\$\\{(\\w++)}\\)?x?";
@@ -53,7 +53,7 @@ final class VariableUses {
   private final List<TraceStep> commands = new ArrayList<>();
 
   void read(String name, VariableRead.WhenUnset use, SyntaxNode at, StackFrame frame) {
-    if (!IN_CAPITALS.matcher(name).matches() || assigned.contains(name)) {
+    if (assigned.contains(name) || !NAME.matcher(name).matches()) {
       return;
     }
     if (use == VariableRead.WhenUnset.OPTIONAL) {

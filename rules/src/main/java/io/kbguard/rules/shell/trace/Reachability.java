@@ -1,6 +1,8 @@
 package io.kbguard.rules.shell.trace;
 
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * When a place in a script is reached.
@@ -16,7 +18,17 @@ public record Reachability(boolean live, List<BranchCondition> guards) {
    *
    * @param holds whether it must succeed, or else fail
    */
-  public record BranchCondition(String test, boolean holds) {}
+  public record BranchCondition(String test, boolean holds) {
+    private static final Pattern ONE_VARIABLE =
+        Pattern.compile(
+            "(?:\\[\\[?|test) (?:(-[zn]) \\$\\{\\w++}|\\$\\{\\w++} (==?|!=) [\\w.-]++)(?: ]]?)?");
+
+    /** Whether it tests just one variable, and lets the script go this way while that is empty. */
+    public boolean holdsWhileEmpty() {
+      Matcher form = ONE_VARIABLE.matcher(test);
+      return form.matches() && holds == ("-z".equals(form.group(1)) || "!=".equals(form.group(2)));
+    }
+  }
 
   /** Whether every run gets there, unless it has failed before. */
   public boolean isCertain() {

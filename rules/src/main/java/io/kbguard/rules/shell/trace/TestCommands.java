@@ -20,6 +20,11 @@ public final class TestCommands {
     return String.join("", STATUS, command, ")");
   }
 
+  /** Whether a step tests the status of an earlier command, or ends its script with it. */
+  public static boolean readsStatus(TraceStep step) {
+    return !step.isLogging() && step.text().contains(STATUS.strip());
+  }
+
   /** Whether the command succeeds when what it looks for is not there, as {@code [ -z "$x" ]}. */
   public static boolean looksForAbsence(List<String> words) {
     if (words.size() < 2 || !isTest(words.get(0))) {

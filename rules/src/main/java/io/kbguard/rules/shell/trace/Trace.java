@@ -22,6 +22,7 @@ import java.util.stream.Stream;
  * @param runs the addon's scripts that a shell reads
  * @param reads the uses of variables that nothing in sight sets
  * @param strayReturns each failing {@code return} that bash refuses, since it stands in no function
+ * @param exports for each exported variable, how many steps come before its first export
  * @param blind whether code is sourced that is not in sight, and may define anything
  */
 public record Trace(
@@ -31,6 +32,9 @@ public record Trace(
     List<ScriptRun> runs,
     List<VariableRead> reads,
     List<Place> strayReturns,
+    List<LostStatus> lostStatuses,
+    Map<String, Integer> exports,
+    List<LoggedVariable> logged,
     boolean blind) {
   /** Traces a container's own command. */
   public static Trace ofStart(Definition definition, Container container) {
@@ -58,6 +62,9 @@ public record Trace(
         runs,
         reads,
         strayReturns,
+        lostStatuses,
+        exports,
+        logged,
         blind);
   }
 

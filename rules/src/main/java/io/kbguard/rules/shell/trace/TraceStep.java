@@ -70,7 +70,8 @@ public record TraceStep(
   /** Whether the command only prints a message. */
   public boolean isLogging() {
     return writes.isEmpty()
-        && (LOGGING.contains(program()) || (program().startsWith("log_") && LOG_HELPER.matcher(program()).matches()));
+        && (LOGGING.contains(program())
+            || (program().startsWith("log_") && LOG_HELPER.matcher(program()).matches()));
   }
 
   /** Returns the files and folders that the command is known to create or change. */

@@ -1,0 +1,142 @@
+package io.kbguard.rules.cue;
+
+import com.google.common.collect.Iterables;
+import io.kbguard.rules.cue.CueValue.Type;
+import io.kbguard.rules.model.Addon;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The CUE text of a ParametersDefinition, as far as kbguard can read it. */
+public final class CueSchema {
+  private static final Pattern PREDECLARED =
+      Pattern.compile(
+          "_|(__)?(null|true|false|bool|string|bytes|number|rune|u?int(8|16|32|64|128)?|float(32|64)?|len|close|and|or|div|mod|quo|rem|error|matchN|matchIf|self)");
+
+  private final CueValue root;
+  private final Optional<CueException> fault;
+  private final Map<String, CueValue> topLevel = new LinkedHashMap<>();
+
+  private CueSchema(CueValue root, Optional<CueException> fault) {
+    this.root = root;
+    this.fault = fault;
+    root.parts().stream()
+        .filter(part -> part.is(Type.FIELD))
+        .forEach(
+            field ->
+                topLevel.merge(
+                    field.text(),
+                    field.parts().get(0),
+                    (first, next) ->
+                        new CueValue(
+                            Type.AND, "", List.of(first, next), field.start(), field.end())));
+  }
+
+  public static CueSchema of(String text, Addon addon) {
+    return addon.shared(CueSchema.class, text, () -> parse(text));
+  }
+
+  private static CueSchema parse(String text) {
+    try {
+      return new CueSchema(CueParser.parse(text), Optional.empty());
+    } catch (CueException e) {
+      return new CueSchema(new CueValue(Type.STRUCT, "", List.of(), 0, 0), Optional.of(e));
+    }
+  }
+
+  /** Says where the text could not be read. It then counts as having no fields. */
+  public Optional<CueException> fault() {
+    return fault;
+  }
+
+  /** Returns the names of its definitions, without their {@code #}. */
+  public List<String> definitions() {
+    return topLevel.keySet().stream()
+        .filter(name -> name.startsWith("#"))
+        .map(name -> name.substring(1))
+        .toList();
+  }
+
+  /** Returns every field, at any depth. */
+  public Stream<CueValue> fields() {
+    return root.all().filter(node -> node.is(Type.FIELD));
+  }
+
+  /** Returns the names that are neither CUE's own nor those of a field around them. */
+  public List<CueValue> undefinedNames() {
+    List<CueValue> undefined = new ArrayList<>();
+    collectUndefined(root, PREDECLARED.asMatchPredicate(), undefined);
+    return undefined;
+  }
+
+  private static void collectUndefined(
+      CueValue node, Predicate<String> defined, List<CueValue> undefined) {
+    if (node.is(Type.NAME) && !defined.test(node.text())) {
+      undefined.add(node);
+    }
+    Predicate<String> inner =
+        switch (node.type()) {
+          case STRUCT ->
+              defined.or(
+                  node.parts().stream()
+                          .filter(part -> part.is(Type.FIELD))
+                          .map(CueValue::text)
+                          .collect(Collectors.toSet())
+                      ::contains);
+          case PATTERN -> defined.or(node.text()::equals);
+          default -> defined;
+        };
+    node.parts().forEach(part -> collectUndefined(part, inner, undefined));
+  }
+
+  /** Whether a parameter may be one of a definition's, by its name or by a pattern. */
+  public boolean mayDeclare(String parameter) {
+    return fault.isPresent()
+        || topLevel.values().stream()
+            .flatMap(CueValue::all)
+            .anyMatch(
+                node ->
+                    node.is(Type.PATTERN)
+                        || (node.is(Type.FIELD)
+                            && (node.text().contains("*")
+                                || ("." + parameter).endsWith("." + node.text()))));
+  }
+
+  /** Whether it ties a definition to the file's content, so that KubeBlocks validates the file. */
+  public boolean validatesFile() {
+    return topLevel.containsKey("configuration")
+        || root.parts().stream().anyMatch(part -> part.is(Type.PATTERN));
+  }
+
+  /** Returns the constraint of each parameter that stands directly in a definition. */
+  public Map<String, CueConstraint> parameters(String definition) {
+    Map<String, CueConstraint> parameters = new LinkedHashMap<>();
+    String name = "#" + (definition.isEmpty() ? Iterables.getFirst(definitions(), "") : definition);
+    Set<String> seen = new HashSet<>();
+    Deque<CueValue> open = new ArrayDeque<>();
+    Optional.ofNullable(topLevel.get(name)).ifPresent(open::add);
+    while (!open.isEmpty()) {
+      CueValue node = open.remove();
+      switch (node.type()) {
+        case STRUCT, AND -> open.addAll(node.parts());
+        case FIELD -> parameters.putIfAbsent(node.text(), new CueConstraint(node, topLevel));
+        case NAME ->
+            Optional.ofNullable(topLevel.get(node.text()))
+                .filter(any -> seen.add(node.text()))
+                .ifPresent(open::add);
+        default -> {}
+      }
+    }
+    return parameters;
+  }
+}
