@@ -59,7 +59,7 @@ class BaselineTest {
     Files.move(repo.chart("db").root().resolve("addons/queue"), repo.root().resolve(".gone"));
     assertThat(repo.findings())
         .containsExactly(
-            "note stale-baseline " + BASELINE + ":5", "note stale-baseline " + BASELINE + ":14");
+            "note stale-baseline " + BASELINE + ":5", "note stale-baseline " + BASELINE + ":15");
     assertThat(repo.findings("--prune-baseline")).isEmpty();
     assertThat(repo.read(BASELINE)).doesNotContain("precondition-invalid");
   }
@@ -91,8 +91,8 @@ class BaselineTest {
 
   @ParameterizedTest
   @CsvSource({
-    "'\"version\": 1', '\"version\": 2, \"new\": 1', upgrade kbguard",
-    "'\"version\": 1,', '', has a `version`",
+    "'\"version\": 2', '\"version\": 3, \"new\": 1', upgrade kbguard",
+    "'\"version\": 2,', '', has a `version`",
     "'\"findings\"', '<<<<<<< HEAD', line 3",
     "'\"rule\"', '\"rlue\"', `rlue` is not a key",
     "']', '', not valid JSON"

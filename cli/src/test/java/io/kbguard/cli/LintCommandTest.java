@@ -43,7 +43,11 @@ class LintCommandTest {
   @Test
   void aSoundChartExitsWithZero() {
     assertThat(lint(chart))
-        .isEqualTo(new Run(0, "Checked 1 object in 1 chart: no findings.\n", ""));
+        .isEqualTo(
+            new Run(
+                0,
+                "Judged against KubeBlocks 1.0.\nChecked 1 object in 1 chart: no findings.\n",
+                ""));
   }
 
   @Test

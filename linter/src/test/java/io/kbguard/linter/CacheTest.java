@@ -67,6 +67,27 @@ class CacheTest {
   }
 
   @Test
+  void aClustersFindingsFollowTheAddonThatItUses() throws Exception {
+    workspace
+        .chart("sample")
+        .file(
+            "sample/templates/cluster.yaml",
+            """
+            apiVersion: apps.kubeblocks.io/v1
+            kind: Cluster
+            metadata: {name: sample}
+            spec:
+              terminationPolicy: Delete
+              componentSpecs: [{name: db, componentDef: db, serviceVersion: 1.0.0}]
+            """);
+    assertThat(check()).contains("cluster-mismatch");
+
+    workspace.file("db/templates/cmpv.yaml", VERSIONS);
+
+    assertThat(check()).doesNotContain("cluster-mismatch");
+  }
+
+  @Test
   void allThatAResultDependsOnIsPartOfItsKey() throws Exception {
     List<String> reports = new ArrayList<>(List.of(check()));
     values = new HelmValues(List.of(), List.of("when=Later"));

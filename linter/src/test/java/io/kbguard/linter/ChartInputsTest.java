@@ -27,7 +27,7 @@ class ChartInputsTest {
   }
 
   @Test
-  void aCloneIsCheckedWithoutItsLibraryAndClusterChartsAndStaysUntouched() throws IOException {
+  void aCloneIsCheckedWithoutItsLibraryAndStaysUntouched() throws IOException {
     String usesLib = "dependencies: [{name: lib, version: 1.0.0, repository: file://../lib}]";
     files
         .chart("repo/addons/lib", "type: library")
@@ -35,8 +35,6 @@ class ChartInputsTest {
         .chart("repo/addons/db", usesLib)
         .file(
             "repo/addons/db/templates/a.yaml", definition("{{ include \"lib.name\" . }}", "»Soon"))
-        .chart("repo/clusters/db")
-        .file("repo/clusters/db/templates/a.yaml", "kind: Cluster\n{{ fail \"needs values\" }}")
         .file("repo/ci.yaml", "not: [yaml")
         .file("repo/backup.tar.gz", "not a chart")
         .file("repo/.old/a.yaml", definition("hidden", "Soon"));
@@ -48,6 +46,9 @@ class ChartInputsTest {
     assertThat(files.places(report)).isEqualTo(files.marks());
     assertThat(report.charts()).isEqualTo(1);
     assertThat(report.exitCode()).isEqualTo(1);
+    assertThat(report.skipped())
+        .extracting(each -> Path.of(each.path()).getFileName().toString())
+        .containsExactlyInAnyOrder("lib", "ci.yaml");
     assertThat(allFiles()).isEqualTo(before);
   }
 

@@ -46,7 +46,7 @@ class PlantedDefectsTest {
     LintReport report = workspace.lint("sound");
 
     assertThat(workspace.failures(report)).isEmpty();
-    assertThat(report.objects()).isEqualTo(2);
+    assertThat(report.objects()).isEqualTo(9);
     assertThat(report.diagnostics()).isEmpty();
   }
 
@@ -130,7 +130,8 @@ class PlantedDefectsTest {
     workspace.chart(name);
     files.forEach(
         (file, text) -> {
-          String comments = file.endsWith(".tpl") ? "" : "# a remark\n".repeat(random.nextInt(4));
+          String comments =
+              file.matches(".*\\.(tpl|cue)") ? "" : "# a remark\n".repeat(random.nextInt(4));
           workspace.file(name + "/" + file, text.replaceFirst("\n", "\n" + comments));
         });
   }

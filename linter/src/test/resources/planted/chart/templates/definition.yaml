@@ -26,6 +26,7 @@ spec:
     - name: settings
       template: {{ .Chart.Name }}-settings
       volumeName: settings
+    - {name: tuning, template: {{ .Chart.Name }}-tuning, volumeName: tuning, externalManaged: true}
   scripts:
     - name: scripts
       template: {{ .Chart.Name }}-scripts

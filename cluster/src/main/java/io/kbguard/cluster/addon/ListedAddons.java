@@ -32,7 +32,7 @@ public final class ListedAddons implements StoredAddons {
   private final List<Resource> definitions = new ArrayList<>();
   private final Map<ResourceKind, Optional<JsonNode>> crds = new ConcurrentHashMap<>();
   private final Map<List<String>, Optional<Resource>> configMaps = new ConcurrentHashMap<>();
-  private final List<ResourceKind> unreadable = new ArrayList<>();
+  private final Map<ResourceKind, String> unreadable = new EnumMap<>(ResourceKind.class);
   private final Supplier<Checker> checker;
   private final Supplier<ResourceIndex> catalog =
       Suppliers.memoize(() -> new ResourceIndex(definitions));
@@ -55,7 +55,7 @@ public final class ListedAddons implements StoredAddons {
       } catch (KubernetesClientException e) {
         // A role may grant only the essential kinds, and not every KubeBlocks has every kind.
         if (e.getCode() == HttpURLConnection.HTTP_FORBIDDEN && !ESSENTIAL_KINDS.contains(kind)) {
-          unreadable.add(kind);
+          unreadable.put(kind, "");
         } else if (!ApiFailure.isNotFound(e)) {
           throw e;
         }
@@ -99,7 +99,7 @@ public final class ListedAddons implements StoredAddons {
   }
 
   @Override
-  public List<ResourceKind> unreadable() {
+  public Map<ResourceKind, String> unreadable() {
     return unreadable;
   }
 

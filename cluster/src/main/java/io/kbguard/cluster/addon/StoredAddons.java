@@ -8,6 +8,7 @@ import io.kbguard.rules.model.ResourceIndex;
 import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Target;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -42,9 +43,12 @@ public interface StoredAddons {
     return Optional.empty();
   }
 
-  /** Returns the kinds, none of them essential, that exist but cannot be listed. */
-  default List<ResourceKind> unreadable() {
-    return List.of();
+  /**
+   * Returns the kinds, none of them essential, that cannot be listed, each with its CRD's uid if
+   * that is known.
+   */
+  default Map<ResourceKind, String> unreadable() {
+    return Map.of();
   }
 
   /** Returns how much of this the author of a request may be shown. */

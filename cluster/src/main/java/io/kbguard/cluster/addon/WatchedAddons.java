@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -105,7 +106,7 @@ public final class WatchedAddons implements StoredAddons {
   /** The manager's Deployment is not among the needs: without it, the CRD tells the line. */
   public synchronized Optional<String> whyNotReady() {
     List<Informer<?>> needed = new ArrayList<>(crds.values());
-    List<ResourceKind> unreadable = unreadable();
+    Set<ResourceKind> unreadable = unreadable().keySet();
     needed.addAll(Maps.filterKeys(objects, kind -> !unreadable.contains(kind)).values());
     if (!managers.hasFailed()) {
       needed.add(managers);
@@ -135,15 +136,17 @@ public final class WatchedAddons implements StoredAddons {
   }
 
   @Override
-  public List<ResourceKind> unreadable() {
-    return objects.entrySet().stream()
-        .filter(
-            each ->
-                !ESSENTIAL_KINDS.contains(each.getKey())
-                    && each.getValue().hasFailed()
-                    && each.getValue().whyNotSynced().isPresent())
-        .map(Map.Entry::getKey)
-        .toList();
+  public Map<ResourceKind, String> unreadable() {
+    List<ResourceKind> kinds =
+        objects.entrySet().stream()
+            .filter(
+                each ->
+                    !ESSENTIAL_KINDS.contains(each.getKey())
+                        && each.getValue().hasFailed()
+                        && each.getValue().whyNotSynced().isPresent())
+            .map(Map.Entry::getKey)
+            .toList();
+    return Maps.toMap(kinds, kind -> crd(kind).map(Api::uidOf).orElse(""));
   }
 
   @Override

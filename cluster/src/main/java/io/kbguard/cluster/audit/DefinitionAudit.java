@@ -20,6 +20,7 @@ import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.ResourceIndex;
 import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.reference.PatternReferences;
+import io.kbguard.rules.structure.NotChecked;
 import io.kbguard.rules.tree.JsonTrees;
 import io.kbguard.rules.waiver.AnnotatedWaiver;
 import io.kbguard.rules.waiver.WaiverRule;
@@ -50,7 +51,7 @@ final class DefinitionAudit {
   private final GracePeriod grace;
   private final Optional<Set<String>> used;
   private final Map<String, String> unread = new HashMap<>();
-  private final List<ResourceKind> unreadable;
+  private final Map<ResourceKind, String> unreadable;
   private final AddonAssembler assembler;
   private final ResourceIndex catalog;
   private final Addon whole;
@@ -108,18 +109,20 @@ final class DefinitionAudit {
 
   void judge() {
     unreadable.forEach(
-        kind ->
+        (kind, uid) ->
             items.add(
-                AuditItem.unchecked(
+                AuditItem.of(
                     new ObjectReference(
                         "apiextensions.k8s.io/v1",
                         "CustomResourceDefinition",
                         "",
                         kind.crdName(),
-                        ""),
-                    "backups, topologies, operations and Clusters were not judged by the rules,"
-                        + " since its objects cannot be listed",
-                    "the audit needs to list " + kind.plural())));
+                        uid),
+                    NotChecked.ID,
+                    AuditItem.Level.NOTE,
+                    "its objects cannot be listed, so the rules have not judged backups,"
+                        + " topologies, operations and Clusters",
+                    "let the audit list " + kind.plural())));
     for (Resource resource : whole.resources()) {
       boolean deleting = resource.node().get("metadata", "deletionTimestamp").hasText();
       if (resource.isCheckable()

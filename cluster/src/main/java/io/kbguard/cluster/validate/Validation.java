@@ -28,6 +28,7 @@ import io.kbguard.rules.model.Target;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -94,7 +95,8 @@ public final class Validation implements Admission {
     ReadAccess author = stored.accessOf(request);
     if (!stored.unreadable().isEmpty()
         && StoredAddons.ESSENTIAL_KINDS.stream().noneMatch(subject::is)) {
-      response.remark("not checked, since kbguard cannot list " + plurals(stored.unreadable()));
+      response.remark(
+          "not checked, since kbguard cannot list " + plurals(stored.unreadable().keySet()));
       return response.build(List.of(), Stream::empty, UnaryOperator.identity());
     }
     try {
@@ -113,7 +115,7 @@ public final class Validation implements Admission {
     return new InCluster(author, response).judge(subject, old);
   }
 
-  private static String plurals(List<ResourceKind> kinds) {
+  private static String plurals(Collection<ResourceKind> kinds) {
     return kinds.stream().map(ResourceKind::plural).collect(Collectors.joining(", "));
   }
 

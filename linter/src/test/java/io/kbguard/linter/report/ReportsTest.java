@@ -89,6 +89,7 @@ class ReportsTest {
                        "fingerprint": "ae44e6c1c08c16bc597d2dd618fefddd",
                        "cycle": ["the join waits for the pod", "the pod waits for the join"]}],
                      "failures": [{"path": "other", "message": "Helm cannot render it:\\nno password"}],
+                     "targets": [], "skipped": [],
                      "notShown": {"baselined": 0, "notNew": 0, "waived": 0, "unaffectedCharts": 0}}
                     """));
   }

@@ -38,13 +38,16 @@ public record Target(
     return new Target(line, exact, Optional.empty(), false);
   }
 
-  /** Returns the line of a chart's own version, else of its annotation, else the newest. */
+  /**
+   * Returns the line of a chart's own version, else of its annotation, else the newest. A version
+   * past the newest line counts as that line, unless the annotation has an upper bound.
+   */
   public static Target ofChart(Node chartYaml) {
-    Optional<SemVer> floor =
-        floor(chartYaml.get("annotations", "addon.kubeblocks.io/kubeblocks-version").text());
+    String bounds = chartYaml.get("annotations", "addon.kubeblocks.io/kubeblocks-version").text();
+    Optional<SemVer> floor = floor(bounds);
     ReleaseLine line =
         SemVer.parse(chartYaml.get("version").text())
-            .flatMap(ReleaseLine::ofChart)
+            .flatMap(bounds.contains("<") ? ReleaseLine::of : ReleaseLine::ofChart)
             .or(() -> floor.flatMap(ReleaseLine::of))
             .orElse(ReleaseLine.NEWEST);
     return new Target(line, Optional.empty(), floor, true);

@@ -112,17 +112,22 @@ public final class PatternReferences {
         .unlessSupplied(wanted);
   }
 
-  /** A pattern for another version is meant so, if something else serves the present one. */
+  /**
+   * A pattern for another version is meant so, if something else serves the present one. Parameters
+   * are kept for running Clusters in any case.
+   */
   private static boolean isKeptForEarlierClusters(Node pattern, Resource holder, Addon addon) {
     if (holder.is(ResourceKind.COMPONENT_DEFINITION)) {
       return pattern.parent().orElseThrow().get("optional").isTrue();
     }
-    return !holder.is(ResourceKind.CLUSTER_DEFINITION)
-        && addon
-            .definitions(
-                addon.all(holder.kind().orElseThrow()).stream().flatMap(each -> in(each).stream()))
-            .stream()
-            .anyMatch(served -> namesAnotherVersion(pattern.text(), List.of(served.name())));
+    return holder.is(ResourceKind.PARAMETERS_DEFINITION)
+        || (!holder.is(ResourceKind.CLUSTER_DEFINITION)
+            && addon
+                .definitions(
+                    addon.all(holder.kind().orElseThrow()).stream()
+                        .flatMap(each -> in(each).stream()))
+                .stream()
+                .anyMatch(served -> namesAnotherVersion(pattern.text(), List.of(served.name()))));
   }
 
   /** Whether a topology names the middle or the end of an own definition that none of them uses. */

@@ -32,6 +32,12 @@ record MissingVariableCause(boolean certain, String reason, String cure) {
               + "|LD_\\w+|KUBERNETES_\\w+|\\w+_HOME|"
               + EngineTerm.IMAGE_VARIABLE.regex());
 
+  // Ways to set a variable that the tracer does not follow.
+  private static final Pattern MAY_ASSIGN =
+      Pattern.compile("\\(\\(|\\b(let|local|declare|export|read|select|for|unset)\\b");
+  private static final Pattern ASSIGNS_BY_NAME =
+      Pattern.compile(
+          "\\beval\\b|\\b(local|declare) -[a-z]*[ng]|printf -v|\\b(read|export) [^|<]*\"\\$");
   private static final Pattern LIKE_AN_IMAGES =
       Pattern.compile("\\w*(VERSION|MAJOR|DIR|DATA|PATH|ROOT|OPTS|USER)");
 
@@ -77,9 +83,20 @@ record MissingVariableCause(boolean certain, String reason, String cure) {
   /** A name with small letters is a script's own, or an operation's parameter. No image sets it. */
   private static Optional<MissingVariableCause> ofShellVariable(
       String name, EntryPoint entry, Addon addon) {
-    Pattern mayBeSet = Pattern.compile("(?m)^[^#\\n]*?(?<![\\w${./-])" + name + "(?![\\w./-])");
-    if (entry.trace().runs().stream()
-        .anyMatch(run -> mayBeSet.matcher(run.holder().text()).find())) {
+    Pattern bare = Pattern.compile("(?<![\\w${./-])" + name + "(?![\\w./-])");
+    List<String> code =
+        entry.trace().runs().stream()
+            .flatMap(run -> run.holder().text().lines())
+            .filter(line -> !line.strip().startsWith("#"))
+            .toList();
+    boolean indirect = code.stream().anyMatch(line -> ASSIGNS_BY_NAME.matcher(line).find());
+    if (code.stream()
+        .anyMatch(
+            line ->
+                bare.matcher(line).find()
+                    && (indirect
+                        || line.contains(name + "=")
+                        || MAY_ASSIGN.matcher(line).find()))) {
       return Optional.empty();
     }
     boolean expandable =

@@ -163,7 +163,7 @@ class CustomRuleTest {
         "rules: [{id: ab, mesage: m, require: 'true'}] | did you mean `message`?",
         "rules: [{id: schema, message: m, require: 'true'}] | the id `schema` is taken",
         "rules: [{id: A b, message: m, require: 'true'}] | small letters",
-        "rules: [{id: ab, message: m, require: 'true', kinds: Cluster}] | cannot be `Cluster`",
+        "rules: [{id: ab, message: m, require: 'true', kinds: Pod}] | cannot be `Pod`",
         "rules: [{id: ab, message: m, require: 'true', at: 'a..b'}] | must be a path",
         "version: 2 | upgrade kbguard",
         "version: 1 | no list of `rules`"

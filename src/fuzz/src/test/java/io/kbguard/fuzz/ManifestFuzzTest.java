@@ -17,7 +17,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** From bytes, through the YAML reader, the model and every rule, to placed findings. */
 class ManifestFuzzTest {
   private static final LintRequest REQUEST =
-      new LintRequest(List.of("-"), List.of(), Optional.empty(), Optional.empty(), Optional.empty());
+      new LintRequest(
+          List.of("-"), List.of(), Optional.empty(), Optional.empty(), Optional.empty());
 
   static Stream<byte[]> seeds() {
     return Seeds.addons().map(text -> text.getBytes(UTF_8));

@@ -174,7 +174,11 @@ class SourceFuzzTest {
             OPTIONS,
             Project.around(input, Optional.of(folder.toRealPath()), Optional.empty()),
             new LintRequest(
-                List.of(input.toString()), List.of(), Optional.empty(), Optional.empty(), Optional.empty()),
+                List.of(input.toString()),
+                List.of(),
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty()),
             ProgressListener.NONE);
     try {
       Fixer.FixResult repair = new Fixer(linter).fix(true);
