@@ -98,8 +98,8 @@ public final class KindSchema {
   }
 
   /**
-   * Shows the visitor each field that is set in a closed object, with the schemas of the fields
-   * that the object may have.
+   * Shows the visitor each field of a closed object that is set or unknown, with the schemas of the
+   * fields that the object may have.
    */
   public void visitFields(Node object, BiConsumer<Node, JsonNode> visitor) {
     visit(object, structure, visitor);
@@ -110,7 +110,7 @@ public final class KindSchema {
         schema.has("properties")
             && !schema.path("x-kubernetes-preserve-unknown-fields").asBoolean(false);
     for (Node field : node.fields()) {
-      if (closed && field.isPresent()) {
+      if (closed && (field.isPresent() || schemaOf(field, schema).isMissingNode())) {
         visitor.accept(field, schema.path("properties"));
       }
       visit(field, schemaOf(field, schema), visitor);
@@ -124,13 +124,8 @@ public final class KindSchema {
    */
   public List<Node> refusedNulls(Node object) {
     List<Node> nulls = new ArrayList<>();
-    for (Node field : object.fields()) {
-      JsonNode schema = schemaOf(field, structure);
-      if (!field.isPresent() && schema.isMissingNode()) {
-        nulls.add(field);
-      } else if (field.key().equals("spec")) {
-        collectNulls(field, schema, nulls);
-      }
+    if (object.get("spec").isPresent()) {
+      collectNulls(object.get("spec"), structure.at("/properties/spec"), nulls);
     }
     return nulls;
   }
@@ -139,17 +134,19 @@ public final class KindSchema {
     if (!node.isPresent() && !schema.has("default") && !schema.path("nullable").asBoolean(false)) {
       nulls.add(node);
     }
-    boolean preserves = schema.path("x-kubernetes-preserve-unknown-fields").asBoolean(false);
+    boolean listsItsFields =
+        schema.has("properties")
+            || schema.path("x-kubernetes-preserve-unknown-fields").asBoolean(false);
     for (Node field : node.fields()) {
       JsonNode own = schemaOf(field, schema);
-      // A required field that is null is a violation already.
+      // A field that is required, or unknown, is reported as such.
       boolean required =
           !field.isPresent()
               && schema
                   .path("required")
                   .valueStream()
                   .anyMatch(name -> name.asString().equals(field.key()));
-      if (!required && !(preserves && own.isMissingNode())) {
+      if (!required && !(listsItsFields && own.isMissingNode())) {
         collectNulls(field, own, nulls);
       }
     }
