@@ -12,7 +12,7 @@ import java.util.Optional;
 /**
  * A component or a sharding of a Cluster.
  *
- * @param node its entry in {@code componentSpecs} or {@code shardings}
+ * @param node its entry in {@code componentSpecs} or {@code spec.shardings}
  * @param spec the same entry, or a sharding's {@code template}
  * @param entry what the topology says of it, or an absent node
  * @param candidates the definitions that its pattern selects

@@ -3,7 +3,7 @@ package io.kbguard.rules.cue;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
-import io.kbguard.rules.cue.CueValue.Type;
+import io.kbguard.rules.cue.CueValue.Form;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +36,7 @@ public final class CueConstraint {
   }
 
   private boolean admits(CueValue node, String value, boolean followsNames) {
-    return switch (node.type()) {
+    return switch (node.form()) {
       case OR -> node.parts().stream().anyMatch(part -> admits(part, value, followsNames));
       case AND -> node.parts().stream().allMatch(part -> admits(part, value, followsNames));
       case STRING -> node.text().equals(value);
@@ -45,7 +45,7 @@ public final class CueConstraint {
       case BOUND ->
           compare(value, node.parts().get(0)).map(order -> meets(node.text(), order)).orElse(true);
       case NAME ->
-          followsNames && node.text().startsWith("#") && definitions.containsKey(node.text())
+          (followsNames && node.text().startsWith("#") && definitions.containsKey(node.text()))
               ? admits(requireNonNull(definitions.get(node.text())), value, false)
               : hasType(value, node.text());
       default -> true;
@@ -73,7 +73,7 @@ public final class CueConstraint {
   }
 
   private static Optional<Integer> compare(String value, CueValue literal) {
-    return number(literal.is(Type.NUMBER) ? literal.text() : "")
+    return number(literal.is(Form.NUMBER) ? literal.text() : "")
         .flatMap(limit -> number(value).map(own -> own.compareTo(limit)));
   }
 
@@ -86,11 +86,11 @@ public final class CueConstraint {
     CueValue value = field.parts().get(0);
     List<String> numbers =
         value.parts().stream()
-            .map(option -> option.is(Type.AND) ? Iterables.getLast(option.parts()) : option)
-            .map(option -> option.is(Type.NUMBER) ? option.text() : "")
+            .map(option -> option.is(Form.AND) ? Iterables.getLast(option.parts()) : option)
+            .map(option -> option.is(Form.NUMBER) ? option.text() : "")
             .distinct()
             .toList();
-    return value.is(Type.OR) && numbers.size() == 1
+    return value.is(Form.OR) && numbers.size() == 1
         ? Optional.of(numbers.get(0)).filter(number -> !number.isEmpty())
         : Optional.empty();
   }
@@ -98,8 +98,8 @@ public final class CueConstraint {
   /** Whether its bounds leave no number. */
   public boolean isEmptyRange() {
     CueValue value = field.parts().get(0);
-    return (value.is(Type.OR) ? value.parts() : List.of(value))
-        .stream().filter(option -> option.is(Type.AND)).anyMatch(CueConstraint::hasCrossedBounds);
+    return (value.is(Form.OR) ? value.parts() : List.of(value))
+        .stream().filter(option -> option.is(Form.AND)).anyMatch(CueConstraint::hasCrossedBounds);
   }
 
   private static boolean hasCrossedBounds(CueValue range) {
@@ -112,7 +112,7 @@ public final class CueConstraint {
 
   private static Optional<CueValue> bound(CueValue range, String operator) {
     return range.parts().stream()
-        .filter(part -> part.is(Type.BOUND) && part.text().startsWith(operator))
+        .filter(part -> part.is(Form.BOUND) && part.text().startsWith(operator))
         .map(part -> part.parts().get(0))
         .findFirst();
   }

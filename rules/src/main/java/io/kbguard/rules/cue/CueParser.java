@@ -1,7 +1,7 @@
 package io.kbguard.rules.cue;
 
 import io.kbguard.rules.cue.CueLexer.Token;
-import io.kbguard.rules.cue.CueValue.Type;
+import io.kbguard.rules.cue.CueValue.Form;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -59,8 +59,8 @@ final class CueParser {
     }
   }
 
-  private static CueValue node(Type type, String text, List<CueValue> parts, Token first) {
-    return new CueValue(type, text, List.copyOf(parts), first.start(), first.end());
+  private static CueValue node(Form form, String text, List<CueValue> parts, Token first) {
+    return new CueValue(form, text, List.copyOf(parts), first.start(), first.end());
   }
 
   private boolean atEndOfStruct() {
@@ -81,7 +81,7 @@ final class CueParser {
         throw unexpected();
       }
     }
-    return node(Type.STRUCT, "", parts, first);
+    return node(Form.STRUCT, "", parts, first);
   }
 
   private CueValue fieldOrValue() throws CueException {
@@ -92,7 +92,7 @@ final class CueParser {
     CueValue result;
     if (named && peek(colon).is(":")) {
       at += colon + 1;
-      result = node(Type.FIELD, first.text(), List.of(fieldValue()), first);
+      result = node(Form.FIELD, first.text(), List.of(fieldValue()), first);
     } else if (named && peek(1).is("=") && startsAField(2)) {
       throw CueException.unsupported("an alias", first.start(), first.end());
     } else {
@@ -119,19 +119,19 @@ final class CueParser {
     }
     take("?");
     at++;
-    return node(Type.PATTERN, label.text(), List.of(label, fieldValue()), first);
+    return node(Form.PATTERN, label.text(), List.of(label, fieldValue()), first);
   }
 
   /** An attribute gives a number a unit, which KubeBlocks converts before it compares. */
   private CueValue fieldValue() throws CueException {
     Token first = peek(0);
     CueValue value = fieldOrValue();
-    if (value.is(Type.FIELD) || value.is(Type.PATTERN)) {
-      return node(Type.STRUCT, "", List.of(value), first);
+    if (value.is(Form.FIELD) || value.is(Form.PATTERN)) {
+      return node(Form.STRUCT, "", List.of(value), first);
     }
     while (peek(0).type() == CueLexer.Type.ATTRIBUTE) {
       at++;
-      value = value.is(Type.OTHER) ? value : node(Type.OTHER, "", List.of(value), first);
+      value = value.is(Form.OTHER) ? value : node(Form.OTHER, "", List.of(value), first);
     }
     return value;
   }
@@ -151,9 +151,9 @@ final class CueParser {
         constraints.add(operation());
       } while (take("&"));
       options.add(
-          constraints.size() == 1 ? constraints.get(0) : node(Type.AND, "", constraints, first));
+          constraints.size() == 1 ? constraints.get(0) : node(Form.AND, "", constraints, first));
     } while (take("|"));
-    return options.size() == 1 ? options.get(0) : node(Type.OR, "", options, first);
+    return options.size() == 1 ? options.get(0) : node(Form.OR, "", options, first);
   }
 
   private CueValue operation() throws CueException {
@@ -164,7 +164,7 @@ final class CueParser {
       at++;
       operands.add(unary());
     }
-    return operands.size() == 1 ? operands.get(0) : node(Type.OTHER, "", operands, first);
+    return operands.size() == 1 ? operands.get(0) : node(Form.OTHER, "", operands, first);
   }
 
   private CueValue unary() throws CueException {
@@ -176,12 +176,12 @@ final class CueParser {
     } else if (take("-") || take("!")) {
       CueValue operand = unary();
       result =
-          first.is("-") && operand.is(Type.NUMBER)
-              ? node(Type.NUMBER, "-" + operand.text(), List.of(), first)
-              : node(Type.OTHER, "", List.of(operand), first);
+          first.is("-") && operand.is(Form.NUMBER)
+              ? node(Form.NUMBER, "-" + operand.text(), List.of(), first)
+              : node(Form.OTHER, "", List.of(operand), first);
     } else if (first.type() == CueLexer.Type.SIGN && BOUNDS.contains(first.text())) {
       at++;
-      result = node(Type.BOUND, first.text(), List.of(unary()), first);
+      result = node(Form.BOUND, first.text(), List.of(unary()), first);
     } else {
       result = selected(primary(), first);
     }
@@ -200,7 +200,7 @@ final class CueParser {
         parts.add(list(peek(0).is("(") ? ")" : "]"));
       }
     }
-    return at == before ? operand : node(Type.OTHER, "", parts, first);
+    return at == before ? operand : node(Form.OTHER, "", parts, first);
   }
 
   private CueValue primary() throws CueException {
@@ -219,18 +219,18 @@ final class CueParser {
       close(token.is("{") ? "}" : ")", token);
       return inner;
     }
-    Type type =
+    Form form =
         switch (token.type()) {
-          case NAME -> Type.NAME;
-          case STRING -> Type.STRING;
-          case NUMBER -> Type.NUMBER;
-          default -> Type.OTHER;
+          case NAME -> Form.NAME;
+          case STRING -> Form.STRING;
+          case NUMBER -> Form.NUMBER;
+          default -> Form.OTHER;
         };
-    if (type == Type.OTHER && !token.is("_|_")) {
+    if (form == Form.OTHER && !token.is("_|_")) {
       throw unexpected();
     }
     at++;
-    return node(type, token.text(), List.of(), token);
+    return node(form, token.text(), List.of(), token);
   }
 
   /** Reads a list, the arguments of a call, or the label of a pattern with its alias. */
@@ -249,6 +249,6 @@ final class CueParser {
       }
     }
     close(closing, opening);
-    return node(Type.OTHER, alias, items, opening);
+    return node(Form.OTHER, alias, items, opening);
   }
 }

@@ -1,7 +1,7 @@
 package io.kbguard.rules.cue;
 
 import com.google.common.collect.Iterables;
-import io.kbguard.rules.cue.CueValue.Type;
+import io.kbguard.rules.cue.CueValue.Form;
 import io.kbguard.rules.model.Addon;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ public final class CueSchema {
     this.root = root;
     this.fault = fault;
     root.parts().stream()
-        .filter(part -> part.is(Type.FIELD))
+        .filter(part -> part.is(Form.FIELD))
         .forEach(
             field ->
                 topLevel.merge(
@@ -39,7 +39,7 @@ public final class CueSchema {
                     field.parts().get(0),
                     (first, next) ->
                         new CueValue(
-                            Type.AND, "", List.of(first, next), field.start(), field.end())));
+                            Form.AND, "", List.of(first, next), field.start(), field.end())));
   }
 
   public static CueSchema of(String text, Addon addon) {
@@ -50,7 +50,7 @@ public final class CueSchema {
     try {
       return new CueSchema(CueParser.parse(text), Optional.empty());
     } catch (CueException e) {
-      return new CueSchema(new CueValue(Type.STRUCT, "", List.of(), 0, 0), Optional.of(e));
+      return new CueSchema(new CueValue(Form.STRUCT, "", List.of(), 0, 0), Optional.of(e));
     }
   }
 
@@ -69,7 +69,7 @@ public final class CueSchema {
 
   /** Returns every field, at any depth. */
   public Stream<CueValue> fields() {
-    return root.all().filter(node -> node.is(Type.FIELD));
+    return root.all().filter(node -> node.is(Form.FIELD));
   }
 
   /** Returns the names that are neither CUE's own nor those of a field around them. */
@@ -81,15 +81,15 @@ public final class CueSchema {
 
   private static void collectUndefined(
       CueValue node, Predicate<String> defined, List<CueValue> undefined) {
-    if (node.is(Type.NAME) && !defined.test(node.text())) {
+    if (node.is(Form.NAME) && !defined.test(node.text())) {
       undefined.add(node);
     }
     Predicate<String> inner =
-        switch (node.type()) {
+        switch (node.form()) {
           case STRUCT ->
               defined.or(
                   node.parts().stream()
-                          .filter(part -> part.is(Type.FIELD))
+                          .filter(part -> part.is(Form.FIELD))
                           .map(CueValue::text)
                           .collect(Collectors.toSet())
                       ::contains);
@@ -106,8 +106,8 @@ public final class CueSchema {
             .flatMap(CueValue::all)
             .anyMatch(
                 node ->
-                    node.is(Type.PATTERN)
-                        || (node.is(Type.FIELD)
+                    node.is(Form.PATTERN)
+                        || (node.is(Form.FIELD)
                             && (node.text().contains("*")
                                 || ("." + parameter).endsWith("." + node.text()))));
   }
@@ -115,7 +115,7 @@ public final class CueSchema {
   /** Whether it ties a definition to the file's content, so that KubeBlocks validates the file. */
   public boolean validatesFile() {
     return topLevel.containsKey("configuration")
-        || root.parts().stream().anyMatch(part -> part.is(Type.PATTERN));
+        || root.parts().stream().anyMatch(part -> part.is(Form.PATTERN));
   }
 
   /** Returns the constraint of each parameter that stands directly in a definition. */
@@ -127,7 +127,7 @@ public final class CueSchema {
     Optional.ofNullable(topLevel.get(name)).ifPresent(open::add);
     while (!open.isEmpty()) {
       CueValue node = open.remove();
-      switch (node.type()) {
+      switch (node.form()) {
         case STRUCT, AND -> open.addAll(node.parts());
         case FIELD -> parameters.putIfAbsent(node.text(), new CueConstraint(node, topLevel));
         case NAME ->

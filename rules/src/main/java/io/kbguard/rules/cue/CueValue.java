@@ -10,9 +10,9 @@ import java.util.stream.Stream;
  *
  * @param text a name, a label, a literal's value or a bound's operator
  */
-public record CueValue(Type type, String text, List<CueValue> parts, int start, int end) {
+public record CueValue(Form form, String text, List<CueValue> parts, int start, int end) {
   /** What a node is, and which parts it has. */
-  public enum Type {
+  public enum Form {
     /** Fields, and the values that it embeds. */
     STRUCT,
     /** A label and its one value. */
@@ -32,8 +32,8 @@ public record CueValue(Type type, String text, List<CueValue> parts, int start, 
     OTHER
   }
 
-  boolean is(Type wanted) {
-    return type == wanted;
+  boolean is(Form wanted) {
+    return form == wanted;
   }
 
   /** Returns this node and all below it. */
