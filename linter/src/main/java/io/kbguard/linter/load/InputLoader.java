@@ -176,7 +176,7 @@ public final class InputLoader {
                                   + ": this object has no `kind`")));
           files.put(manifest.file(), documents);
           if (resources.stream()
-              .noneMatch(each -> each.kind().isPresent() || each.hasWrongApiVersion())) {
+              .noneMatch(each -> each.kind().isPresent() || each.hasWrongKindOrVersion())) {
             skipped.add(new LintReport.Skipped(manifest.file().path(), InputPaths.NO_OBJECT));
           }
         }

@@ -2,8 +2,10 @@ package io.kbguard.rules.model;
 
 import io.kbguard.rules.tree.Node;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** One Kubernetes object. */
 public record Resource(Node node) {
@@ -46,8 +48,27 @@ public record Resource(Node node) {
         && ResourceKind.named(kindName()).isPresent();
   }
 
-  /** Whether the kind is an addon's, while its {@code apiVersion} is missing or mistyped. */
-  public boolean hasWrongApiVersion() {
+  /** Returns the kind that was meant, if {@code kind} misspells one of this API version. */
+  public Optional<ResourceKind> misspeltKind() {
+    if (!apiVersion().contains(".kubeblocks.io/") || ResourceKind.named(kindName()).isPresent()) {
+      return Optional.empty();
+    }
+    String typed = kindName().toLowerCase(Locale.ROOT);
+    return Stream.of(ResourceKind.values())
+        .filter(kind -> kind.apiVersion().equals(apiVersion()))
+        .filter(
+            kind ->
+                new LevenshteinDistance(2).apply(typed, kind.toString().toLowerCase(Locale.ROOT))
+                    >= 0)
+        .findFirst();
+  }
+
+  /** Whether it is meant to be of a known kind, and {@code kind} or {@code apiVersion} is wrong. */
+  public boolean hasWrongKindOrVersion() {
+    return misspeltKind().isPresent() || hasWrongApiVersion();
+  }
+
+  private boolean hasWrongApiVersion() {
     return kind().isEmpty()
         && !isLegacy()
         && ResourceKind.named(kindName()).isPresent()
@@ -58,7 +79,7 @@ public record Resource(Node node) {
   /** Whether this is one of the KubeBlocks objects that the rules judge. */
   public boolean isCheckable() {
     return !kindName().equals(ResourceKind.CONFIG_MAP.toString())
-        && (kind().isPresent() || hasWrongApiVersion());
+        && (kind().isPresent() || hasWrongKindOrVersion());
   }
 
   /** Whether it is one that an addon's users write, such as a Cluster. */

@@ -15,6 +15,7 @@ import io.kbguard.rules.schema.Violation;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -40,23 +41,13 @@ public final class SchemaViolation implements Rule {
 
   @Override
   public boolean covers(Resource unreadable) {
-    return unreadable.hasWrongApiVersion();
+    return unreadable.hasWrongKindOrVersion();
   }
 
   @Override
   public void check(Resource resource, Addon addon, FindingCollector findings) {
-    if (resource.hasWrongApiVersion()) {
-      findings
-          .error(
-              resource.node().get("apiVersion"),
-              "`apiVersion` is `%s`, which has no kind %s",
-              resource.apiVersion(),
-              resource.kindName())
-          .effect(EFFECT)
-          .help(
-              "use `"
-                  + ResourceKind.named(resource.kindName()).orElseThrow().apiVersion()
-                  + "`; the object was not checked further");
+    if (resource.hasWrongKindOrVersion()) {
+      reportKindOrVersion(resource, findings);
       return;
     }
     KindSchema schema = schemas.of(resource);
@@ -83,6 +74,22 @@ public final class SchemaViolation implements Rule {
           .fix(violation.fix());
     }
     checkCelRules(resource, addon, findings);
+  }
+
+  private static void reportKindOrVersion(Resource resource, FindingCollector findings) {
+    Optional<ResourceKind> meant = resource.misspeltKind();
+    String right =
+        meant
+            .map(ResourceKind::toString)
+            .orElseGet(() -> ResourceKind.named(resource.kindName()).orElseThrow().apiVersion());
+    findings
+        .error(
+            resource.node().get(meant.isPresent() ? "kind" : "apiVersion"),
+            "`apiVersion` is `%s`, which has no kind %s",
+            resource.apiVersion(),
+            resource.kindName())
+        .effect(EFFECT)
+        .help("use `" + right + "`; the object was not checked further");
   }
 
   /** The CRDs state these few limits in CEL, which a JSON Schema validator passes over. */
