@@ -2,8 +2,10 @@ package io.kbguard.rules.model;
 
 import io.kbguard.rules.tree.Node;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** One Kubernetes object. */
 public record Resource(Node node) {
@@ -28,7 +30,7 @@ public record Resource(Node node) {
     return node.get("kind").text();
   }
 
-  /** Returns the kind, if it is part of an addon and in the API version that kbguard reads. */
+  /** Returns the kind, if kbguard knows it and it is in the API version that kbguard reads. */
   public Optional<ResourceKind> kind() {
     Optional<ResourceKind> named = ResourceKind.named(kindName());
     return named.isPresent() && named.get().apiVersion().equals(apiVersion())
@@ -46,18 +48,43 @@ public record Resource(Node node) {
         && ResourceKind.named(kindName()).isPresent();
   }
 
-  /** Whether the kind is an addon's, while its {@code apiVersion} is missing or mistyped. */
-  public boolean hasWrongApiVersion() {
+  /** Returns the kind that was meant, if {@code kind} misspells one of this API version. */
+  public Optional<ResourceKind> misspeltKind() {
+    if (!apiVersion().contains(".kubeblocks.io/") || ResourceKind.named(kindName()).isPresent()) {
+      return Optional.empty();
+    }
+    String typed = kindName().toLowerCase(Locale.ROOT);
+    return Stream.of(ResourceKind.values())
+        .filter(kind -> kind.apiVersion().equals(apiVersion()))
+        .filter(
+            kind ->
+                new LevenshteinDistance(2).apply(typed, kind.toString().toLowerCase(Locale.ROOT))
+                    >= 0)
+        .findFirst();
+  }
+
+  /** Whether it is meant to be of a known kind, and {@code kind} or {@code apiVersion} is wrong. */
+  public boolean hasWrongKindOrVersion() {
+    return misspeltKind().isPresent() || hasWrongApiVersion();
+  }
+
+  private boolean hasWrongApiVersion() {
     return kind().isEmpty()
         && !isLegacy()
         && ResourceKind.named(kindName()).isPresent()
-        && (!apiVersion().contains("/") || apiVersion().contains("kubeblock"));
+        && ((!apiVersion().contains("/") && !isWrittenByUsers())
+            || apiVersion().contains("kubeblock"));
   }
 
   /** Whether this is one of the KubeBlocks objects that the rules judge. */
   public boolean isCheckable() {
     return !kindName().equals(ResourceKind.CONFIG_MAP.toString())
-        && (kind().isPresent() || hasWrongApiVersion());
+        && (kind().isPresent() || hasWrongKindOrVersion());
+  }
+
+  /** Whether it is one that an addon's users write, such as a Cluster. */
+  public boolean isWrittenByUsers() {
+    return ResourceKind.named(kindName()).filter(ResourceKind::isWrittenByUsers).isPresent();
   }
 
   public String name() {
@@ -76,6 +103,7 @@ public record Resource(Node node) {
   public boolean hasSameIdentity(Resource other) {
     return name().equals(other.name())
         && kindName().equals(other.kindName())
-        && (!is(ResourceKind.CONFIG_MAP) || namespace().equals(other.namespace()));
+        && ((!is(ResourceKind.CONFIG_MAP) && !isWrittenByUsers())
+            || namespace().equals(other.namespace()));
   }
 }

@@ -38,13 +38,16 @@ public record Target(
     return new Target(line, exact, Optional.empty(), false);
   }
 
-  /** Returns the line of a chart's own version, else of its annotation, else the newest. */
+  /**
+   * Returns the line of a chart's own version, else of its annotation, else the newest. A version
+   * past the newest line counts as that line, unless the annotation has an upper bound.
+   */
   public static Target ofChart(Node chartYaml) {
-    Optional<SemVer> floor =
-        floor(chartYaml.get("annotations", "addon.kubeblocks.io/kubeblocks-version").text());
+    String bounds = chartYaml.get("annotations", "addon.kubeblocks.io/kubeblocks-version").text();
+    Optional<SemVer> floor = floor(bounds);
     ReleaseLine line =
         SemVer.parse(chartYaml.get("version").text())
-            .flatMap(ReleaseLine::of)
+            .flatMap(bounds.contains("<") ? ReleaseLine::of : ReleaseLine::ofChart)
             .or(() -> floor.flatMap(ReleaseLine::of))
             .orElse(ReleaseLine.NEWEST);
     return new Target(line, Optional.empty(), floor, true);
@@ -57,7 +60,7 @@ public record Target(
             .filter(object -> object.is(ResourceKind.COMPONENT_DEFINITION))
             .map(object -> object.node().get("metadata", "labels", "helm.sh/chart").text())
             .flatMap(label -> CHART_LABEL.matcher(label).results())
-            .flatMap(match -> SemVer.parse(match.group(1)).flatMap(ReleaseLine::of).stream())
+            .flatMap(match -> SemVer.parse(match.group(1)).flatMap(ReleaseLine::ofChart).stream())
             .max(Comparator.naturalOrder())
             .orElse(ReleaseLine.NEWEST);
     return new Target(line, Optional.empty(), Optional.empty(), true);
@@ -85,8 +88,13 @@ public record Target(
     return exact.filter(version -> version.isAtLeast(release)).isPresent();
   }
 
+  /** Returns the release or the line, as {@link #parse} reads it. */
+  public String version() {
+    return exact.map(version -> "v" + version).orElse(line.toString());
+  }
+
   @Override
   public String toString() {
-    return "KubeBlocks " + exact.map(version -> "v" + version).orElse(line.toString());
+    return "KubeBlocks " + version();
   }
 }
