@@ -53,7 +53,7 @@ rules:
     verbs: [get, list, watch]
   # The rest of an addon: its topologies, backups and operations.
   - apiGroups: [apps.kubeblocks.io]
-    resources: [clusterdefinitions, shardingdefinitions, sidecardefinitions]
+    resources: [clusterdefinitions, sidecardefinitions]
     verbs: [list, watch]
   - apiGroups: [dataprotection.kubeblocks.io]
     resources: [actionsets, backuppolicytemplates]

@@ -82,7 +82,7 @@ public final class Stage {
         .filter(
             object ->
                 object.is(ResourceKind.CONFIG_MAP)
-                    || StoredAddons.KINDS.stream().anyMatch(object::is))
+                    || StoredAddons.ESSENTIAL_KINDS.stream().anyMatch(object::is))
         .flatMap(object -> create(object, "").stream())
         .count();
   }
