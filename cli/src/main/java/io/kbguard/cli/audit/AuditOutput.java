@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -52,7 +51,7 @@ record AuditOutput(AuditReport report, List<AskedEngines.Entry> engines) {
   }
 
   private void engines(PrintWriter out) {
-    Map<String, SortedSet<String>> byAddon = new TreeMap<>();
+    Map<String, Set<String>> byAddon = new TreeMap<>();
     for (AskedEngines.Entry each : engines) {
       each.engine().ifPresent(byAddon.computeIfAbsent(each.addon(), addon -> new TreeSet<>())::add);
     }
