@@ -26,7 +26,7 @@ class CheckCommandTest {
           """
           check | name a Cluster, or give both --engine and --members
           check db --plan restart | give either a Cluster
-          check --engine redis --members a:1 | `redis` is none of zookeeper, etcd
+          check --engine abacus --members a:1 | `abacus` is none of zookeeper, etcd
           check --engine etcd --members http://a:1 | `http://a:1` is not of the form HOST:PORT
           check --engine etcd --members a:70000 | `a:70000` is not of the form HOST:PORT
           check --engine etcd --members a:1 --plan evict=a:2 | `a:2` is not one of the members a:1
