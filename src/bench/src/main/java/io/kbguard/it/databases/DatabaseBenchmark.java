@@ -54,23 +54,7 @@ public final class DatabaseBenchmark implements Callable<Integer> {
   public Integer call() throws InterruptedException {
     ApiServer api = GuardedApiServer.start();
     KbguardServer server = KbguardServer.start(api, "--audit-every=0s").guarding();
-    try (RedisReplicas redis = formed(new RedisReplicas())) {
-      row(
-          api,
-          redis,
-          "`redis-cli info` on each",
-          onEach(redis, each -> redis.command(each, "info")));
-      row(
-          api,
-          redis.sentinels,
-          "`redis-cli sentinel masters` on each",
-          onEach(redis, each -> redis.sentinels.command(each, "sentinel", "masters")));
-    }
-    try (RedisShards cluster = formed(new RedisShards())) {
-      Program check = cluster.command(0, "--cluster", "check", cluster.address(0));
-      row("redis-cluster", cluster.shards, "`valkey-cli --cluster check`", List.of(check));
-      judge(Sharding.deploy(Namespace.create(api), cluster.shards, true).shards().get(0));
-    }
+    redis(api);
     try (PatroniServers patroni = formed(new PatroniServers())) {
       row(
           api,
@@ -87,29 +71,7 @@ public final class DatabaseBenchmark implements Callable<Integer> {
           "`mongosh --eval 'rs.status()'`",
           List.of(Program.of(mongosh, uri, "--quiet", "--eval", "rs.status()")));
     }
-    for (MySqlServers each :
-        List.of(new MySqlServers.SemiSynchronous(false), new GaleraServers())) {
-      try (MySqlServers sql = formed(each)) {
-        String query = sql.mariaDb ? "SHOW STATUS LIKE 'wsrep%'" : "SHOW REPLICA STATUS";
-        row(
-            api,
-            sql,
-            "`%s -e \"%s\"` on each".formatted(sql.client().getFileName(), query),
-            onEach(
-                sql,
-                ordinal ->
-                    Program.of(
-                        sql.client(),
-                        "-h",
-                        sql.subnet.address(ordinal),
-                        "-P",
-                        sql.port,
-                        "-uroot",
-                        "-p" + Servers.PASSWORD,
-                        "-e",
-                        query)));
-      }
-    }
+    mySql(api);
     try (RabbitMqServers rabbit = formed(new RabbitMqServers())) {
       String check = "check_if_node_is_quorum_critical";
       row(
@@ -139,6 +101,52 @@ public final class DatabaseBenchmark implements Callable<Integer> {
         "%s%nThe server's peak after all of them: %.0f MB resident.%n",
         table, Usage.of(server.pid()).peakMegabytes());
     return 0;
+  }
+
+  private void redis(ApiServer api) throws InterruptedException {
+    try (RedisReplicas redis = formed(new RedisReplicas())) {
+      row(
+          api,
+          redis,
+          "`redis-cli info` on each",
+          onEach(redis, each -> redis.command(each, "info")));
+      row(
+          api,
+          redis.sentinels,
+          "`redis-cli sentinel masters` on each",
+          onEach(redis, each -> redis.sentinels.command(each, "sentinel", "masters")));
+    }
+    try (RedisShards cluster = formed(new RedisShards())) {
+      Program check = cluster.command(0, "--cluster", "check", cluster.address(0));
+      row("redis-cluster", cluster.shards, "`valkey-cli --cluster check`", List.of(check));
+      judge(Sharding.deploy(Namespace.create(api), cluster.shards, true).shards().get(0));
+    }
+  }
+
+  private void mySql(ApiServer api) throws InterruptedException {
+    for (MySqlServers each :
+        List.of(new MySqlServers.SemiSynchronous(false), new GaleraServers())) {
+      try (MySqlServers sql = formed(each)) {
+        String query = sql.mariaDb ? "SHOW STATUS LIKE 'wsrep%'" : "SHOW REPLICA STATUS";
+        row(
+            api,
+            sql,
+            "`%s -e \"%s\"` on each".formatted(sql.client().getFileName(), query),
+            onEach(
+                sql,
+                ordinal ->
+                    Program.of(
+                        sql.client(),
+                        "-h",
+                        sql.subnet.address(ordinal),
+                        "-P",
+                        sql.port,
+                        "-uroot",
+                        "-p" + Servers.PASSWORD,
+                        "-e",
+                        query)));
+      }
+    }
   }
 
   private void kafka(ApiServer api) throws InterruptedException {
