@@ -162,7 +162,8 @@ final class ControlFlow {
     SyntaxNode first = list.part(0);
     List<SyntaxNode> second = List.of(list.part(1));
     boolean and = list.is(SyntaxNode.Type.AND);
-    StatementOutcome right = shell.outcome(second);
+    StatementOutcome right =
+        and ? shell.outcome(second) : StatementOutcome.afterFailure(list.part(1), shell.functions);
     RequiredStatus left =
         and
             ? frame.choosing(right, StatementOutcome.CONTINUES)

@@ -27,6 +27,18 @@ enum StatementOutcome {
     return of(statement, functions, 0);
   }
 
+  /**
+   * Right after a command has failed, a bare {@code exit} or {@code return} passes its status on.
+   */
+  static StatementOutcome afterFailure(
+      SyntaxNode statement, Map<String, ShellState.FunctionBody> functions) {
+    return switch (statement.text().strip()) {
+      case "exit" -> ABORTS;
+      case "return" -> FAILS;
+      default -> of(statement, functions);
+    };
+  }
+
   private static StatementOutcome of(
       SyntaxNode last, Map<String, ShellState.FunctionBody> functions, int calls) {
     if (last.is(SyntaxNode.Type.COMMAND)) {
