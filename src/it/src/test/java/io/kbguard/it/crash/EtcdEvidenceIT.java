@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.yaml.snakeyaml.Yaml;
 import tools.jackson.databind.json.JsonMapper;
@@ -176,6 +177,7 @@ class EtcdEvidenceIT {
   }
 
   @Test
+  @Tag("long")
   void aCopyFromWhenTheMemberWasAloneTakesNoWrites() {
     db.found(1);
     first.stop();
@@ -255,6 +257,7 @@ class EtcdEvidenceIT {
   }
 
   @Test
+  @Tag("long")
   void aRestoreOfAllPodsGoesAheadAndALateOneJoins() {
     neighbour.found(1);
     neighbour.writeKeys();

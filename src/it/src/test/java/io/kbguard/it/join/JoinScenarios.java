@@ -8,6 +8,7 @@ import io.kbguard.it.pods.Images;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -98,6 +99,7 @@ abstract class JoinScenarios {
   }
 
   @Test
+  @Tag("long")
   void foundsNothingWhenAdoptedWhileStoppedOrMadeAgainOverKeptClaims() {
     Ensemble ensemble = unguardedThree();
     Component component = ensemble.component();
@@ -137,6 +139,7 @@ abstract class JoinScenarios {
   }
 
   @Test
+  @Tag("long")
   void foundsWhenAPersonGrantsThePermitThatWasMissed() {
     Ensemble ensemble = guarded();
     GUARD.stop();

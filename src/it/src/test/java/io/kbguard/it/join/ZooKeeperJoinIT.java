@@ -7,6 +7,7 @@ import io.kbguard.it.harness.Tools;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class ZooKeeperJoinIT extends JoinScenarios {
@@ -36,6 +37,7 @@ class ZooKeeperJoinIT extends JoinScenarios {
   }
 
   @Test
+  @Tag("long")
   void finishesAScaleOutThatFindsTheOnlyMemberStopped() {
     Ensemble ensemble = guarded();
     Component component = ensemble.component();
