@@ -170,7 +170,10 @@ abstract class DatabaseCases<S extends Servers> {
   @Order(5)
   @Tag("long")
   void noDenialOfAHealthyGroupOutlastsTenSeconds() {
-    Component db = deploy();
+    judgeOften(deploy(), servers);
+  }
+
+  static void judgeOften(Component db, Servers servers) {
     db.restart().passes();
     try (SteadyWrites writes = new SteadyWrites(servers)) {
       int denied = 0;
@@ -194,7 +197,11 @@ abstract class DatabaseCases<S extends Servers> {
   @Order(6)
   @Tag("long")
   void rollUnderSteadyWritesRunsToItsEnd() {
-    Component db = deploy();
+    roll(deploy(), servers);
+    check("--wait", "2m").orFail();
+  }
+
+  static void roll(Component db, Servers servers) {
     db.restart().passes();
     try (SteadyWrites writes = new SteadyWrites(servers)) {
       for (int ordinal = servers.size - 1; ordinal >= 0; ordinal--) {
@@ -203,7 +210,7 @@ abstract class DatabaseCases<S extends Servers> {
         servers.start(ordinal);
         db.runPod(ordinal);
       }
-      check("--wait", "2m").orFail();
+      db.restart().passes();
       writes.awaitAnother();
     }
   }

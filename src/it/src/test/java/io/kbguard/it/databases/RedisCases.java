@@ -9,6 +9,7 @@ import io.kbguard.it.harness.KbguardServer;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Redis under Sentinels. */
@@ -51,6 +52,15 @@ abstract class RedisCases extends DatabaseCases<RedisReplicas> {
     db.evict(primary).isDenied("quorum", db.pod(replicas.get(1)));
     servers.cli(replicas.get(0), "config", "set", "replica-priority", 100);
     servers.mendLink(replicas.get(1));
+  }
+
+  @Test
+  @Tag("long")
+  void healthySentinelsAreNotHeldUpAndRollToTheEnd() {
+    deploy();
+    judgeOften(sentinels, servers.sentinels);
+    roll(sentinels, servers.sentinels);
+    servers.sentinels.awaitAgreement();
   }
 
   @Test
