@@ -28,6 +28,16 @@
       <artifactId>kbguard-engines</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>org.eclipse.lsp4j</groupId>
+      <artifactId>org.eclipse.lsp4j</artifactId>
+      <version>1.0.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.lsp4j</groupId>
+      <artifactId>org.eclipse.lsp4j.jsonrpc</artifactId>
+      <version>1.0.0</version>
+    </dependency>
     <!-- The demo starts real servers, and does KubeBlocks' part with their own client. -->
     <dependency>
       <groupId>org.apache.zookeeper</groupId>

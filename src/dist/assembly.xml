@@ -32,5 +32,22 @@
         <include>io.kbguard:kbguard-cli</include>
       </includes>
     </dependencySet>
+    <!-- Helm's helper processes load its library from here, without unpacking 100 MB each. -->
+    <dependencySet>
+      <outputDirectory>lib/native</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <includes>
+        <include>com.marcnuri.helm-java:*-a*64</include>
+      </includes>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <includes>
+          <include>helm-*</include>
+        </includes>
+        <excludes>
+          <exclude>*.h</exclude>
+        </excludes>
+      </unpackOptions>
+    </dependencySet>
   </dependencySets>
 </assembly>

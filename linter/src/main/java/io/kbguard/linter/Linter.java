@@ -1,5 +1,9 @@
 package io.kbguard.linter;
 
+import io.kbguard.linter.cache.SessionCache;
+import io.kbguard.linter.load.ChartBudget;
+import io.kbguard.linter.render.Renderings;
+
 import io.kbguard.linter.cache.ResultCache;
 import io.kbguard.linter.check.AddonChecker;
 import io.kbguard.linter.check.CheckResult;
@@ -43,10 +47,19 @@ public final class Linter {
   private final Project project;
   private final LintRequest request;
   private final ProgressListener progress;
+  private final Optional<SessionCache> session;
 
   public Linter(
       LintOptions options, Project project, LintRequest request, ProgressListener progress)
       throws InputException {
+    this(options, project, request, progress, Optional.empty());
+  }
+
+  /** In a {@code session}, the request must name no base commit. */
+  public Linter(
+      LintOptions options, Project project, LintRequest request, ProgressListener progress, Optional<SessionCache> session)
+      throws InputException {
+    this.session = session;
     project.config().requireRules(RuleFiles.idsWith(options.customRules()));
     this.options = options;
     this.project = project;
@@ -55,9 +68,13 @@ public final class Linter {
   }
 
   public LintReport lint(InputStream standardInput) throws InputException {
+    return analyse(standardInput).report();
+  }
+
+  public Analysis analyse(InputStream standardInput) throws InputException {
     FindingFilter filter = new FindingFilter(request, project, baseline());
     CheckedInputs checked = check(project, standardInput, baseCommit());
-    return filter.report(checked, List.of());
+    return new Analysis(project, checked, filter.report(checked, List.of()));
   }
 
   /**
@@ -67,10 +84,10 @@ public final class Linter {
    * @param files the project, or a view of it with edits that are not written yet
    */
   CheckedInputs check(Project files, InputStream standardInput, Optional<BaseCommit> base) {
-    InputLoader inputs = new InputLoader(request.paths(), standardInput, files, options);
+    InputLoader inputs = new InputLoader(request.paths(), standardInput, files, options, ChartBudget.usual());
     ChangeSet change = new ChangeSet(inputs.addons(), base);
-    ResultCache cache = new ResultCache(options, files, base.isPresent());
-    Renderer renderer = new Renderer(options.helm());
+    ResultCache cache = session.map(kept -> new ResultCache(options, files, kept)).orElseGet(() -> new ResultCache(options, files, base.isPresent()));
+    Renderer renderer = new Renderer(options.helm(), session.map(SessionCache::renderings).orElseGet(Renderings::new));
 
     Map<AddonSource, DefinitionIndex> indexes =
         forEach("rendering", change.current(), addon -> cache.index(addon, renderer::render));
@@ -85,7 +102,10 @@ public final class Linter {
         forEach(
             "checking",
             change.affected(indexes),
-            addon -> cache.result(addon, now.of(addon), checker::check));
+            addon -> cache.result(addon, now.of(addon), (same, neighbours) -> {
+  progress.notCached(same.path());
+  return checker.check(same, neighbours);
+}));
 
     List<AddonSource> unaffected =
         inputs.addons().stream().filter(addon -> !results.containsKey(addon)).toList();

@@ -8,4 +8,7 @@ public interface ProgressListener {
    * Work on one more addon begins, after {@code done} others. It is called by one thread at a time.
    */
   void at(int done, int total, String activity);
+
+  /** The rules run on the addon at a path, since no result is cached. Any thread may call it. */
+  default void notCached(String path) {}
 }

@@ -18,7 +18,7 @@ import tools.jackson.databind.json.JsonMapper;
  * JSON values that runs leave for later ones. Each file starts with a hash of its content, of its
  * key, and of the code that made it. A file whose hash does not fit is passed over.
  */
-final class CacheFolder {
+final class CacheFolder implements ResultStore {
   private static final int HASH_CHARS = 32;
   private static final long LARGEST_FILE = 16 << 20;
   // Escaping keeps half a surrogate pair, which UTF-8 cannot hold.
@@ -67,8 +67,7 @@ final class CacheFolder {
         && Files.getOwner(folder).getName().equals(System.getProperty("user.name"));
   }
 
-  /** Returns what was written under a name, if that was for the same key. */
-  <T> Optional<T> read(String name, String key, Class<T> type) {
+  @Override public <T> Optional<T> read(String name, String key, Class<T> type) {
     try {
       Path file = folder.resolve(name);
       if (!Files.isRegularFile(file) || Files.size(file) > LARGEST_FILE) {
@@ -85,7 +84,7 @@ final class CacheFolder {
   }
 
   /** Runs that write one file at once may mix their bytes. Then the hash does not fit. */
-  void write(String name, String key, Object value) {
+  @Override public void write(String name, String key, Object value) {
     String json = JSON.writeValueAsString(value);
     try {
       Files.writeString(folder.resolve(name), hash(key, json) + json);

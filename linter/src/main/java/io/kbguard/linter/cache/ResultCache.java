@@ -22,30 +22,45 @@ import java.util.function.Function;
 public final class ResultCache {
   private final LintOptions options;
   private final Project project;
-  private final Optional<CacheFolder> folder;
+  private final Optional<? extends ResultStore> store;
   private final boolean keepsFindings;
+  private final boolean keepsManifests;
 
   /** Findings are not kept if they depend on a base commit, or on the user's own schemas. */
   public ResultCache(LintOptions options, Project project, boolean hasBaseCommit) {
     this.options = options;
     this.project = project;
-    folder = options.cache().flatMap(cache -> CacheFolder.open(cache, project));
+    store = options.cache().flatMap(cache -> CacheFolder.open(cache, project));
     keepsFindings = !hasBaseCommit && options.schemas().isShipped();
+    keepsManifests = false;
+  }
+
+  /** A session has no base commit, and its schemas do not change. */
+  public ResultCache(LintOptions options, Project project, SessionCache session) {
+    this.options = options;
+    this.project = project;
+    store = Optional.of(session);
+    keepsFindings = true;
+    keepsManifests = true;
+  }
+
+  private boolean keeps(AddonSource addon) {
+    return store.isPresent() && (addon.isChart() || keepsManifests);
   }
 
   /** Returns an addon's definitions from the cache, or else by rendering it. */
   public DefinitionIndex index(AddonSource addon, Function<AddonSource, RenderedAddon> render) {
-    if (folder.isEmpty() || !addon.isChart()) {
+    if (!keeps(addon)) {
       return render.apply(addon).index();
     }
     String name = "index-" + nameOf(addon);
-    Optional<DefinitionIndex> kept = folder.get().read(name, addon.digest(), DefinitionIndex.class);
+    Optional<DefinitionIndex> kept = store.orElseThrow().read(name, addon.digest(), DefinitionIndex.class);
     if (kept.isPresent()) {
       return kept.get();
     }
     RenderedAddon rendered = render.apply(addon);
     if (rendered.failures().isEmpty()) {
-      folder.get().write(name, addon.digest(), rendered.index());
+      store.orElseThrow().write(name, addon.digest(), rendered.index());
     }
     return rendered.index();
   }
@@ -55,18 +70,18 @@ public final class ResultCache {
       AddonSource addon,
       Neighbours neighbours,
       BiFunction<AddonSource, Neighbours, CheckResult> check) {
-    if (folder.isEmpty() || !addon.isChart() || !keepsFindings) {
+    if (!keeps(addon) || !keepsFindings) {
       return check.apply(addon, neighbours);
     }
     String name = "chart-" + nameOf(addon);
     String key = keyOf(addon, neighbours);
-    Optional<CheckResult> kept = folder.get().read(name, key, CheckResult.class);
+    Optional<CheckResult> kept = store.orElseThrow().read(name, key, CheckResult.class);
     if (kept.isPresent()) {
       return kept.get();
     }
     CheckResult result = check.apply(addon, neighbours);
     if (result.failures().isEmpty() && !result.dependsOnDate()) {
-      folder.get().write(name, key, result);
+      store.orElseThrow().write(name, key, result);
     }
     return result;
   }
@@ -79,7 +94,7 @@ public final class ResultCache {
   private String keyOf(AddonSource addon, Neighbours neighbours) {
     Digest digest = new Digest().add(addon.digest(), nameOf(addon), project.root().toString());
     // Findings are shown under these paths.
-    addon.chart().orElseThrow().locations().forEach(digest::add);
+    addon.locations().forEach(digest::add);
     addon.valueSets().forEach(set -> set.values().files().forEach(file -> digest.add(file.path())));
     digest.add(String.valueOf(project.config().enforced().map(TreeSet::new)));
     options.customRules().forEach(rule -> digest.add(rule.source()));

@@ -43,6 +43,12 @@ public record Chart(
         });
   }
 
+  /** Returns how many bytes its files and those of its dependencies have. */
+  public long size() {
+    return files.values().stream().mapToLong(bytes -> bytes.length).sum()
+        + dependencies.values().stream().mapToLong(Chart::size).sum();
+  }
+
   /** Returns its location, and those of its dependencies. */
   public Stream<String> locations() {
     return Stream.concat(

@@ -57,6 +57,10 @@ final class ChartFolder {
     } catch (DirectoryIteratorException e) {
       throw new IOException(e.getMessage(), e);
     }
+    for (Path file : boundary.unwrittenIn(folder)) {
+      limit.takeEntry();
+      keep(prefix + file.getFileName(), boundary.read(file));
+    }
   }
 
   private void add(Path entry, String path) throws IOException, InputException {

@@ -55,7 +55,7 @@ public final class AddonChecker {
     try {
       Optional<AddonSource> old = base.flatMap(commit -> commit.versionOf(addon));
       RenderedAddon rendered = renderer.render(addon);
-      DiagnosticCollector found = findingsOf(addon, project, neighbours, old);
+      DiagnosticCollector found = findingsOf(addon, rendered, project, neighbours, old);
       List<Diagnostic> diagnostics = found.diagnostics();
       return new CheckResult(
           count(addon, rendered),
@@ -75,8 +75,7 @@ public final class AddonChecker {
 
   /** {@code old} is the version that the addon replaces. */
   private DiagnosticCollector findingsOf(
-      AddonSource addon, Project home, Neighbours neighbours, Optional<AddonSource> old) {
-    RenderedAddon rendered = renderer.render(addon);
+      AddonSource addon, RenderedAddon rendered, Project home, Neighbours neighbours, Optional<AddonSource> old) {
     DiagnosticCollector found = new DiagnosticCollector(addon, home, options);
     for (ManifestSet set : rendered.sets()) {
       // Each folder of manifests is an addon of its own; a chart's sets are all the same one.
@@ -144,8 +143,7 @@ public final class AddonChecker {
             .map(
                 each ->
                     findingsOf(
-                        each,
-                        commit.project(),
+                        each, renderer.render(each), commit.project(),
                         neighboursAtBase.of(commit.hasUnchanged(addon) ? addon : each),
                         Optional.empty()))
             .flatMap(found -> found.diagnostics().stream())

@@ -57,7 +57,7 @@ final class DiagnosticCollector {
       undecided.add(OverbroadPattern.ID);
     }
     waivers
-        .problems(addon, rendered, undecided)
+        .problems(rendered, undecided)
         .forEach(problem -> keep(problem.finding(), problem.at(), ""));
   }
 

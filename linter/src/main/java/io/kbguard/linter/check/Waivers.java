@@ -105,9 +105,9 @@ final class Waivers {
    * Returns what is wrong with the waivers, once every finding has been offered to them. The {@code
    * undecided} rules might find more in a run with other inputs.
    */
-  List<WaiverProblem> problems(AddonSource addon, RenderedAddon rendered, Set<String> undecided) {
+  List<WaiverProblem> problems(RenderedAddon rendered, Set<String> undecided) {
     Map<List<Object>, LocatedWaiver> all = new LinkedHashMap<>();
-    addon.ownFiles().stream()
+    rendered.ownFiles().stream()
         .filter(file -> !file.path().endsWith(".md"))
         .flatMap(file -> commentsIn(file).stream())
         .forEach(each -> all.put(each.key(), each));

@@ -123,6 +123,16 @@ public final class FileBoundary {
     return new FileBoundary(roots, shared, contents);
   }
 
+  /** Returns the files in a folder that this view has, and the disk has not. */
+  public List<Path> unwrittenIn(Path folder) throws IOException {
+    Path real = pending.isEmpty() ? folder : real(folder);
+    return pending.keySet().stream()
+        .filter(file -> real.equals(file.getParent()))
+        .filter(file -> Files.notExists(file, LinkOption.NOFOLLOW_LINKS))
+        .map(file -> folder.resolve(file.getFileName()))
+        .toList();
+  }
+
   /** Returns the innermost repository around a path. A link in one cannot lead into another. */
   public static Optional<Path> repositoryOf(Path path) {
     Path whole = absolute(path);

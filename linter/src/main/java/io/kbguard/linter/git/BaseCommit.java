@@ -1,5 +1,7 @@
 package io.kbguard.linter.git;
 
+import io.kbguard.linter.load.ChartBudget;
+
 import io.kbguard.linter.InputException;
 import io.kbguard.linter.LintOptions;
 import io.kbguard.linter.config.Config;
@@ -60,7 +62,7 @@ public record BaseCommit(
       Project then = new Project(root, boundary, config);
       List<String> existing =
           named.stream().map(root::resolve).filter(Files::exists).map(Path::toString).toList();
-      InputLoader loader = new InputLoader(existing, InputStream.nullInputStream(), then, options);
+      InputLoader loader = new InputLoader(existing, InputStream.nullInputStream(), then, options, ChartBudget.UNLIMITED);
       Map<String, AddonSource> addons = new LinkedHashMap<>();
       loader.addons().forEach(addon -> addons.put(addon.place(), addon));
       return new BaseCommit(

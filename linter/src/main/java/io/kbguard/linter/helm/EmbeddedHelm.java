@@ -12,15 +12,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Helm's Go library, in one helper process that all threads share. */
+/** Helm's Go library, in the helper processes of {@link HelmProcesses}. */
 public final class EmbeddedHelm implements Helm {
-  private static final Object TURN = new Object();
-  private static volatile @Nullable HelmProcess process;
-
-  static {
-    Runtime.getRuntime().addShutdownHook(new Thread(EmbeddedHelm::stop));
-  }
-
   private final RenderLimits limits;
 
   public EmbeddedHelm() {
@@ -58,38 +51,14 @@ public final class EmbeddedHelm implements Helm {
             valueFiles.stream().map(file -> file.toAbsolutePath().toString()).toList(),
             asOneEntry(assignments),
             limits.outputBytes());
-    // The library swaps the standard streams for each call, so calls must not overlap.
-    synchronized (TURN) {
-      try {
-        return running().template(request, limits);
-      } catch (InputException e) {
-        String reason = String.valueOf(e.getMessage());
-        throw new InputException(
-            reason.contains(HelmProcess.NO_CLUSTER)
-                ? "the embedded Helm cannot run `lookup` inside `tpl`; use --helm PATH"
-                : HookAnnotations.restore(reason));
-      }
-    }
-  }
-
-  private static HelmProcess running() throws InputException {
-    HelmProcess current = process;
-    if (current == null || !current.isAlive()) {
-      try {
-        current = new HelmProcess();
-      } catch (IOException e) {
-        throw new InputException(
-            "the embedded Helm does not start (" + e.getMessage() + "); use --helm PATH");
-      }
-      process = current;
-    }
-    return current;
-  }
-
-  private static void stop() {
-    HelmProcess current = process;
-    if (current != null) {
-      current.stop();
+    try {
+      return HelmProcesses.template(request, limits);
+    } catch (InputException e) {
+      String reason = String.valueOf(e.getMessage());
+      throw new InputException(
+          reason.contains(HelmProcess.NO_CLUSTER)
+              ? "the embedded Helm cannot run `lookup` inside `tpl`; use --helm PATH"
+              : HookAnnotations.restore(reason));
     }
   }
 

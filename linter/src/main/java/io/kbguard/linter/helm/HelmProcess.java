@@ -1,4 +1,5 @@
 package io.kbguard.linter.helm;
+import com.google.common.base.Joiner;
 
 import com.marcnuri.helm.TemplateCommand;
 import com.marcnuri.helm.jni.NativeLibrary;
@@ -31,6 +32,8 @@ final class HelmProcess {
           "-Xms16m",
           "-Xmx256m",
           "-XX:+UseSerialGC",
+ // Its work is done in Go.
+ "-XX:TieredStopAtLevel=1",
           // The process ends by being killed, and would leave a file of counters behind.
           "-XX:-UsePerfData",
           // Standard output carries the replies, and nothing else.
@@ -77,18 +80,20 @@ final class HelmProcess {
                     new InputException(
                         "this build has no embedded Helm for this platform; use --helm PATH"))
             .type();
-    List<String> places = new ArrayList<>();
+    List<Path> places = new ArrayList<>();
     for (Class<?> type :
         List.of(
             HelmWorker.class, TemplateCommand.class, Native.class, NativeLibrary.class, platform)) {
       try {
         places.add(
-            Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI()).toString());
+            Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI()));
       } catch (URISyntaxException e) {
         throw new IOException(e);
       }
     }
-    return String.join(File.pathSeparator, places);
+    // The archive has Helm's library unpacked beside its jar, which spares each process that work.
+    places.add(places.size() - 1, places.get(places.size() - 1).resolveSibling("native"));
+    return Joiner.on(File.pathSeparator).join(places);
   }
 
   /** Renders a chart. After any failure but Helm's own complaint, the process is gone. */

@@ -1,5 +1,7 @@
 package io.kbguard.linter.helm;
 
+import com.sun.jna.Native;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.marcnuri.helm.TemplateCommand;
@@ -30,8 +32,9 @@ final class HelmWorker {
     HelmLib library;
     try {
       // The library's usual entry, getInstance(), would download a build that is missing.
-      library = NativeLibrary.serviceProviderLibrary(null).load();
-    } catch (IllegalStateException | LinkageError e) {
+      String name = NativeLibrary.serviceProviderLibrary(null).getBinaryName();
+      library = Native.load(Native.extractFromResourcePath("/" + name).getPath(), HelmLib.class);
+    } catch (IOException | LinkageError e) {
       String reason = "the embedded Helm does not load (" + e.getMessage() + "); use --helm PATH";
       HelmProtocol.send(new TemplateReply(ReplyStatus.FAILED, reason), System.out);
       return;

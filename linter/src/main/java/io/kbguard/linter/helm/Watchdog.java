@@ -9,13 +9,14 @@ import java.util.Timer;
 import java.util.TimerTask;
 import org.jspecify.annotations.Nullable;
 
-/** Kills a process that takes too long or too much memory, which ends any read from it. */
+/** Kills a process that takes too long or too much memory, or whose caller is interrupted. That ends any read from it. */
 final class Watchdog extends TimerTask implements AutoCloseable {
   private static final Timer TIMER = new Timer("kbguard-watchdog", true);
   private static final long PERIOD_MILLIS = 50;
 
   private final Process process;
   private final RenderLimits limits;
+  private final Thread caller = Thread.currentThread();
   private final long start = System.nanoTime();
   private boolean closed;
   private @Nullable InputException breach;
@@ -43,7 +44,9 @@ final class Watchdog extends TimerTask implements AutoCloseable {
     if (closed || breach != null) {
       return;
     }
-    if (System.nanoTime() - start > limits.time().toNanos()) {
+    if (caller.isInterrupted()) {
+ breach = new InputException("it was interrupted");
+ } else if (System.nanoTime() - start > limits.time().toNanos()) {
       breach = limits.tooSlow();
     } else if (allocatedKiB() >> 10 > limits.memoryMiB()) {
       breach = limits.tooMuchMemory();

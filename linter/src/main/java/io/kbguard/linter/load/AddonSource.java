@@ -1,5 +1,9 @@
 package io.kbguard.linter.load;
 
+import io.kbguard.linter.InputException;
+import io.kbguard.linter.chart.ChartLoader;
+import io.kbguard.linter.files.FileBoundary;
+
 import com.google.common.base.Suppliers;
 import io.kbguard.linter.LintOptions;
 import io.kbguard.linter.chart.Chart;
@@ -25,6 +29,11 @@ import java.util.function.Supplier;
  * manifests of a run.
  */
 public final class AddonSource {
+  /** What stays known of a chart, whether or not its files stay in memory. */
+  private record ChartOutline(
+      String folder, String version, List<String> locations, Path path, FileBoundary boundary) {}
+
+  private final Optional<ChartOutline> outline;
   private final Optional<Chart> chart;
   private final Map<SourceFile, List<Node>> manifests;
   private final String path;
@@ -34,31 +43,37 @@ public final class AddonSource {
   private final List<ValueSet> valueSets;
   private final Supplier<String> digest;
 
-  AddonSource(Chart chart, Path path, Project project, LintOptions options) {
-    this.chart = Optional.of(chart);
+  AddonSource(
+      Chart chart,
+      Path path,
+      FileBoundary boundary,
+      ChartBudget budget,
+      Project project,
+      LintOptions options) {
+    String version = chart.metadata().get("version").text();
+    outline =
+        Optional.of(
+            new ChartOutline(chart.folder(), version, chart.locations().toList(), path, boundary));
+    this.chart = Optional.of(chart).filter(budget::admits);
     this.path = chart.location().isEmpty() ? "." : chart.location();
     manifests = Map.of();
     place = project.relative(path.toString());
-    id = Files.isDirectory(path) ? place : FindingIdentity.withoutVersion(place, version());
+    id = Files.isDirectory(path) ? place : FindingIdentity.withoutVersion(place, version);
     Config.ChartSettings settings = project.config().of(Path.of(place));
     target = options.target().or(settings::target);
     valueSets = settings.valueSets().stream().map(set -> set.and(options.values())).toList();
-
     digest =
-        Suppliers.memoize(
-            () -> {
-              Digest inputs = new Digest().add(target.toString());
-              chart.addTo(inputs);
-              valueSets.forEach(set -> set.content().forEach(inputs::add));
-              return inputs.finish();
-            });
+        this.chart.isPresent()
+            ? Suppliers.memoize(() -> digestOf(chart))
+            : Suppliers.ofInstance(digestOf(chart));
   }
 
   AddonSource(Map<SourceFile, List<Node>> manifests, Project project, LintOptions options) {
     this.manifests = manifests;
     SortedMap<String, SourceFile> byPlace = new TreeMap<>();
     manifests.keySet().forEach(file -> byPlace.put(project.relative(file.path()), file));
-    chart = Optional.empty();
+    outline = Optional.empty();
+ chart = Optional.empty();
     path = byPlace.values().iterator().next().path();
     place = "";
     id = "";
@@ -74,13 +89,31 @@ public final class AddonSource {
             });
   }
 
-  public Optional<Chart> chart() {
-    return chart;
+  private String digestOf(Chart files) {
+    Digest inputs = new Digest().add(target.toString());
+    files.addTo(inputs);
+    valueSets.forEach(set -> set.content().forEach(inputs::add));
+    return inputs.finish();
   }
 
-  public boolean isChart() {
-    return chart.isPresent();
+  /** Returns the chart, which is read again unless it {@link #staysInMemory}. */
+  public Chart chart() throws InputException {
+    if (chart.isPresent()) {
+      return chart.get();
+    }
+    Chart again = ChartLoader.load(outline.orElseThrow().path(), outline.orElseThrow().boundary());
+    if (!digestOf(again).equals(digest())) {
+      throw new InputException("it changed while it was being checked");
+    }
+    return again;
   }
+
+  /** Whether it is within the run's {@link ChartBudget}. Manifests always are. */
+  public boolean staysInMemory() {
+    return chart.isPresent() || !isChart();
+  }
+
+  public boolean isChart() { return outline.isPresent(); }
 
   /** Returns the documents of each manifest. A chart has none. */
   public Map<SourceFile, List<Node>> manifests() {
@@ -89,12 +122,12 @@ public final class AddonSource {
 
   /** Returns the chart's folder name, or the empty string for manifests. */
   public String name() {
-    return chart.map(Chart::folder).orElse("");
+    return outline.map(ChartOutline::folder).orElse("");
   }
 
   /** Returns the chart's version, or the empty string for manifests. */
   public String version() {
-    return chart.map(each -> each.metadata().get("version").text()).orElse("");
+    return outline.map(ChartOutline::version).orElse("");
   }
 
   /** Returns where the user knows it to be. */
@@ -121,9 +154,11 @@ public final class AddonSource {
     return valueSets;
   }
 
-  /** Returns the text files that are its own, and no dependency's. */
-  public List<SourceFile> ownFiles() {
-    return List.copyOf(chart.map(each -> each.ownSources().values()).orElse(manifests.keySet()));
+  /** Returns the paths under which the chart and its dependencies, or the manifests, are shown. */
+  public List<String> locations() {
+    return outline
+        .map(ChartOutline::locations)
+        .orElseGet(() -> manifests.keySet().stream().map(SourceFile::path).toList());
   }
 
   /** Returns a hash of its files, dependencies, values and target, wherever they lie. */

@@ -30,7 +30,7 @@ public final class GivenAddons {
             options.enforced(),
             options.cache(),
             options.today());
-    loader = new InputLoader(paths, InputStream.nullInputStream(), project, plain);
+    loader = new InputLoader(paths, InputStream.nullInputStream(), project, plain, ChartBudget.UNLIMITED);
     addons =
         loader.addons().stream()
             .filter(

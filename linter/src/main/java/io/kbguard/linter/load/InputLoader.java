@@ -31,12 +31,16 @@ import java.util.stream.Stream;
 
 /** Turns paths into addons, and keeps account of what could not be loaded. */
 public final class InputLoader {
+  /** How the failure of an input begins that is sound, but none of kbguard's business. */
+  public static final String NOTHING_TO_CHECK = "nothing to check: ";
+
   private static final String LIBRARY = "it is a library chart";
 
   private final List<String> arguments;
   private final InputPaths inputs;
   private final Project project;
   private final LintOptions options;
+  private final ChartBudget budget;
   private final List<AddonSource> addons = new ArrayList<>();
   private final SetMultimap<AddonSource, String> argumentsOfChart = LinkedHashMultimap.create();
   private final List<LintReport.Failure> failures;
@@ -47,7 +51,8 @@ public final class InputLoader {
   private final Map<String, ObjectCount> found = new HashMap<>();
 
   public InputLoader(
-      List<String> arguments, InputStream standardInput, Project project, LintOptions options) {
+      List<String> arguments, InputStream standardInput, Project project, LintOptions options, ChartBudget budget) {
+    this.budget = budget;
     this.arguments = arguments;
     this.inputs = new InputPaths(arguments, standardInput, project);
     this.project = project;
@@ -126,7 +131,7 @@ public final class InputLoader {
       failures.add(
           new LintReport.Failure(
               argument,
-              "nothing to check: "
+              NOTHING_TO_CHECK
                   + Objects.requireNonNullElse(
                       why,
                       "there is no ComponentDefinition, nor any other part of a KubeBlocks"
@@ -138,9 +143,10 @@ public final class InputLoader {
   private Optional<AddonSource> chart(InputPaths.ChartPath input) {
     Path argument = Path.of(input.argument());
     try {
-      Chart chart = ChartLoader.load(input.path(), project.boundary().aroundInput(argument));
+      FileBoundary boundary = project.boundary().aroundInput(argument);
+ Chart chart = ChartLoader.load(input.path(), boundary);
       if (!chart.isLibrary()) {
-        return Optional.of(new AddonSource(chart, input.path(), project, options));
+        return Optional.of(new AddonSource(chart, input.path(), boundary, budget, project, options));
       }
       skipped.add(new LintReport.Skipped(input.path().normalize().toString(), LIBRARY));
       if (input.path().equals(argument)) {

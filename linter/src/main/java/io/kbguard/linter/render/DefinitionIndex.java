@@ -17,7 +17,7 @@ import java.util.List;
  */
 public record DefinitionIndex(
     List<String> names, List<String> patterns, boolean offersAddon, boolean usesAddons) {
-  static final DefinitionIndex EMPTY = new DefinitionIndex(List.of(), List.of(), false, false);
+  
 
   static DefinitionIndex of(List<ManifestSet> sets) {
     List<Resource> objects =

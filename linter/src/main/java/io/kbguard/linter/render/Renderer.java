@@ -1,5 +1,8 @@
 package io.kbguard.linter.render;
 
+import io.kbguard.linter.source.SourceFile;
+import java.util.Collection;
+
 import io.kbguard.linter.InputException;
 import io.kbguard.linter.chart.Chart;
 import io.kbguard.linter.config.ValueSet;
@@ -12,45 +15,71 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Makes objects of addons. Each is rendered once, when it is first asked for, so one whose results
- * are cached needs no Helm. Several threads may render at once, each an addon of its own.
+ * Makes objects of addons. Each is rendered when it is first asked for, so one whose results are
+ * cached needs no Helm. Several threads may render at once, each an addon of its own.
  */
 public final class Renderer {
   private final Helm helm;
-  private final Map<AddonSource, RenderedAddon> rendered = new ConcurrentHashMap<>();
+  private final Renderings renderings;
 
-  public Renderer(Helm helm) {
+  public Renderer(Helm helm, Renderings renderings) {
     this.helm = helm;
+    this.renderings = renderings;
   }
 
   public RenderedAddon render(AddonSource addon) {
-    // computeIfAbsent would make other addons wait for this one's Helm.
-    RenderedAddon result = rendered.get(addon);
-    if (result == null) {
-      result = renderNow(addon);
-      rendered.put(addon, result);
-    }
-    return result;
+    return renderings
+        .of(addon)
+        .orElseGet(
+            () -> {
+              RenderedAddon result = renderNow(addon);
+              // The failure of an interrupted rendering says nothing about the chart.
+              if (!Thread.currentThread().isInterrupted()) {
+                renderings.keep(addon, result);
+              }
+              return result;
+            });
   }
 
   private RenderedAddon renderNow(AddonSource addon) {
     try {
-      List<ManifestSet> sets = new ArrayList<>(ManifestSet.ofManifests(addon.manifests()));
-      List<LintReport.Failure> failures = new ArrayList<>();
-      for (ValueSet values : addon.valueSets()) {
-        Chart chart = addon.chart().orElseThrow();
-        try {
-          sets.add(ManifestSet.ofChart(chart, values, helm.render(chart, values.values())));
-        } catch (InputException e) {
-          failures.add(failure(addon, values, e));
-        }
-      }
-      addon.target().ifPresent(chosen -> sets.replaceAll(set -> set.withTarget(chosen)));
-      return new RenderedAddon(sets, DefinitionIndex.of(sets), failures);
+      return addon.isChart()
+          ? renderChart(addon, addon.chart())
+          : assemble(
+              addon,
+              ManifestSet.ofManifests(addon.manifests()),
+              List.of(),
+              addon.manifests().keySet());
+    } catch (InputException e) {
+      return assemble(addon, List.of(), List.of(failure(addon, ValueSet.DEFAULT, e)), List.of());
     } catch (RuntimeException | StackOverflowError e) {
-      return new RenderedAddon(
-          List.of(), DefinitionIndex.EMPTY, List.of(LintReport.Failure.internal(addon.path(), e)));
+      return assemble(
+          addon, List.of(), List.of(LintReport.Failure.internal(addon.path(), e)), List.of());
     }
+  }
+
+  private RenderedAddon renderChart(AddonSource addon, Chart chart) {
+    List<ManifestSet> sets = new ArrayList<>();
+    List<LintReport.Failure> failures = new ArrayList<>();
+    for (ValueSet values : addon.valueSets()) {
+      try {
+        sets.add(ManifestSet.ofChart(chart, values, helm.render(chart, values.values())));
+      } catch (InputException e) {
+        failures.add(failure(addon, values, e));
+      }
+    }
+    return assemble(addon, sets, failures, chart.ownSources().values());
+  }
+
+  private static RenderedAddon assemble(
+      AddonSource addon,
+      List<ManifestSet> sets,
+      List<LintReport.Failure> failures,
+      Collection<SourceFile> ownFiles) {
+    List<ManifestSet> targeted =
+        sets.stream().map(set -> addon.target().map(set::withTarget).orElse(set)).toList();
+    return new RenderedAddon(
+        targeted, DefinitionIndex.of(targeted), failures, List.copyOf(ownFiles));
   }
 
   private static LintReport.Failure failure(AddonSource addon, ValueSet values, Exception cause) {
