@@ -1,5 +1,7 @@
 package io.kbguard.cli;
 
+import io.kbguard.cli.lsp.LspCommand;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kbguard.cli.audit.AuditCommand;
@@ -39,6 +41,7 @@ public final class Main {
   private static final List<Class<?>> COMMANDS =
       List.of(
           LintCommand.class,
+ LspCommand.class,
           RulesCommand.class,
           ExplainCommand.class,
           InjectCommand.class,

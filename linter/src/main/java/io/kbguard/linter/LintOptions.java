@@ -1,5 +1,7 @@
 package io.kbguard.linter;
 
+import io.kbguard.linter.config.Config;
+
 import io.kbguard.linter.helm.Helm;
 import io.kbguard.linter.helm.HelmValues;
 import io.kbguard.rules.cel.CustomRule;
@@ -29,4 +31,12 @@ public record LintOptions(
     List<CustomRule> customRules,
     Predicate<String> enforced,
     Optional<Path> cache,
-    LocalDate today) {}
+    LocalDate today) {
+  /** Returns the rules that admission enforces, given a project's settings. */
+  public Predicate<String> enforcedUnder(Config settings) {
+    return settings
+        .enforced()
+        .<Predicate<String>>map(ids -> rule -> ids.contains(rule) || ids.contains(Config.ALL))
+        .orElse(enforced);
+  }
+}

@@ -1,5 +1,7 @@
 package io.kbguard.linter;
 
+import io.kbguard.linter.config.Config;
+
 import io.kbguard.linter.cache.SessionCache;
 import io.kbguard.linter.load.ChartBudget;
 import io.kbguard.linter.render.Renderings;
@@ -74,7 +76,7 @@ public final class Linter {
   public Analysis analyse(InputStream standardInput) throws InputException {
     FindingFilter filter = new FindingFilter(request, project, baseline());
     CheckedInputs checked = check(project, standardInput, baseCommit());
-    return new Analysis(project, checked, filter.report(checked, List.of()));
+    return new Analysis(project, options, checked, filter.report(checked, List.of()));
   }
 
   /**
@@ -127,6 +129,21 @@ public final class Linter {
           }
           return work.apply(addon);
         });
+  }
+
+  /** Returns the files beside the inputs that bear on a run, or would if they existed. */
+  public List<Path> settingsFiles() {
+    Config settings = project.config();
+    return Stream.of(
+            Stream.of(request.baseline().orElse(project.baseline())),
+            settings.file().stream(),
+            settings.customRules().stream(),
+            settings.charts().values().stream()
+                .flatMap(chart -> chart.valueSets().stream())
+                .flatMap(set -> set.values().files().stream())
+                .map(file -> Path.of(file.path())))
+        .flatMap(files -> files)
+        .toList();
   }
 
   Project project() {

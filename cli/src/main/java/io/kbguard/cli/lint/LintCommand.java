@@ -1,5 +1,11 @@
 package io.kbguard.cli.lint;
 
+import io.kbguard.linter.LintRequest;
+import io.kbguard.linter.cache.SessionCache;
+import io.kbguard.linter.watch.InputWatcher;
+import java.io.InputStream;
+import java.util.stream.Stream;
+
 import static java.util.Objects.requireNonNull;
 
 import io.kbguard.cluster.admission.Mode;
@@ -52,7 +58,7 @@ import picocli.CommandLine.Spec;
             + " not be checked.")
 public final class LintCommand implements Callable<Integer> {
   private static final List<String> ACTIONS =
-      List.of("--write-baseline", "--prune-baseline", "--fix", "--diff");
+      List.of("--write-baseline", "--prune-baseline", "--fix", "--diff", "--watch");
 
   @Spec private CommandSpec spec;
 
@@ -61,51 +67,15 @@ public final class LintCommand implements Callable<Integer> {
       description =
           "A chart, a folder of charts or manifests, a .tgz, a manifest, or - for standard input."
               + " Default: the current folder.")
-  private List<String> paths = List.of();
-
-  @Option(
-      names = "--addons",
-      paramLabel = "PATH",
-      description =
-          "Addons to check Clusters and OpsRequests against. They are not checked themselves. May"
-              + " be repeated.")
-  private List<String> addons = List.of();
+  private List<String> paths = List.of(".");
 
   @Mixin private ReportOptions reports;
-
-  @Option(
-      names = "--kubeblocks",
-      paramLabel = "VERSION",
-      completionCandidates = CompletionCandidates.Lines.class,
-      description = "A line (1.0, 1.1, 1.2) or an exact release. Default: each chart's own line.")
-  private @Nullable Target target;
-
-  @Option(
-      names = "--crds",
-      paramLabel = "DIR",
-      description = "Take the schemas from the KubeBlocks CRDs in this folder.")
-  private @Nullable Path crds;
-
-  @Option(
-      names = {"-f", "--values"},
-      paramLabel = "FILE",
-      description = "A values file, as for Helm. May be repeated.")
-  private List<Path> valueFiles = List.of();
-
-  @Option(
-      names = "--set",
-      paramLabel = "KEY=VALUE",
-      description = "Values, as for Helm. May be repeated.")
-  private List<String> assignments = List.of();
-
-  @Option(
-      names = "--helm",
-      paramLabel = "PATH",
-      description = "Render with this helm program, not the embedded one.")
-  private @Nullable String helm;
-
-  @Mixin private RuleOptions ruleFiles;
+  @Mixin private InputOptions inputs;
   @Mixin private GateOptions gating;
+  @Mixin private ProjectOptions projects;
+
+  @Option(names = "--watch", description = "Keep running, and check again what a change affects.")
+  private boolean watch;
 
   @Option(names = "--write-baseline", description = "Accept today's findings into the baseline.")
   private boolean writeBaseline;
@@ -127,20 +97,28 @@ public final class LintCommand implements Callable<Integer> {
   private String patch = "";
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() throws IOException, InterruptedException {
     requireCompatibleFlags();
-    boundary = gating.boundary();
+    boundary = projects.boundary();
+    if (watch) {
+      inputs.requireRereadableValues(spec.commandLine());
+      new WatchLoop(spec.commandLine().getErr()).run(this::lintWatching, this::publish);
+    }
     LintReport report;
     try (ProgressLine progress = new ProgressLine(spec.commandLine().getErr())) {
-      report = lint(paths.isEmpty() ? List.of(".") : paths, progress);
+      report = lint(progress);
     } catch (InputException e) {
       report = LintReport.of(e);
     }
+    publish(report);
+    return Math.max(report.exitCode(), patch.isEmpty() ? 0 : 1);
+  }
+
+  private void publish(LintReport report) throws IOException {
     PrintWriter out = spec.commandLine().getOut();
     out.append(patch).flush();
     reports.print(report, customRules, diff ? spec.commandLine().getErr() : out);
     reports.save(report, customRules, boundary);
-    return Math.max(report.exitCode(), patch.isEmpty() ? 0 : 1);
   }
 
   private void requireCompatibleFlags() {
@@ -151,7 +129,10 @@ public final class LintCommand implements Callable<Integer> {
     } else if (!actions.isEmpty() && paths.contains("-")) {
       clash.add("standard input");
     }
-    if (clash.size() > 1) {
+    if (watch) {
+ clash.addAll(given(List.of("--since")));
+ }
+ if (clash.size() > 1) {
       throw new ParameterException(
           spec.commandLine(), clash.get(0) + " cannot be used with " + clash.get(1));
     }
@@ -161,19 +142,33 @@ public final class LintCommand implements Callable<Integer> {
     return flags.stream().filter(spec.commandLine().getParseResult()::hasMatchedOption).toList();
   }
 
-  private LintReport lint(List<String> inputs, ProgressListener progress) throws InputException {
-    // Charts are rendered there.
-    Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
-    if (!Files.isWritable(temporary)) {
-      throw new InputException(
-          temporary, "the folder for temporary files cannot be written; set TMPDIR");
-    }
-    Project project = gating.project(inputs);
+  private Linter linter(boolean updating, ProgressListener progress, Optional<SessionCache> session)
+      throws InputException {
+    Project project = projects.project(paths);
     boundary = project.boundary();
-    customRules = ruleFiles.rules(project);
+    LintOptions options = inputs.options(project, cacheFolder());
+    customRules = options.customRules();
+    LintRequest request =
+        gating.request(paths, inputs.addons(), project, projects.baseline(project, updating));
+    return new Linter(options, project, request, progress, session);
+  }
+
+  private LintReport lintWatching(
+      SessionCache session, InputWatcher watcher, ProgressListener progress) throws IOException {
+    watcher.watch(Stream.concat(paths.stream().map(Path::of), inputs.files().stream()).toList(), boundary);
+    try {
+      Linter linter = linter(false, progress, Optional.of(session));
+      watcher.watch(linter.settingsFiles(), boundary);
+      return linter.lint(InputStream.nullInputStream());
+    } catch (InputException e) {
+      watcher.watch(List.of(Path.of(e.path())), boundary);
+      return LintReport.of(e);
+    }
+  }
+
+  private LintReport lint(ProgressListener progress) throws InputException {
     boolean updating = writeBaseline || pruneBaseline;
-    Linter linter =
-        new Linter(options(), project, gating.request(inputs, addons, project, updating), progress);
+    Linter linter = linter(updating, progress, Optional.empty());
     if (updating) {
       return new BaselineUpdater(linter).update(System.in, writeBaseline);
     }
@@ -185,47 +180,13 @@ public final class LintCommand implements Callable<Integer> {
     return linter.lint(System.in);
   }
 
-  private LintOptions options() throws InputException {
-    List<SourceFile> values = new ArrayList<>();
-    for (Path file : valueFiles) {
-      try {
-        boolean piped = file.toString().equals("-");
-        values.add(
-            SourceFile.decode(
-                file.toString(),
-                piped
-                    ? FileBoundary.read(System.in, "standard input")
-                    : boundary.around(file).read(file)));
-      } catch (IOException e) {
-        throw new InputException(file, "-f: " + InputException.of(e).getMessage());
-      }
-    }
-    Schemas schemas;
-    try {
-      schemas = crds == null ? Schemas.shipped() : CrdFolder.read(crds, boundary.around(crds));
-    } catch (InputException e) {
-      throw new InputException(requireNonNull(crds), "--crds: " + e.getMessage());
-    }
-    RuleModes defaults = new RuleModes(Map.of());
-    return new LintOptions(
-        schemas,
-        helm == null ? new EmbeddedHelm() : new InstalledHelm(helm),
-        new HelmValues(values, assignments),
-        Optional.ofNullable(target),
-        customRules,
-        rule -> defaults.of(rule) == Mode.ENFORCE,
-        helm == null ? cacheFolder() : Optional.empty(),
-        LocalDate.now(ZoneOffset.UTC));
-  }
-
   private Optional<Path> cacheFolder() {
     String base = Objects.requireNonNullElse(System.getenv("XDG_CACHE_HOME"), "");
     String home =
         Objects.requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home"));
     Path folder = (base.isEmpty() ? Path.of(home, ".cache") : Path.of(base)).resolve("kbguard");
     boolean exposed =
-        (paths.isEmpty() ? List.of(".") : paths)
-            .stream().anyMatch(input -> boundary.exposes(folder, Path.of(input)));
+        paths.stream().anyMatch(input -> boundary.exposes(folder, Path.of(input)));
     return noCache || exposed || !folder.isAbsolute() ? Optional.empty() : Optional.of(folder);
   }
 }

@@ -23,7 +23,11 @@ public final class RuleOptions {
       description = "A file of your own rules in CEL, or a folder of such files. May be repeated.")
   private List<Path> paths = List.of();
 
-  /** Returns the rules that the command line names. */
+  List<Path> paths() {
+ return paths;
+ }
+
+ /** Returns the rules that the command line names. */
   public List<Rule> rules() throws IOException {
     try {
       return List.copyOf(RuleFiles.read(paths, FileBoundary.REPOSITORIES));

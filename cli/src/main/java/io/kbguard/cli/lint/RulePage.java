@@ -11,7 +11,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 
 /** A rule's page from {@code docs/rules}: a title, a summary paragraph, and the rest. */
-record RulePage(String id, String text) {
+public record RulePage(String id, String text) {
   static RulePage of(String id) {
     try (InputStream in =
         RulePage.class.getResourceAsStream("/io/kbguard/cli/rules/" + id + ".md")) {
@@ -23,7 +23,7 @@ record RulePage(String id, String text) {
   }
 
   /** The same for an id that may be a team's own, whose page is made from its rule. */
-  static RulePage of(String id, List<CustomRule> custom) {
+  public static RulePage of(String id, List<CustomRule> custom) {
     return custom.stream()
         .filter(rule -> rule.id().equals(id))
         .findFirst()

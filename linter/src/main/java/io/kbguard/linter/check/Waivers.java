@@ -35,7 +35,7 @@ final class Waivers {
       Pattern.compile(
           "(?:#|/\\*)\\s*+(kbguard: ?(?:waive\\w*|ignore\\S*|disable\\S*))(.*?)(?:\\*/.*)?$");
   private static final Pattern ONLY_A_COMMENT = Pattern.compile("\\s*+(?:#.*|\\{\\{-?\\s*/\\*.*)?");
-  private static final String MARK = "kbguard:waive";
+  
 
   /** A waiver where it stands. One in a comment covers a {@code line}; one in an annotation, 0. */
   private record LocatedWaiver(FindingWaiver waiver, Location at, int line) {
@@ -57,10 +57,7 @@ final class Waivers {
   Waivers(LintOptions options, Config config) {
     this.options = options;
     this.enforced =
-        config
-            .enforced()
-            .<Predicate<String>>map(ids -> rule -> ids.contains(rule) || ids.contains(Config.ALL))
-            .orElse(options.enforced());
+        options.enforcedUnder(config);
   }
 
   /** Whether a waiver that is in force covers a finding. */
@@ -177,7 +174,7 @@ final class Waivers {
       Location at =
           new Location(file, number, comment.start(1) + 1, comment.end(2) - comment.start(1));
       try {
-        if (!comment.group(1).replace(" ", "").equals(MARK)) {
+        if (!comment.group(1).replace(" ", "").equals(FindingWaiver.MARK)) {
           throw new FormatException("it starts with `" + comment.group(1) + "`");
         }
         found.add(
@@ -187,7 +184,7 @@ final class Waivers {
             at,
             "this waiver is not valid: " + e.getMessage(),
             "it waives nothing",
-            "write `" + MARK + " " + FindingWaiver.SYNTAX + "`");
+            "write `" + FindingWaiver.MARK + " " + FindingWaiver.SYNTAX + "`");
       }
     }
     return found;

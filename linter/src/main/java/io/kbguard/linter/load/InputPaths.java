@@ -90,16 +90,21 @@ public final class InputPaths {
     } else if (named || MANIFEST_NAME.matcher(path.toString()).matches()) {
       requireOrdinary(path, named);
       SourceFile file = SourceFile.decode(path.normalize().toString(), boundary.read(path));
-      // A folder holds all sorts of YAML. Only what names an addon's kind, or KubeBlocks' API, is
-      // taken for a manifest.
-      if (named
-          || ADDON_KIND.matcher(file.text()).find()
-          || KUBEBLOCKS_OBJECT.matcher(file.text()).find()) {
+      if (named || isManifest(path, file.text())) {
         manifests.add(new ManifestPath(file, argument));
       } else {
         skipped.add(new LintReport.Skipped(file.path(), NO_OBJECT));
       }
     }
+  }
+
+  /**
+   * A folder holds all sorts of YAML. Only what names an addon's kind, or KubeBlocks' API, is taken
+   * for a manifest.
+   */
+  public static boolean isManifest(Path file, String text) {
+    return MANIFEST_NAME.matcher(file.toString()).matches()
+        && (ADDON_KIND.matcher(text).find() || KUBEBLOCKS_OBJECT.matcher(text).find());
   }
 
   /** Only the user may name a pipe. */

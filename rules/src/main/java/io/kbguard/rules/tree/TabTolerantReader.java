@@ -25,6 +25,8 @@ final class TabTolerantReader extends StreamReader {
   private int documentStart;
   private int line;
   private int column;
+  // The characters so far on this line that take two chars. A position counts both.
+  private int pairs;
 
   TabTolerantReader(String text) throws SyntaxException {
     super("");
@@ -82,6 +84,7 @@ final class TabTolerantReader extends StreamReader {
     String prefix = prefix(count);
     index = Math.min(length, index + count);
     column += count;
+ pairs += prefix.length() - prefix.codePointCount(0, prefix.length());
     return prefix;
   }
 
@@ -97,8 +100,10 @@ final class TabTolerantReader extends StreamReader {
       if (point == '\r' ? index < length && at(index) != '\n' : isLineBreak(point)) {
         line++;
         column = 0;
+ pairs = 0;
       } else if (point != '\uFEFF') {
         column++;
+ pairs += Character.charCount(point) - 1;
       }
     }
   }
@@ -109,7 +114,7 @@ final class TabTolerantReader extends StreamReader {
 
   @Override
   public Mark getMark() {
-    return new Mark("", index, line, column, NO_SNIPPET, 0);
+    return new Mark("", index, line, column + pairs, NO_SNIPPET, 0);
   }
 
   @Override

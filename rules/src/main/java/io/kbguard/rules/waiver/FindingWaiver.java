@@ -15,6 +15,9 @@ public record FindingWaiver(String rule, Optional<LocalDate> until, String reaso
   /** The annotation that holds an object's waivers, one on each line. */
   public static final String ANNOTATION = "kbguard.io/waive";
 
+  /** What a comment that holds a waiver starts with. */
+  public static final String MARK = "kbguard:waive";
+
   /** How a waiver is written, for messages. */
   public static final String SYNTAX = "RULE [until YYYY-MM-DD] -- REASON";
 

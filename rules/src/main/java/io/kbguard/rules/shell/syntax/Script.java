@@ -119,6 +119,24 @@ public final class Script {
     return SHELLS.contains(program);
   }
 
+  /** Whether an offset in a script lies within quotes or a here-document. */
+  public static boolean isInText(String script, int offset) {
+    List<SyntaxNode> texts = new ArrayList<>();
+    judge(script)
+        .tree()
+        .walk(
+            node -> {
+              if (node.is(SyntaxNode.Type.HERE_DOCUMENT)) {
+                texts.addAll(node.parts());
+              } else if (node.start() < offset
+                  && (node.is(SyntaxNode.Type.SINGLE_QUOTED)
+                      || node.is(SyntaxNode.Type.DOUBLE_QUOTED))) {
+                texts.add(node);
+              }
+            });
+    return texts.stream().anyMatch(node -> node.start() <= offset && offset < node.end());
+  }
+
   /** Says why bash would reject the script. A template with branches gets no verdict. */
   public Optional<ScriptRemark> syntaxError() {
     return syntaxError;
