@@ -16,6 +16,13 @@
       <source>../../LICENSE</source>
     </file>
   </files>
+  <fileSets>
+    <!-- The launcher lints it once, to learn which classes to archive. -->
+    <fileSet>
+      <directory>../../examples/deadlocked</directory>
+      <outputDirectory>examples/deadlocked</outputDirectory>
+    </fileSet>
+  </fileSets>
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>

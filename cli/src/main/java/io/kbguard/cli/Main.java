@@ -1,7 +1,5 @@
 package io.kbguard.cli;
 
-import io.kbguard.cli.lsp.LspCommand;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kbguard.cli.audit.AuditCommand;
@@ -14,6 +12,7 @@ import io.kbguard.cli.join.PermitCommand;
 import io.kbguard.cli.lint.ExplainCommand;
 import io.kbguard.cli.lint.LintCommand;
 import io.kbguard.cli.lint.RulesCommand;
+import io.kbguard.cli.lsp.LspCommand;
 import io.kbguard.cli.options.Durations;
 import io.kbguard.cli.serve.ServeCommand;
 import io.kbguard.cli.serve.UninstallCheckCommand;
@@ -41,7 +40,7 @@ public final class Main {
   private static final List<Class<?>> COMMANDS =
       List.of(
           LintCommand.class,
- LspCommand.class,
+          LspCommand.class,
           RulesCommand.class,
           ExplainCommand.class,
           InjectCommand.class,

@@ -11,7 +11,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A run's report, with what it was made from. */
-public record Analysis(Project project, LintOptions options, CheckedInputs checked, LintReport report) {
+public record Analysis(
+    Project project, LintOptions options, CheckedInputs checked, LintReport report) {
   /** Returns the objects that were checked. */
   public List<ManifestSet> sets() {
     return checked.results().keySet().stream()

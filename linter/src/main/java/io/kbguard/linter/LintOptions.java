@@ -1,7 +1,6 @@
 package io.kbguard.linter;
 
 import io.kbguard.linter.config.Config;
-
 import io.kbguard.linter.helm.Helm;
 import io.kbguard.linter.helm.HelmValues;
 import io.kbguard.rules.cel.CustomRule;

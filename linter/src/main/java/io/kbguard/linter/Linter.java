@@ -1,16 +1,12 @@
 package io.kbguard.linter;
 
-import io.kbguard.linter.config.Config;
-
-import io.kbguard.linter.cache.SessionCache;
-import io.kbguard.linter.load.ChartBudget;
-import io.kbguard.linter.render.Renderings;
-
 import io.kbguard.linter.cache.ResultCache;
+import io.kbguard.linter.cache.SessionCache;
 import io.kbguard.linter.check.AddonChecker;
 import io.kbguard.linter.check.CheckResult;
 import io.kbguard.linter.check.CheckedInputs;
 import io.kbguard.linter.check.NeighbourLookup;
+import io.kbguard.linter.config.Config;
 import io.kbguard.linter.config.Project;
 import io.kbguard.linter.config.RuleFiles;
 import io.kbguard.linter.filter.Baseline;
@@ -18,10 +14,12 @@ import io.kbguard.linter.filter.FindingFilter;
 import io.kbguard.linter.git.BaseCommit;
 import io.kbguard.linter.git.ChangeSet;
 import io.kbguard.linter.load.AddonSource;
+import io.kbguard.linter.load.ChartBudget;
 import io.kbguard.linter.load.GivenAddons;
 import io.kbguard.linter.load.InputLoader;
 import io.kbguard.linter.render.DefinitionIndex;
 import io.kbguard.linter.render.Renderer;
+import io.kbguard.linter.render.Renderings;
 import io.kbguard.linter.report.LintReport;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -59,7 +57,11 @@ public final class Linter {
 
   /** In a {@code session}, the request must name no base commit. */
   public Linter(
-      LintOptions options, Project project, LintRequest request, ProgressListener progress, Optional<SessionCache> session)
+      LintOptions options,
+      Project project,
+      LintRequest request,
+      ProgressListener progress,
+      Optional<SessionCache> session)
       throws InputException {
     this.session = session;
     project.config().requireRules(RuleFiles.idsWith(options.customRules()));
@@ -86,10 +88,16 @@ public final class Linter {
    * @param files the project, or a view of it with edits that are not written yet
    */
   CheckedInputs check(Project files, InputStream standardInput, Optional<BaseCommit> base) {
-    InputLoader inputs = new InputLoader(request.paths(), standardInput, files, options, ChartBudget.usual());
+    InputLoader inputs =
+        new InputLoader(request.paths(), standardInput, files, options, ChartBudget.usual());
     ChangeSet change = new ChangeSet(inputs.addons(), base);
-    ResultCache cache = session.map(kept -> new ResultCache(options, files, kept)).orElseGet(() -> new ResultCache(options, files, base.isPresent()));
-    Renderer renderer = new Renderer(options.helm(), session.map(SessionCache::renderings).orElseGet(Renderings::new));
+    ResultCache cache =
+        session
+            .map(kept -> new ResultCache(options, files, kept))
+            .orElseGet(() -> new ResultCache(options, files, base.isPresent()));
+    Renderer renderer =
+        new Renderer(
+            options.helm(), session.map(SessionCache::renderings).orElseGet(Renderings::new));
 
     Map<AddonSource, DefinitionIndex> indexes =
         forEach("rendering", change.current(), addon -> cache.index(addon, renderer::render));
@@ -104,10 +112,14 @@ public final class Linter {
         forEach(
             "checking",
             change.affected(indexes),
-            addon -> cache.result(addon, now.of(addon), (same, neighbours) -> {
-  progress.notCached(same.path());
-  return checker.check(same, neighbours);
-}));
+            addon ->
+                cache.result(
+                    addon,
+                    now.of(addon),
+                    (same, neighbours) -> {
+                      progress.notCached(same.path());
+                      return checker.check(same, neighbours);
+                    }));
 
     List<AddonSource> unaffected =
         inputs.addons().stream().filter(addon -> !results.containsKey(addon)).toList();

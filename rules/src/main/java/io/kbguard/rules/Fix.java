@@ -21,9 +21,15 @@ public record Fix(Edit edit, String from, String to) {
     REMOVE_REPEAT
   }
 
-  public String title() { return "change it to `" + to + "`"; }
- public boolean isSafe() { return true; }
- public static Fix of(Edit edit, String text) {
+  public String title() {
+    return "change it to `" + to + "`";
+  }
+
+  public boolean isSafe() {
+    return true;
+  }
+
+  public static Fix of(Edit edit, String text) {
     return new Fix(edit, text, text);
   }
 

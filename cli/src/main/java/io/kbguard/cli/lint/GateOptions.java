@@ -1,12 +1,8 @@
 package io.kbguard.cli.lint;
 
-import io.kbguard.linter.InputException;
 import io.kbguard.linter.LintRequest;
 import io.kbguard.linter.config.Project;
-import io.kbguard.linter.files.FileBoundary;
 import io.kbguard.rules.Severity;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -49,7 +45,6 @@ final class GateOptions {
             : Stream.of(Severity.values())
                 .filter(each -> each.name().equals(failOn.name()))
                 .findFirst();
-    return new LintRequest(
-        paths, addons, Optional.ofNullable(since), baseline, least);
+    return new LintRequest(paths, addons, Optional.ofNullable(since), baseline, least);
   }
 }

@@ -1,5 +1,7 @@
 package io.kbguard.cli.lint;
 
+import static java.util.Objects.requireNonNull;
+
 import io.kbguard.cluster.admission.Mode;
 import io.kbguard.cluster.admission.RuleModes;
 import io.kbguard.linter.InputException;
@@ -25,11 +27,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine;
-import static java.util.Objects.requireNonNull;
 
 /** The options of {@code lint} and {@code lsp} that say how charts are rendered and judged. */
 public final class InputOptions {

@@ -1,45 +1,28 @@
 package io.kbguard.cli.lint;
 
-import io.kbguard.linter.LintRequest;
-import io.kbguard.linter.cache.SessionCache;
-import io.kbguard.linter.watch.InputWatcher;
-import java.io.InputStream;
-import java.util.stream.Stream;
-
-import static java.util.Objects.requireNonNull;
-
-import io.kbguard.cluster.admission.Mode;
-import io.kbguard.cluster.admission.RuleModes;
 import io.kbguard.linter.BaselineUpdater;
 import io.kbguard.linter.Fixer;
 import io.kbguard.linter.InputException;
 import io.kbguard.linter.LintOptions;
+import io.kbguard.linter.LintRequest;
 import io.kbguard.linter.Linter;
 import io.kbguard.linter.ProgressListener;
-import io.kbguard.linter.config.CrdFolder;
+import io.kbguard.linter.cache.SessionCache;
 import io.kbguard.linter.config.Project;
 import io.kbguard.linter.files.FileBoundary;
-import io.kbguard.linter.helm.EmbeddedHelm;
-import io.kbguard.linter.helm.HelmValues;
-import io.kbguard.linter.helm.InstalledHelm;
 import io.kbguard.linter.report.LintReport;
-import io.kbguard.linter.source.SourceFile;
+import io.kbguard.linter.watch.InputWatcher;
 import io.kbguard.rules.cel.CustomRule;
-import io.kbguard.rules.model.Target;
-import io.kbguard.rules.schema.Schemas;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.PrintWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.LocalDate;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -130,9 +113,9 @@ public final class LintCommand implements Callable<Integer> {
       clash.add("standard input");
     }
     if (watch) {
- clash.addAll(given(List.of("--since")));
- }
- if (clash.size() > 1) {
+      clash.addAll(given(List.of("--since")));
+    }
+    if (clash.size() > 1) {
       throw new ParameterException(
           spec.commandLine(), clash.get(0) + " cannot be used with " + clash.get(1));
     }
@@ -155,7 +138,8 @@ public final class LintCommand implements Callable<Integer> {
 
   private LintReport lintWatching(
       SessionCache session, InputWatcher watcher, ProgressListener progress) throws IOException {
-    watcher.watch(Stream.concat(paths.stream().map(Path::of), inputs.files().stream()).toList(), boundary);
+    watcher.watch(
+        Stream.concat(paths.stream().map(Path::of), inputs.files().stream()).toList(), boundary);
     try {
       Linter linter = linter(false, progress, Optional.of(session));
       watcher.watch(linter.settingsFiles(), boundary);
@@ -185,8 +169,7 @@ public final class LintCommand implements Callable<Integer> {
     String home =
         Objects.requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home"));
     Path folder = (base.isEmpty() ? Path.of(home, ".cache") : Path.of(base)).resolve("kbguard");
-    boolean exposed =
-        paths.stream().anyMatch(input -> boundary.exposes(folder, Path.of(input)));
+    boolean exposed = paths.stream().anyMatch(input -> boundary.exposes(folder, Path.of(input)));
     return noCache || exposed || !folder.isAbsolute() ? Optional.empty() : Optional.of(folder);
   }
 }

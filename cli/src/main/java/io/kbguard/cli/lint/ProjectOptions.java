@@ -11,7 +11,6 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-
 /** The options of {@code lint} and {@code lsp} that name a repository's settings and bounds. */
 public final class ProjectOptions {
   @Option(

@@ -24,10 +24,10 @@ public final class RuleOptions {
   private List<Path> paths = List.of();
 
   List<Path> paths() {
- return paths;
- }
+    return paths;
+  }
 
- /** Returns the rules that the command line names. */
+  /** Returns the rules that the command line names. */
   public List<Rule> rules() throws IOException {
     try {
       return List.copyOf(RuleFiles.read(paths, FileBoundary.REPOSITORIES));

@@ -7,10 +7,10 @@ import io.kbguard.linter.watch.InputWatcher;
 import io.kbguard.rules.Printable;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.util.Set;
-import java.time.ZoneId;
 import java.time.LocalTime;
+import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
 
 /** {@code lint --watch}, which reports again after each change until it is interrupted. */
@@ -56,12 +56,14 @@ final class WatchLoop implements ProgressListener {
   }
 
   private void say(String sentence) {
-    String names = checked.size() > MOST_NAMES ? checked.size() + " inputs" : String.join(", ", checked);
+    String names =
+        checked.size() > MOST_NAMES ? checked.size() + " inputs" : String.join(", ", checked);
     err.println(
         Printable.line(
             "[%s] %s%s"
                 .formatted(
-                    DateTimeFormatter.ofPattern("HH:mm:ss").format(LocalTime.now(ZoneId.systemDefault())),
+                    DateTimeFormatter.ofPattern("HH:mm:ss")
+                        .format(LocalTime.now(ZoneId.systemDefault())),
                     checked.isEmpty() ? "" : "Checked " + names + ". ",
                     sentence)));
     err.flush();

@@ -6,7 +6,6 @@ import io.kbguard.linter.cache.SessionCache;
 import java.nio.file.Path;
 import java.util.Map;
 
-
 /** Runs {@code lint} on one chart or manifest. */
 interface Analyser {
   /** {@code unsaved} holds the editor's text of some files, by their real paths. */

@@ -1,5 +1,6 @@
 package io.kbguard.cli.lsp;
 
+import com.google.common.collect.Multimaps;
 import io.kbguard.linter.Analysis;
 import io.kbguard.linter.InputException;
 import io.kbguard.linter.editor.LineEdit;
@@ -12,22 +13,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
-import org.eclipse.lsp4j.SnippetTextEdit;
+import org.eclipse.lsp4j.CodeAction;
 import org.eclipse.lsp4j.CodeActionKind;
+import org.eclipse.lsp4j.CodeActionParams;
+import org.eclipse.lsp4j.Position;
+import org.eclipse.lsp4j.Range;
+import org.eclipse.lsp4j.ResourceOperation;
+import org.eclipse.lsp4j.SnippetTextEdit;
+import org.eclipse.lsp4j.TextDocumentEdit;
+import org.eclipse.lsp4j.TextEdit;
+import org.eclipse.lsp4j.VersionedTextDocumentIdentifier;
+import org.eclipse.lsp4j.WorkspaceEdit;
+import org.eclipse.lsp4j.jsonrpc.ResponseErrorException;
 import org.eclipse.lsp4j.jsonrpc.messages.Either;
 import org.eclipse.lsp4j.jsonrpc.messages.ResponseError;
-import org.eclipse.lsp4j.VersionedTextDocumentIdentifier;
-import org.eclipse.lsp4j.jsonrpc.ResponseErrorException;
-import org.eclipse.lsp4j.CodeActionParams;
-import com.google.common.collect.Multimaps;
-import org.eclipse.lsp4j.ResourceOperation;
-import org.eclipse.lsp4j.CodeAction;
 import org.eclipse.lsp4j.jsonrpc.messages.ResponseErrorCode;
-import org.eclipse.lsp4j.WorkspaceEdit;
-import org.eclipse.lsp4j.Position;
-import org.eclipse.lsp4j.TextDocumentEdit;
-import org.eclipse.lsp4j.Range;
-import org.eclipse.lsp4j.TextEdit;
 
 /** The fixes and the waivers that the editor offers for some lines of a file. */
 final class CodeActions {
@@ -58,8 +58,7 @@ final class CodeActions {
     return offer.actions.stream()
         .filter(
             action ->
-                kinds == null
-                    || kinds.stream().anyMatch(kind -> action.getKind().startsWith(kind)))
+                kinds == null || kinds.stream().anyMatch(kind -> action.getKind().startsWith(kind)))
         .toList();
   }
 
@@ -73,7 +72,10 @@ final class CodeActions {
     }
     List<Diagnostic> certain =
         findings.stream().filter(each -> each.fix().filter(Fix::isSafe).isPresent()).toList();
-    add("Make all of kbguard's certain fixes", FIX_ALL, LineEdit.ofFixes(certain, analysis.project()));
+    add(
+        "Make all of kbguard's certain fixes",
+        FIX_ALL,
+        LineEdit.ofFixes(certain, analysis.project()));
   }
 
   private void addFix(Diagnostic finding) throws InputException {

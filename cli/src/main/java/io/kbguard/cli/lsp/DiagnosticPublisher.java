@@ -1,5 +1,9 @@
 package io.kbguard.cli.lsp;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Sets;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -7,13 +11,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.eclipse.lsp4j.services.LanguageClient;
-import com.google.common.collect.ImmutableListMultimap;
-import org.eclipse.lsp4j.PublishDiagnosticsParams;
-import com.google.common.collect.ListMultimap;
-import static java.util.Objects.requireNonNull;
-
 import org.eclipse.lsp4j.Diagnostic;
+import org.eclipse.lsp4j.PublishDiagnosticsParams;
+import org.eclipse.lsp4j.services.LanguageClient;
 
 /**
  * Sends the editor each file's findings. A file of a library chart may have some from several

@@ -10,9 +10,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.eclipse.lsp4j.Hover;
+import org.eclipse.lsp4j.MarkupContent;
 import org.eclipse.lsp4j.MarkupKind;
 import org.eclipse.lsp4j.Range;
-import org.eclipse.lsp4j.MarkupContent;
 
 /** Says where the variable under the cursor comes from, and explains the findings there. */
 final class Hovers {
@@ -33,7 +33,8 @@ final class Hovers {
                   .map(Diagnostic::rule)
                   .distinct()
                   .forEach(
-                      rule -> parts.add(RulePage.of(rule, analysis.options().customRules()).text()));
+                      rule ->
+                          parts.add(RulePage.of(rule, analysis.options().customRules()).text()));
             });
     return Optional.of(String.join("\n\n---\n\n", parts))
         .filter(text -> !text.isEmpty())

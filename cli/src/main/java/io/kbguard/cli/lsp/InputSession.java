@@ -1,5 +1,6 @@
 package io.kbguard.cli.lsp;
 
+import com.google.common.util.concurrent.Futures;
 import io.kbguard.linter.Analysis;
 import io.kbguard.linter.InputException;
 import io.kbguard.linter.cache.SessionCache;
@@ -10,15 +11,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import java.util.concurrent.FutureTask;
-import com.google.common.util.concurrent.Futures;
-import java.util.concurrent.Executor;
 
 /**
  * Keeps the findings of one chart or manifest current. It has a thread of its own, so a slow chart

@@ -22,10 +22,8 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
-
-
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** {@code kbguard lsp}. */
 @Command(
@@ -46,13 +44,9 @@ public final class LspCommand implements Callable<Integer> {
     inputs.requireRereadableValues(spec.commandLine());
     OutputStream protocol = System.out;
     System.setOut(System.err);
-    return serve(System.in, protocol);
-  }
 
-  /** Answers a client until it says so or goes away, and returns the exit status. */
-  int serve(InputStream in, OutputStream out) {
     try (KbguardLanguageServer server = new KbguardLanguageServer(this::analyse)) {
-      return server.serve(in, out);
+      return server.serve(System.in, protocol);
     }
   }
 

@@ -1,5 +1,7 @@
 package io.kbguard.cli.lsp;
 
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.ListMultimap;
 import io.kbguard.linter.editor.LocatedFailure;
 import io.kbguard.linter.editor.RealPaths;
 import io.kbguard.linter.report.LintReport;
@@ -7,14 +9,11 @@ import io.kbguard.linter.source.Snippet;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import com.google.common.collect.LinkedListMultimap;
-import org.eclipse.lsp4j.Position;
-import com.google.common.collect.ListMultimap;
-import org.eclipse.lsp4j.DiagnosticSeverity;
-import org.eclipse.lsp4j.Range;
-
 import org.eclipse.lsp4j.Diagnostic;
+import org.eclipse.lsp4j.DiagnosticSeverity;
+import org.eclipse.lsp4j.Position;
+import org.eclipse.lsp4j.Range;
+import org.jspecify.annotations.Nullable;
 
 /** Findings and failures in the protocol's terms. Its columns count UTF-16 units, as Java does. */
 final class LspDiagnostics {

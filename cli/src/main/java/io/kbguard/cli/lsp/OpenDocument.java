@@ -1,13 +1,13 @@
 package io.kbguard.cli.lsp;
 
+import com.google.common.net.UrlEscapers;
 import io.kbguard.linter.chart.ChartLoader;
 import io.kbguard.linter.editor.Cursor;
 import io.kbguard.linter.editor.RealPaths;
 import io.kbguard.linter.load.InputPaths;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.net.URI;
-import com.google.common.net.UrlEscapers;
 import org.eclipse.lsp4j.Position;
 
 /**
@@ -26,7 +26,11 @@ record OpenDocument(String uri, Path path, Path file, int version, String text) 
   static Optional<Path> pathOf(String uri) {
     return Optional.of(uri)
         .filter(any -> uri.startsWith("file:"))
-        .map(any -> Path.of(URI.create(UrlEscapers.urlFragmentEscaper().escape(uri).replace("%25", "%")).getPath()));
+        .map(
+            any ->
+                Path.of(
+                    URI.create(UrlEscapers.urlFragmentEscaper().escape(uri).replace("%25", "%"))
+                        .getPath()));
   }
 
   /** Returns the chart that holds it, or itself if it is a manifest for KubeBlocks. */

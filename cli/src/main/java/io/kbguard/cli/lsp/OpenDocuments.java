@@ -1,5 +1,7 @@
 package io.kbguard.cli.lsp;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.collect.Maps;
 import io.kbguard.linter.editor.RealPaths;
 import java.nio.file.Path;
@@ -7,8 +9,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 
 /** All the editor's open files at one moment, by their real paths. */
 record OpenDocuments(Map<Path, OpenDocument> byFile) {
@@ -21,7 +21,8 @@ record OpenDocuments(Map<Path, OpenDocument> byFile) {
   }
 
   OpenDocuments without(String uri) {
-    return new OpenDocuments(Map.copyOf(Maps.filterValues(byFile, each -> !each.uri().equals(uri))));
+    return new OpenDocuments(
+        Map.copyOf(Maps.filterValues(byFile, each -> !each.uri().equals(uri))));
   }
 
   Optional<OpenDocument> at(String uri) {

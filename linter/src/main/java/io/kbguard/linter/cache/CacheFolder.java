@@ -67,7 +67,8 @@ final class CacheFolder implements ResultStore {
         && Files.getOwner(folder).getName().equals(System.getProperty("user.name"));
   }
 
-  @Override public <T> Optional<T> read(String name, String key, Class<T> type) {
+  @Override
+  public <T> Optional<T> read(String name, String key, Class<T> type) {
     try {
       Path file = folder.resolve(name);
       if (!Files.isRegularFile(file) || Files.size(file) > LARGEST_FILE) {
@@ -84,7 +85,8 @@ final class CacheFolder implements ResultStore {
   }
 
   /** Runs that write one file at once may mix their bytes. Then the hash does not fit. */
-  @Override public void write(String name, String key, Object value) {
+  @Override
+  public void write(String name, String key, Object value) {
     String json = JSON.writeValueAsString(value);
     try {
       Files.writeString(folder.resolve(name), hash(key, json) + json);

@@ -54,7 +54,8 @@ public final class ResultCache {
       return render.apply(addon).index();
     }
     String name = "index-" + nameOf(addon);
-    Optional<DefinitionIndex> kept = store.orElseThrow().read(name, addon.digest(), DefinitionIndex.class);
+    Optional<DefinitionIndex> kept =
+        store.orElseThrow().read(name, addon.digest(), DefinitionIndex.class);
     if (kept.isPresent()) {
       return kept.get();
     }

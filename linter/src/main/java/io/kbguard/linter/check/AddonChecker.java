@@ -75,7 +75,11 @@ public final class AddonChecker {
 
   /** {@code old} is the version that the addon replaces. */
   private DiagnosticCollector findingsOf(
-      AddonSource addon, RenderedAddon rendered, Project home, Neighbours neighbours, Optional<AddonSource> old) {
+      AddonSource addon,
+      RenderedAddon rendered,
+      Project home,
+      Neighbours neighbours,
+      Optional<AddonSource> old) {
     DiagnosticCollector found = new DiagnosticCollector(addon, home, options);
     for (ManifestSet set : rendered.sets()) {
       // Each folder of manifests is an addon of its own; a chart's sets are all the same one.
@@ -143,7 +147,9 @@ public final class AddonChecker {
             .map(
                 each ->
                     findingsOf(
-                        each, renderer.render(each), commit.project(),
+                        each,
+                        renderer.render(each),
+                        commit.project(),
                         neighboursAtBase.of(commit.hasUnchanged(addon) ? addon : each),
                         Optional.empty()))
             .flatMap(found -> found.diagnostics().stream())

@@ -3,7 +3,6 @@ package io.kbguard.linter.check;
 import io.kbguard.linter.LintOptions;
 import io.kbguard.linter.config.Config;
 import io.kbguard.linter.config.RuleFiles;
-import io.kbguard.linter.load.AddonSource;
 import io.kbguard.linter.render.ManifestSet;
 import io.kbguard.linter.render.RenderedAddon;
 import io.kbguard.linter.source.Location;
@@ -35,7 +34,6 @@ final class Waivers {
       Pattern.compile(
           "(?:#|/\\*)\\s*+(kbguard: ?(?:waive\\w*|ignore\\S*|disable\\S*))(.*?)(?:\\*/.*)?$");
   private static final Pattern ONLY_A_COMMENT = Pattern.compile("\\s*+(?:#.*|\\{\\{-?\\s*/\\*.*)?");
-  
 
   /** A waiver where it stands. One in a comment covers a {@code line}; one in an annotation, 0. */
   private record LocatedWaiver(FindingWaiver waiver, Location at, int line) {
@@ -56,8 +54,7 @@ final class Waivers {
 
   Waivers(LintOptions options, Config config) {
     this.options = options;
-    this.enforced =
-        options.enforcedUnder(config);
+    this.enforced = options.enforcedUnder(config);
   }
 
   /** Whether a waiver that is in force covers a finding. */

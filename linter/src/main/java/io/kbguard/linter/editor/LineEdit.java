@@ -1,6 +1,9 @@
 package io.kbguard.linter.editor;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.github.difflib.DiffUtils;
+import com.github.difflib.patch.AbstractDelta;
 import io.kbguard.linter.InputException;
 import io.kbguard.linter.config.Project;
 import io.kbguard.linter.fix.Edits;
@@ -10,8 +13,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.github.difflib.patch.AbstractDelta;
 
 /**
  * Replaces whole lines of a file. Lines count from 0, and {@code end} is the first that stays.

@@ -1,5 +1,7 @@
 package io.kbguard.linter.editor;
 
+import static java.util.Objects.requireNonNull;
+
 import io.kbguard.linter.Analysis;
 import io.kbguard.linter.InputException;
 import io.kbguard.linter.load.AddonSource;
@@ -13,7 +15,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Why something could not be checked, at the line that Helm or the YAML reader names.
@@ -25,7 +26,8 @@ public record LocatedFailure(Path file, int line, String message) {
   private static final Pattern TEMPLATE_LINE =
       Pattern.compile("(?<![^\\s(\"])[^\\s/(\"]++/([^:\"()\\n]++):(\\d{1,9})");
   private static final Pattern FILE =
-      Pattern.compile("(?:parse error on [^\\s/]++/|in what |cannot load )([^:\\n]+?)(?::| renders)");
+      Pattern.compile(
+          "(?:parse error on [^\\s/]++/|in what |cannot load )([^:\\n]+?)(?::| renders)");
   private static final Pattern LINE = Pattern.compile("\\bline (\\d{1,9})");
 
   /** Returns the failures that the author of an addon would want to hear of. */

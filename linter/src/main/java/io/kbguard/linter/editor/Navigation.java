@@ -1,5 +1,7 @@
 package io.kbguard.linter.editor;
 
+import static java.util.Objects.requireNonNull;
+
 import io.kbguard.linter.Analysis;
 import io.kbguard.linter.render.ManifestSet;
 import io.kbguard.linter.source.Location;
@@ -20,7 +22,6 @@ import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
 
 /** Leads from a command to its script, and from a variable to where it is set. */
 public final class Navigation {

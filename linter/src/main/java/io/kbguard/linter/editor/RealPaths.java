@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 
-
 /** An editor and a chart may reach one file by different links, so both go by its real path. */
 public final class RealPaths {
   private RealPaths() {}

@@ -17,7 +17,6 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-
 /** Writes the waiver of a finding, as a comment or as an annotation. */
 public final class WaiverEdits {
   private static final String PLACEHOLDER = " -- TODO: give the reason";

@@ -1,11 +1,12 @@
 package io.kbguard.linter.files;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.commons.io.FileUtils;
 
 /** A temporary folder that is removed with all that is in it, also after Ctrl-C. */
 public final class TemporaryFolder implements AutoCloseable {
@@ -42,7 +43,11 @@ public final class TemporaryFolder implements AutoCloseable {
 
   @Override
   public void close() {
-    FileUtils.deleteQuietly(path.toFile());
+    try {
+      MoreFiles.deleteRecursively(path, RecursiveDeleteOption.ALLOW_INSECURE);
+    } catch (IOException e) {
+      // What is left lies in the folder for temporary files.
+    }
     OPEN.remove(this);
   }
 }

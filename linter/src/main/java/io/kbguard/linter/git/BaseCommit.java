@@ -1,7 +1,5 @@
 package io.kbguard.linter.git;
 
-import io.kbguard.linter.load.ChartBudget;
-
 import io.kbguard.linter.InputException;
 import io.kbguard.linter.LintOptions;
 import io.kbguard.linter.config.Config;
@@ -9,6 +7,7 @@ import io.kbguard.linter.config.Project;
 import io.kbguard.linter.files.FileBoundary;
 import io.kbguard.linter.files.TemporaryFolder;
 import io.kbguard.linter.load.AddonSource;
+import io.kbguard.linter.load.ChartBudget;
 import io.kbguard.linter.load.InputLoader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -62,7 +61,9 @@ public record BaseCommit(
       Project then = new Project(root, boundary, config);
       List<String> existing =
           named.stream().map(root::resolve).filter(Files::exists).map(Path::toString).toList();
-      InputLoader loader = new InputLoader(existing, InputStream.nullInputStream(), then, options, ChartBudget.UNLIMITED);
+      InputLoader loader =
+          new InputLoader(
+              existing, InputStream.nullInputStream(), then, options, ChartBudget.UNLIMITED);
       Map<String, AddonSource> addons = new LinkedHashMap<>();
       loader.addons().forEach(addon -> addons.put(addon.place(), addon));
       return new BaseCommit(

@@ -4,13 +4,11 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.kbguard.linter.InputException;
 import io.kbguard.linter.chart.Chart;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Helm's Go library, in the helper processes of {@link HelmProcesses}. */
 public final class EmbeddedHelm implements Helm {

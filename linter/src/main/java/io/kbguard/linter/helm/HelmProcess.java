@@ -1,6 +1,6 @@
 package io.kbguard.linter.helm;
-import com.google.common.base.Joiner;
 
+import com.google.common.base.Joiner;
 import com.marcnuri.helm.TemplateCommand;
 import com.marcnuri.helm.jni.NativeLibrary;
 import com.sun.jna.Native;
@@ -32,8 +32,8 @@ final class HelmProcess {
           "-Xms16m",
           "-Xmx256m",
           "-XX:+UseSerialGC",
- // Its work is done in Go.
- "-XX:TieredStopAtLevel=1",
+          // Its work is done in Go.
+          "-XX:TieredStopAtLevel=1",
           // The process ends by being killed, and would leave a file of counters behind.
           "-XX:-UsePerfData",
           // Standard output carries the replies, and nothing else.
@@ -85,8 +85,7 @@ final class HelmProcess {
         List.of(
             HelmWorker.class, TemplateCommand.class, Native.class, NativeLibrary.class, platform)) {
       try {
-        places.add(
-            Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI()));
+        places.add(Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI()));
       } catch (URISyntaxException e) {
         throw new IOException(e);
       }

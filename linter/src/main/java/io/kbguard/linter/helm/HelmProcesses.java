@@ -3,9 +3,9 @@ package io.kbguard.linter.helm;
 import io.kbguard.linter.InputException;
 import java.io.IOException;
 import java.util.Set;
+import java.util.concurrent.BlockingDeque;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingDeque;
-import java.util.concurrent.BlockingDeque;
 
 /**
  * The helper processes. The library swaps the standard streams for each call, so a process renders

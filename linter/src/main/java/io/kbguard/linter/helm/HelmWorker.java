@@ -1,12 +1,11 @@
 package io.kbguard.linter.helm;
 
-import com.sun.jna.Native;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.marcnuri.helm.TemplateCommand;
 import com.marcnuri.helm.jni.HelmLib;
 import com.marcnuri.helm.jni.NativeLibrary;
+import com.sun.jna.Native;
 import io.kbguard.linter.helm.HelmProtocol.ReplyStatus;
 import io.kbguard.linter.helm.HelmProtocol.TemplateReply;
 import io.kbguard.linter.helm.HelmProtocol.TemplateRequest;

@@ -9,7 +9,10 @@ import java.util.Timer;
 import java.util.TimerTask;
 import org.jspecify.annotations.Nullable;
 
-/** Kills a process that takes too long or too much memory, or whose caller is interrupted. That ends any read from it. */
+/**
+ * Kills a process that takes too long or too much memory, or whose caller is interrupted. That ends
+ * any read from it.
+ */
 final class Watchdog extends TimerTask implements AutoCloseable {
   private static final Timer TIMER = new Timer("kbguard-watchdog", true);
   private static final long PERIOD_MILLIS = 50;
@@ -45,8 +48,8 @@ final class Watchdog extends TimerTask implements AutoCloseable {
       return;
     }
     if (caller.isInterrupted()) {
- breach = new InputException("it was interrupted");
- } else if (System.nanoTime() - start > limits.time().toNanos()) {
+      breach = new InputException("it was interrupted");
+    } else if (System.nanoTime() - start > limits.time().toNanos()) {
       breach = limits.tooSlow();
     } else if (allocatedKiB() >> 10 > limits.memoryMiB()) {
       breach = limits.tooMuchMemory();

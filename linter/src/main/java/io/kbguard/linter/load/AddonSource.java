@@ -1,16 +1,15 @@
 package io.kbguard.linter.load;
 
-import io.kbguard.linter.InputException;
-import io.kbguard.linter.chart.ChartLoader;
-import io.kbguard.linter.files.FileBoundary;
-
 import com.google.common.base.Suppliers;
+import io.kbguard.linter.InputException;
 import io.kbguard.linter.LintOptions;
 import io.kbguard.linter.chart.Chart;
+import io.kbguard.linter.chart.ChartLoader;
 import io.kbguard.linter.config.Config;
 import io.kbguard.linter.config.Project;
 import io.kbguard.linter.config.ValueSet;
 import io.kbguard.linter.files.Digest;
+import io.kbguard.linter.files.FileBoundary;
 import io.kbguard.linter.filter.FindingIdentity;
 import io.kbguard.linter.source.SourceFile;
 import io.kbguard.rules.model.Target;
@@ -73,7 +72,7 @@ public final class AddonSource {
     SortedMap<String, SourceFile> byPlace = new TreeMap<>();
     manifests.keySet().forEach(file -> byPlace.put(project.relative(file.path()), file));
     outline = Optional.empty();
- chart = Optional.empty();
+    chart = Optional.empty();
     path = byPlace.values().iterator().next().path();
     place = "";
     id = "";
@@ -113,7 +112,9 @@ public final class AddonSource {
     return chart.isPresent() || !isChart();
   }
 
-  public boolean isChart() { return outline.isPresent(); }
+  public boolean isChart() {
+    return outline.isPresent();
+  }
 
   /** Returns the documents of each manifest. A chart has none. */
   public Map<SourceFile, List<Node>> manifests() {

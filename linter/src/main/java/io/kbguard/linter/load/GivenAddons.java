@@ -30,7 +30,9 @@ public final class GivenAddons {
             options.enforced(),
             options.cache(),
             options.today());
-    loader = new InputLoader(paths, InputStream.nullInputStream(), project, plain, ChartBudget.UNLIMITED);
+    loader =
+        new InputLoader(
+            paths, InputStream.nullInputStream(), project, plain, ChartBudget.UNLIMITED);
     addons =
         loader.addons().stream()
             .filter(

@@ -51,7 +51,11 @@ public final class InputLoader {
   private final Map<String, ObjectCount> found = new HashMap<>();
 
   public InputLoader(
-      List<String> arguments, InputStream standardInput, Project project, LintOptions options, ChartBudget budget) {
+      List<String> arguments,
+      InputStream standardInput,
+      Project project,
+      LintOptions options,
+      ChartBudget budget) {
     this.budget = budget;
     this.arguments = arguments;
     this.inputs = new InputPaths(arguments, standardInput, project);
@@ -144,9 +148,10 @@ public final class InputLoader {
     Path argument = Path.of(input.argument());
     try {
       FileBoundary boundary = project.boundary().aroundInput(argument);
- Chart chart = ChartLoader.load(input.path(), boundary);
+      Chart chart = ChartLoader.load(input.path(), boundary);
       if (!chart.isLibrary()) {
-        return Optional.of(new AddonSource(chart, input.path(), boundary, budget, project, options));
+        return Optional.of(
+            new AddonSource(chart, input.path(), boundary, budget, project, options));
       }
       skipped.add(new LintReport.Skipped(input.path().normalize().toString(), LIBRARY));
       if (input.path().equals(argument)) {

@@ -17,7 +17,6 @@ import java.util.List;
  */
 public record DefinitionIndex(
     List<String> names, List<String> patterns, boolean offersAddon, boolean usesAddons) {
-  
 
   static DefinitionIndex of(List<ManifestSet> sets) {
     List<Resource> objects =

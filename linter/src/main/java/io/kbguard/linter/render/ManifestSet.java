@@ -50,7 +50,8 @@ public record ManifestSet(
       String path = each.path();
       SourceFile rendered = new SourceFile(chart.location() + "/" + path, each.text());
       try {
-        for (Node document : Documents.read(each.text())) {
+        // `AsConfig` and `quote` keep the line ends of a checkout, which a block scalar drops.
+        for (Node document : Documents.read(each.text(), text -> text.replace("\r\n", "\n"))) {
           TemplateOrigin origin =
               new TemplateOrigin(
                   templates, path, rendered, document, Optional.ofNullable(latest.get(path)));

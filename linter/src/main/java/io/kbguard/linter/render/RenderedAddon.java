@@ -1,8 +1,7 @@
 package io.kbguard.linter.render;
 
-import io.kbguard.linter.source.SourceFile;
-
 import io.kbguard.linter.report.LintReport;
+import io.kbguard.linter.source.SourceFile;
 import io.kbguard.rules.model.Resource;
 import java.util.List;
 
@@ -14,7 +13,10 @@ import java.util.List;
  * @param ownFiles the text files that are its own, and no dependency's
  */
 public record RenderedAddon(
-    List<ManifestSet> sets, DefinitionIndex index, List<LintReport.Failure> failures, List<SourceFile> ownFiles) {
+    List<ManifestSet> sets,
+    DefinitionIndex index,
+    List<LintReport.Failure> failures,
+    List<SourceFile> ownFiles) {
   public List<Resource> resources() {
     return sets.stream().flatMap(set -> set.resources().stream()).toList();
   }

@@ -1,18 +1,15 @@
 package io.kbguard.linter.render;
 
-import io.kbguard.linter.source.SourceFile;
-import java.util.Collection;
-
 import io.kbguard.linter.InputException;
 import io.kbguard.linter.chart.Chart;
 import io.kbguard.linter.config.ValueSet;
 import io.kbguard.linter.helm.Helm;
 import io.kbguard.linter.load.AddonSource;
 import io.kbguard.linter.report.LintReport;
+import io.kbguard.linter.source.SourceFile;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Makes objects of addons. Each is rendered when it is first asked for, so one whose results are

@@ -1,6 +1,7 @@
 package io.kbguard.rules.pod;
 
 import io.kbguard.rules.shell.syntax.SyntaxNode;
+import io.kbguard.rules.shell.syntax.SyntaxNode.Type;
 import io.kbguard.rules.shell.trace.ScriptRun;
 import io.kbguard.rules.shell.trace.Trace;
 import io.kbguard.rules.tree.Node;
@@ -9,9 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-
-
-import io.kbguard.rules.shell.syntax.SyntaxNode.Type;
 
 /** Finds where the scripts of a trace give a variable its value. */
 final class Assignments {

@@ -84,7 +84,7 @@ final class TabTolerantReader extends StreamReader {
     String prefix = prefix(count);
     index = Math.min(length, index + count);
     column += count;
- pairs += prefix.length() - prefix.codePointCount(0, prefix.length());
+    pairs += prefix.length() - prefix.codePointCount(0, prefix.length());
     return prefix;
   }
 
@@ -100,10 +100,10 @@ final class TabTolerantReader extends StreamReader {
       if (point == '\r' ? index < length && at(index) != '\n' : isLineBreak(point)) {
         line++;
         column = 0;
- pairs = 0;
+        pairs = 0;
       } else if (point != '\uFEFF') {
         column++;
- pairs += Character.charCount(point) - 1;
+        pairs += Character.charCount(point) - 1;
       }
     }
   }

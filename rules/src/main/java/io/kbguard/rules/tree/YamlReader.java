@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
@@ -27,18 +28,20 @@ final class YamlReader {
           "tag:yaml.org,2002:null");
 
   private final Parser parser;
+  private final UnaryOperator<String> strings;
   private final Map<String, Node> anchors = new HashMap<>();
   private final DocumentLimits limits = new DocumentLimits();
 
-  private YamlReader(String text) throws SyntaxException {
+  private YamlReader(String text, UnaryOperator<String> strings) throws SyntaxException {
+    this.strings = strings;
     LoaderOptions options = new LoaderOptions();
     options.setCodePointLimit(Integer.MAX_VALUE);
     parser = new ParserImpl(new TabTolerantReader(text), options);
   }
 
-  static List<Node> read(String text) throws SyntaxException {
+  static List<Node> read(String text, UnaryOperator<String> strings) throws SyntaxException {
     try {
-      return new YamlReader(text).documents();
+      return new YamlReader(text, strings).documents();
     } catch (MarkedYAMLException e) {
       Mark at = e.getProblemMark();
       throw new SyntaxException(
@@ -73,7 +76,9 @@ final class YamlReader {
     if (event instanceof ScalarEvent scalar) {
       boolean typed =
           scalar.getTag() == null ? scalar.isPlain() : TYPED_TAGS.contains(scalar.getTag());
-      node = Node.scalar(typed ? Scalars.resolve(scalar.getValue()) : scalar.getValue(), span);
+      node =
+          Node.scalar(
+              typed ? Scalars.resolve(scalar.getValue()) : strings.apply(scalar.getValue()), span);
     } else {
       node = event.is(Event.ID.MappingStart) ? mapping(span, depth) : sequence(span, depth);
     }
