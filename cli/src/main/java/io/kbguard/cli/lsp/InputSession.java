@@ -9,6 +9,7 @@ import io.kbguard.linter.editor.RealPaths;
 import io.kbguard.linter.report.LintReport;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -84,7 +85,7 @@ final class InputSession implements AutoCloseable {
     if (task.isCancelled()) {
       catchUp();
     } else {
-      latest = Futures.getUnchecked(task);
+      latest = Objects.requireNonNull(Futures.getUnchecked(task));
       listener.accept(this, latest);
     }
   }

@@ -8,7 +8,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import org.eclipse.lsp4j.CodeActionKind;
 import org.eclipse.lsp4j.CodeActionOptions;
 import org.eclipse.lsp4j.DidChangeConfigurationParams;
@@ -49,13 +48,14 @@ final class KbguardLanguageServer implements LanguageServer, WorkspaceService, A
   }
 
   /** Answers a client until it says so or goes away, and returns the exit status. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The next task of the reader tells of its end.
   int serve(InputStream in, OutputStream out) {
     ExecutorService reader = Executors.newSingleThreadExecutor();
     try {
       Launcher<LanguageClient> launcher =
           LSPLauncher.createServerLauncher(this, in, out, reader, messages -> messages);
       client.complete(launcher.getRemoteProxy());
-      Future<Void> unused = launcher.startListening();
+      launcher.startListening();
       // This runs when the input has ended.
       reader.execute(this::exit);
       return status.join();
@@ -86,6 +86,7 @@ final class KbguardLanguageServer implements LanguageServer, WorkspaceService, A
   }
 
   @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // A client that refuses still reports its edits.
   public void initialized(InitializedParams ready) {
     if (clientWatchesFiles) {
       String method = "workspace/didChangeWatchedFiles";
@@ -95,8 +96,7 @@ final class KbguardLanguageServer implements LanguageServer, WorkspaceService, A
               method,
               new DidChangeWatchedFilesRegistrationOptions(
                   List.of(new FileSystemWatcher(Either.forLeft("**/*")))));
-      CompletableFuture<Void> unused =
-          client.join().registerCapability(new RegistrationParams(List.of(everyFile)));
+      client.join().registerCapability(new RegistrationParams(List.of(everyFile)));
     }
   }
 

@@ -1,7 +1,6 @@
 package io.kbguard.rules.pod;
 
 import io.kbguard.rules.shell.syntax.SyntaxNode;
-import io.kbguard.rules.shell.syntax.SyntaxNode.Type;
 import io.kbguard.rules.shell.trace.ScriptRun;
 import io.kbguard.rules.shell.trace.Trace;
 import io.kbguard.rules.tree.Node;
@@ -45,12 +44,12 @@ final class Assignments {
   }
 
   private void visit(SyntaxNode node) {
-    if (node.is(Type.FUNCTION) && !holdsUse(node) && declaresLocally(node)) {
+    if (node.is(SyntaxNode.Type.FUNCTION) && !holdsUse(node) && declaresLocally(node)) {
       return;
     }
-    if (node.is(Type.ASSIGNMENT) || node.is(Type.FOR)) {
+    if (node.is(SyntaxNode.Type.ASSIGNMENT) || node.is(SyntaxNode.Type.FOR)) {
       add(node.part(0));
-    } else if (node.is(Type.COMMAND) && READERS.stream().anyMatch(node::runs)) {
+    } else if (node.is(SyntaxNode.Type.COMMAND) && READERS.stream().anyMatch(node::runs)) {
       node.words().forEach(this::add);
     }
     node.parts().forEach(this::visit);
@@ -61,7 +60,7 @@ final class Assignments {
   }
 
   private boolean declaresLocally(SyntaxNode node) {
-    return node.is(Type.DECLARATION) && node.startsWith("local")
+    return (node.is(SyntaxNode.Type.DECLARATION) && node.startsWith("local"))
         ? node.parts().stream()
             .anyMatch(part -> part.text().equals(name) || part.startsWith(name + "="))
         : node.parts().stream().anyMatch(this::declaresLocally);

@@ -47,11 +47,11 @@ class DocumentLimitsTest {
   }
 
   @Test
-  void columnsCountACharacterOfTwoCharsOnce() throws SyntaxException {
+  void columnsCountUtf16UnitsAsEditorsAndSarifDo() throws SyntaxException {
     Node node = Documents.read("a: [\uD83D\uDE00,\tb]").get(0).get("a");
 
     assertThat(node.items()).extracting(Node::text).containsExactly("\uD83D\uDE00", "b");
-    assertThat(node.items().get(1).span()).isEqualTo(new Span(1, 8, 1, 9));
+    assertThat(node.items().get(1).span()).isEqualTo(new Span(1, 9, 1, 10));
   }
 
   private static void assertRefused(String text, String cause) {
