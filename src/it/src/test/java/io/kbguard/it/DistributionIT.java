@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -78,6 +79,33 @@ class DistributionIT {
     ProcessBuilder lint = bare(command.toString(), "lint", "--format=json", "deadlocked");
     lint.environment().put("JAVA_TOOL_OPTIONS", "-XX:+UseG1GC");
     assertFindsTheDeadlock(run(lint));
+  }
+
+  @Test
+  void theFirstRunLeavesAnArchiveOfClassesAndADamagedOneDoesNoHarm() throws Exception {
+    Path log = folder.resolve("archived.log");
+    Path lib = command.toRealPath().getParent().resolveSibling("lib");
+    ProcessBuilder lint = bare(command.toString(), "lint", "--format=json", "deadlocked");
+    lint.environment().merge("PATH", System.getenv("PATH"), (own, rest) -> own + ":" + rest);
+    assertFindsTheDeadlock(run(lint));
+    await().atMost(Duration.ofMinutes(3)).until(() -> classArchiveIn(lib).isPresent());
+
+    lint.environment().put("KBGUARD_JAVA_OPTS", "-Xlog:class+load:file=" + log.getFileName());
+    assertFindsTheDeadlock(run(lint));
+    assertThat(log).content().contains("io.kbguard.linter.Linter source: shared objects file");
+
+    Path archive = classArchiveIn(lib).orElseThrow();
+    Files.delete(archive);
+    Files.writeString(archive, "damaged");
+    Result result = run(lint);
+    assertFindsTheDeadlock(result);
+    assertThat(result.err()).isEmpty();
+  }
+
+  private static Optional<Path> classArchiveIn(Path lib) throws IOException {
+    try (Stream<Path> folders = Files.list(lib)) {
+      return folders.map(each -> each.resolve("lint.jsa")).filter(Files::exists).findAny();
+    }
   }
 
   @Test
