@@ -24,7 +24,7 @@ public final class ResultCache {
   private final Project project;
   private final Optional<? extends ResultStore> store;
   private final boolean keepsFindings;
-  private final boolean keepsManifests;
+  private final boolean inSession;
 
   /** Findings are not kept if they depend on a base commit, or on the user's own schemas. */
   public ResultCache(LintOptions options, Project project, boolean hasBaseCommit) {
@@ -32,7 +32,7 @@ public final class ResultCache {
     this.project = project;
     store = options.cache().flatMap(cache -> CacheFolder.open(cache, project));
     keepsFindings = !hasBaseCommit && options.schemas().isShipped();
-    keepsManifests = false;
+    inSession = false;
   }
 
   /** A session has no base commit, and its schemas do not change. */
@@ -41,11 +41,11 @@ public final class ResultCache {
     this.project = project;
     store = Optional.of(session);
     keepsFindings = true;
-    keepsManifests = true;
+    inSession = true;
   }
 
   private boolean keeps(AddonSource addon) {
-    return store.isPresent() && (addon.isChart() || keepsManifests);
+    return store.isPresent() && (addon.isChart() || inSession);
   }
 
   /** Returns an addon's definitions from the cache, or else by rendering it. */
@@ -81,7 +81,8 @@ public final class ResultCache {
       return kept.get();
     }
     CheckResult result = check.apply(addon, neighbours);
-    if (result.failures().isEmpty() && !result.dependsOnDate()) {
+    // A failure may not recur, so a later process tries again.
+    if ((inSession || result.failures().isEmpty()) && !result.dependsOnDate()) {
       store.orElseThrow().write(name, key, result);
     }
     return result;

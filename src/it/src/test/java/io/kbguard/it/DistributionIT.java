@@ -84,8 +84,11 @@ class DistributionIT {
   @Test
   void theFirstRunLeavesAnArchiveOfClassesAndADamagedOneDoesNoHarm() throws Exception {
     Path log = folder.resolve("archived.log");
-    Path lib = command.toRealPath().getParent().resolveSibling("lib");
-    ProcessBuilder lint = bare(command.toString(), "lint", "--format=json", "deadlocked");
+    // Java 17 uses no archive for jars whose path has a space.
+    Path home = folder.resolve("plain");
+    succeed("cp", "-R", command.toRealPath().getParent().getParent().toString(), home.toString());
+    Path lib = home.resolve("lib");
+    ProcessBuilder lint = bare(home + "/bin/kbguard", "lint", "--format=json", "deadlocked");
     lint.environment().merge("PATH", System.getenv("PATH"), (own, rest) -> own + ":" + rest);
     assertFindsTheDeadlock(run(lint));
     await().atMost(Duration.ofMinutes(3)).until(() -> classArchiveIn(lib).isPresent());
