@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.contentOf;
 import static org.awaitility.Awaitility.await;
 
+import io.kbguard.it.harness.Daemon;
+import io.kbguard.it.harness.Program;
+import io.kbguard.it.harness.Scratch;
 import io.kbguard.it.harness.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -72,6 +75,11 @@ class DistributionIT {
         .noneMatch(
             Pattern.compile("org.springframework|org.apache.(zookeeper|curator)|io.grpc|io.netty")
                 .asPredicate());
+  }
+
+  @Test
+  void theArchiveChecksAnEnsemble() throws Exception {
+    assertChecksAnEnsemble(bare(command.toString()));
   }
 
   @Test
@@ -175,7 +183,7 @@ class DistributionIT {
   }
 
   @Test
-  void aCloneBuildsItselfAndPrintsNothingButJson() throws Exception {
+  void aCloneBuildsItselfPrintsNothingButJsonAndChecksAnEnsemble() throws Exception {
     Path clone = folder.resolve("my clone");
     succeed("git", "clone", "--quiet", "file://" + ROOT, clone.toString());
     ProcessBuilder lint =
@@ -192,6 +200,24 @@ class DistributionIT {
     assertThat(first.err()).contains("building");
     assertThat(run(lint).err()).doesNotContain("building");
     assertThat(succeed("git", "-C", clone.toString(), "status", "--porcelain")).isEmpty();
+    assertChecksAnEnsemble(new ProcessBuilder(clone.resolve("kbguard").toString()));
+  }
+
+  private static void assertChecksAnEnsemble(ProcessBuilder kbguard) throws Exception {
+    String member = "127.0.0.1:" + Scratch.freePort();
+    String clients = "http://" + member;
+    Path data = Scratch.folder("etcd");
+    kbguard.command().addAll(List.of("check", "--engine=etcd", "--members", member));
+    try (Daemon etcd =
+        Program.of(Tools.find("etcd"), "--data-dir", data.resolve("member"))
+            .with("--listen-client-urls", clients, "--advertise-client-urls", clients)
+            .with("--listen-peer-urls", "http://127.0.0.1:" + Scratch.freePort())
+            .start(data.resolve("etcd.log"))) {
+      etcd.awaitUntil(() -> etcd.log().contains("ready to serve client requests"));
+      Result result = run(kbguard);
+      assertThat(result.status()).as(result.toString()).isZero();
+      assertThat(result.out()).contains(member, "leader");
+    }
   }
 
   private static void assertFindsTheDeadlock(Result result) throws IOException {
