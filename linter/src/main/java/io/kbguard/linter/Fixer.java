@@ -1,5 +1,7 @@
 package io.kbguard.linter;
 
+import io.kbguard.linter.report.Diagnostic;
+
 import io.kbguard.linter.check.CheckedInputs;
 import io.kbguard.linter.config.Project;
 import io.kbguard.linter.filter.FindingFilter;
@@ -18,7 +20,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Makes the edits that are certainly right, for {@code --fix} and {@code --diff}. */
+/** Makes the findings' fixes, for {@code --fix} and {@code --diff}. */
 public final class Fixer {
   /**
    * What the edits come to.
@@ -28,10 +30,15 @@ public final class Fixer {
    */
   public record FixResult(LintReport report, String diff) {}
 
-  private final Linter linter;
+  private static final int MOST_ROUNDS = 50;
 
-  public Fixer(Linter linter) {
+  private final Linter linter;
+  private final boolean unsafeToo;
+
+  /** {@code unsafeToo} adds the fixes that a person should review. */
+  public Fixer(Linter linter, boolean unsafeToo) {
     this.linter = linter;
+    this.unsafeToo = unsafeToo;
   }
 
   /** Works out the edits, in memory and until there is none left, and may write them. */
@@ -43,21 +50,38 @@ public final class Fixer {
     Edits edits = new Edits(project);
     CheckedInputs last = first;
     // One edit can uncover the next, as a corrected key does for the values below it.
-    while (edits.makeFor(filter.report(last, List.of()).diagnostics())) {
+    for (int round = 1; edits.makeFor(wanted(filter.report(last, List.of()))); round++) {
+      if (round > MOST_ROUNDS) {
+        throw new InputException(project.root(), "nothing was fixed, since the fixes do not end");
+      }
       Project edited =
           new Project(project.root(), project.boundary().with(edits.contents()), project.config());
       last = linter.check(edited, InputStream.nullInputStream(), base);
       if (last.failures().size() > first.failures().size()) {
+        LintReport.Failure broken =
+            last.failures().stream()
+                .filter(failure -> !first.failures().contains(failure))
+                .findFirst()
+                .orElse(last.failures().get(0));
         throw new InputException(
-            project.root(), "nothing was fixed, since an input would no longer load");
+            project.root(),
+            "nothing was fixed, since %s would no longer load: %s"
+                .formatted(broken.path(), broken.message()));
       }
     }
     List<String> remarks = new ArrayList<>();
     if (writing) {
       edits.write().forEach(file -> remarks.add("Fixed " + file + "."));
     }
+    edits.inOtherEncodings().forEach(file -> remarks.add("Did not fix " + file + ", since it is not in UTF-8."));
     remarks.addAll(newVersions(first, last));
     return new FixResult(filter.report(writing ? last : first, remarks), edits.diff());
+  }
+
+  private List<Diagnostic> wanted(LintReport report) {
+    return report.diagnostics().stream()
+        .filter(each -> each.fix().filter(fix -> fix.isSafe() || unsafeToo).isPresent())
+        .toList();
   }
 
   private static List<String> newVersions(CheckedInputs before, CheckedInputs after) {

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
  * @param chain the steps of a cycle, if the defect is one
  * @param subject the object that the defect belongs to; {@code place} may lie in another
  * @param related other objects in which the defect could be cured
- * @param fix the edit at {@code place} that is certainly right, if there is one
+ * @param fix the edit that cures it, if one is known
  */
 public record Finding(
     String rule,

@@ -1,5 +1,7 @@
 package io.kbguard.rules;
 
+import java.util.Collection;
+
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.AddonScope;
 import io.kbguard.rules.model.Resource;
@@ -84,10 +86,20 @@ public final class FindingCollector {
       return this;
     }
 
-    /** Offers an edit to {@code --fix}. It must be right whatever the author meant. */
+    /** Offers an edit that cures the defect. */
     public Draft fix(Optional<Fix> edit) {
       fix = edit;
       return this;
+    }
+
+    public Draft fix(Fix edit) {
+      return fix(Optional.of(edit));
+    }
+
+    /** Gives the help for a reference that matches no name, and a fix if just one is near. */
+    public Draft suggest(Node reference, Collection<String> names, String otherwise) {
+      return help(NameHints.suggest(reference.text(), names, otherwise))
+          .fix(Fix.reference(reference, names));
     }
 
     public Draft atMost(Severity limit) {

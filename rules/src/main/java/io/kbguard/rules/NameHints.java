@@ -1,5 +1,7 @@
 package io.kbguard.rules;
 
+import java.util.stream.Stream;
+
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -14,6 +16,7 @@ public final class NameHints {
   private static final int LISTED = 8;
   private static final int SHORTEST_WITH_A_SLIP = 6;
   private static final Pattern NO_LETTER = Pattern.compile("[^a-z0-9]");
+  private static final Pattern NO_DIGIT = Pattern.compile("\\D");
 
   private NameHints() {}
 
@@ -33,8 +36,27 @@ public final class NameHints {
     return Optional.ofNullable(best);
   }
 
+  /** Returns the one word of which this is a slip, if there is just one. */
+  public static Optional<String> slipFor(String word, Collection<String> words) {
+    return only(words.stream().filter(each -> isSlip(word, each)));
+  }
+
+  /** Returns the candidate that is near to a name, if just one is. Other digits are no mistake. */
+  public static Optional<String> onlyNear(String name, Collection<String> candidates) {
+    String digits = NO_DIGIT.matcher(name).replaceAll("");
+    return only(
+            candidates.stream()
+                .filter(each -> isSlip(name, each) || closest(name, List.of(each)).isPresent()))
+        .filter(near -> NO_DIGIT.matcher(near).replaceAll("").equals(digits));
+  }
+
+  private static Optional<String> only(Stream<String> names) {
+    List<String> distinct = names.distinct().limit(2).toList();
+    return distinct.size() == 1 ? Optional.of(distinct.get(0)) : Optional.empty();
+  }
+
   /** Whether two words differ only in case and separators, or long ones by one slip more. */
-  static boolean isSlip(String word, String meant) {
+  private static boolean isSlip(String word, String meant) {
     String typed = letters(word);
     String right = letters(meant);
     int allowed = right.length() < SHORTEST_WITH_A_SLIP ? 0 : 1;

@@ -119,6 +119,11 @@ public final class LintCommand implements Callable<Integer> {
   @Option(names = "--diff", description = "Print those edits as a patch, and change nothing.")
   private boolean diff;
 
+  @Option(
+      names = "--unsafe-fixes",
+      description = "With --fix or --diff, add the edits that a person should review.")
+  private boolean unsafeFixes;
+
   @Option(names = "--no-cache", description = "Neither read nor write the cache folder.")
   private boolean noCache;
 
@@ -144,6 +149,9 @@ public final class LintCommand implements Callable<Integer> {
   }
 
   private void requireCompatibleFlags() {
+    if (unsafeFixes && !fix && !diff) {
+      throw new ParameterException(spec.commandLine(), "--unsafe-fixes needs --fix or --diff");
+    }
     List<String> actions = given(ACTIONS);
     List<String> clash = new ArrayList<>(actions);
     if (writeBaseline || pruneBaseline) {
@@ -178,7 +186,7 @@ public final class LintCommand implements Callable<Integer> {
       return new BaselineUpdater(linter).update(System.in, writeBaseline);
     }
     if (fix || diff) {
-      Fixer.FixResult result = new Fixer(linter).fix(fix);
+      Fixer.FixResult result = new Fixer(linter, unsafeFixes).fix(fix);
       patch = diff ? result.diff() : "";
       return result.report();
     }

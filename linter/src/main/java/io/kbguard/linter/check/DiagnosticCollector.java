@@ -1,5 +1,9 @@
 package io.kbguard.linter.check;
 
+import io.kbguard.linter.fix.FixPlanner;
+import io.kbguard.linter.source.SourceFix;
+import java.util.Optional;
+
 import io.kbguard.linter.LintOptions;
 import io.kbguard.linter.config.Project;
 import io.kbguard.linter.filter.FindingIdentity;
@@ -25,11 +29,12 @@ import java.util.Set;
 final class DiagnosticCollector {
   /** The findings that one line causes, in version variants or in objects of several kinds. */
   private record Occurrences(
-      Finding first, Location at, Set<String> names, Set<String> valueSets) {}
+      Finding first, Location at, Optional<SourceFix> fix, Set<String> names, Set<String> valueSets) {}
 
   private final AddonSource addon;
   private final Project project;
   private final Waivers waivers;
+  private final FixPlanner fixes;
   private final Map<List<Object>, Occurrences> byLine = new LinkedHashMap<>();
   private final Set<List<Object>> waived = new HashSet<>();
   private boolean lacksAnAddon;
@@ -38,6 +43,7 @@ final class DiagnosticCollector {
     this.addon = addon;
     this.project = project;
     this.waivers = new Waivers(options, project.config());
+    this.fixes = new FixPlanner(addon, project);
   }
 
   void add(Finding finding, ManifestSet set) {
@@ -46,7 +52,7 @@ final class DiagnosticCollector {
     if (waivers.waive(finding, at, set)) {
       waived.add(key(finding, at));
     } else {
-      keep(finding, at, set.values().name());
+      keep(finding, at, finding.fix().flatMap(fix -> fixes.plan(fix, set)), set.values().name());
     }
   }
 
@@ -58,18 +64,18 @@ final class DiagnosticCollector {
     }
     waivers
         .problems(addon, rendered, undecided)
-        .forEach(problem -> keep(problem.finding(), problem.at(), ""));
+        .forEach(problem -> keep(problem.finding(), problem.at(), Optional.empty(), ""));
   }
 
   int waived() {
     return waived.size();
   }
 
-  private void keep(Finding finding, Location at, String valueSet) {
+  private void keep(Finding finding, Location at, Optional<SourceFix> fix, String valueSet) {
     Occurrences same =
         byLine.computeIfAbsent(
             key(finding, at),
-            key -> new Occurrences(finding, at, new LinkedHashSet<>(), new LinkedHashSet<>()));
+            key -> new Occurrences(finding, at, fix, new LinkedHashSet<>(), new LinkedHashSet<>()));
     same.names().add(finding.subject().name());
     same.valueSets().add(valueSet);
   }
@@ -100,7 +106,7 @@ final class DiagnosticCollector {
               same.at(),
               same.names().stream().skip(1).toList(),
               same.valueSets().contains("") ? List.of() : List.copyOf(same.valueSets()),
-              identities.of(same.first(), project.relative(same.at().file().path()), same.at())));
+              identities.of(same.first(), project.relative(same.at().file().path()), same.at())).withFix(same.fix()));
     }
     return diagnostics;
   }

@@ -1,5 +1,8 @@
 package io.kbguard.linter.fix;
 
+import io.kbguard.linter.source.SourceFix;
+import java.util.HashMap;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -33,42 +36,42 @@ public final class Edits {
     this.project = project;
   }
 
-  /** Makes the edits that some findings offer, one to a line, and says whether there was any. */
+  /**
+   * Makes the edits that some findings offer, safe or not, and says whether there was any. Of edits
+   * that share a line, only one is made.
+   */
   public boolean makeFor(List<Diagnostic> diagnostics) throws InputException {
-    boolean any = false;
-    // From the bottom, so that a removed line moves none that is still to be edited.
-    List<Diagnostic> fixable =
+    // From the bottom, so that an edit moves no line that is still to be edited.
+    List<SourceFix> fixes =
         diagnostics.stream()
-            .filter(diagnostic -> diagnostic.fix().isPresent() && isEditable(diagnostic))
-            .sorted(Comparator.comparing(diagnostic -> -diagnostic.location().line()))
+            .flatMap(diagnostic -> diagnostic.fix().stream())
+            .sorted(Comparator.comparing(fix -> -fix.line()))
             .toList();
-    Set<List<Object>> touched = new HashSet<>();
-    for (Diagnostic diagnostic : fixable) {
-      Snippet at = diagnostic.location();
-      Path path = Path.of(at.path());
+    Map<Path, Integer> firstEdited = new HashMap<>();
+    for (SourceFix fix : fixes) {
+      Path path = Path.of(fix.path());
       try {
         Path real = path.toRealPath();
         if (!files.containsKey(real)) {
           files.put(real, new EditedFile(project.boundary().around(real).read(real)));
         }
-        List<Object> line = List.of(real, at.line());
-        if (!touched.contains(line)
-            && requireNonNull(files.get(real)).apply(diagnostic.fix().orElseThrow(), at)) {
-          touched.add(line);
-          any = true;
+        if (fix.line() + fix.before().size() <= firstEdited.getOrDefault(real, Integer.MAX_VALUE)
+            && requireNonNull(files.get(real)).apply(fix)) {
+          firstEdited.put(real, fix.line());
         }
       } catch (IOException e) {
         throw InputException.in(path, e);
       }
     }
-    return any;
+    return !firstEdited.isEmpty();
   }
 
-  /** A chart's values may feed other templates, and a package is not a source. */
-  private static boolean isEditable(Diagnostic diagnostic) {
-    return (diagnostic.chart().isEmpty()
-            || ("/" + diagnostic.identity().file()).contains("/templates/"))
-        && Files.isRegularFile(Path.of(diagnostic.location().path()));
+  /** Returns the files that have a fix, but cannot take it since they are not in UTF-8. */
+  public List<String> inOtherEncodings() {
+    return files.entrySet().stream()
+        .filter(file -> !file.getValue().isUtf8())
+        .map(file -> FileBoundary.shown(file.getKey()))
+        .toList();
   }
 
   /** Returns the new content of each changed file, by its real path. */

@@ -1,5 +1,7 @@
 package io.kbguard.linter.report;
 
+import io.kbguard.linter.source.SourceFix;
+
 import io.kbguard.linter.filter.FindingIdentity;
 import io.kbguard.linter.source.Location;
 import io.kbguard.linter.source.Snippet;
@@ -12,6 +14,7 @@ import java.util.Optional;
 /**
  * A {@link Finding} at its place in the source, as plain data.
  *
+ * @param fix the edit that cures it, if the source can take one
  * @param chart the chart's folder name, or empty
  * @param kind that of the object, or empty if the finding is about a line of a file
  * @param alsoIn the other objects in which the same line causes the same defect
@@ -24,7 +27,7 @@ public record Diagnostic(
     String effect,
     String help,
     List<String> chain,
-    Optional<Fix> fix,
+    Optional<SourceFix> fix,
     String chart,
     String kind,
     String name,
@@ -46,7 +49,7 @@ public record Diagnostic(
         finding.effect(),
         finding.help(),
         finding.chain(),
-        finding.fix(),
+        Optional.empty(),
         chart,
         finding.subject().kindName(),
         finding.subject().name(),
@@ -59,6 +62,12 @@ public record Diagnostic(
   public Diagnostic withSeverity(Severity other) {
     return new Diagnostic(
         rule, other, message, effect, help, chain, fix, chart, kind, name, location, alsoIn,
+        valueSets, identity);
+  }
+
+  public Diagnostic withFix(Optional<SourceFix> edit) {
+    return new Diagnostic(
+        rule, severity, message, effect, help, chain, edit, chart, kind, name, location, alsoIn,
         valueSets, identity);
   }
 }

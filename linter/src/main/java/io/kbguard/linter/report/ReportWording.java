@@ -1,5 +1,8 @@
 package io.kbguard.linter.report;
 
+import io.kbguard.linter.source.Snippet;
+import io.kbguard.linter.source.SourceFix;
+
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Printable;
 import io.kbguard.rules.Severity;
@@ -25,7 +28,29 @@ final class ReportWording {
     }
     lines.add("Effect: " + diagnostic.effect());
     lines.add("Help: " + diagnostic.help());
+    diagnostic.fix().ifPresent(fix -> lines.add((fix.isSafe() ? "Fix: " : "Unsafe fix: ") + fix(fix, diagnostic.location())));
     return lines.stream().map(Printable::line).toList();
+  }
+
+  /** Says what a fix does, and where, if that is not at the finding. */
+  static String fix(SourceFix fix, Snippet finding) {
+    if (!fix.path().equals(finding.path())) {
+      return fix.title() + " (" + fix.path() + ":" + fix.line() + ")";
+    }
+    return fix.title() + (fix.line() == finding.line() ? "" : " (line " + fix.line() + ")");
+  }
+
+  /** Counts the findings that have a fix, and names the flags that make them. */
+  static Optional<String> fixable(LintReport report) {
+    List<SourceFix> fixes =
+        report.diagnostics().stream().flatMap(diagnostic -> diagnostic.fix().stream()).toList();
+    long safe = fixes.stream().filter(SourceFix::isSafe).count();
+    String all = "--fix --unsafe-fixes mends " + count(fixes.size(), "finding") + ".";
+    if (safe == 0) {
+      return fixes.isEmpty() ? Optional.empty() : Optional.of(all);
+    }
+    return Optional.of(
+        "--fix mends " + count(safe, "finding") + "." + (safe < fixes.size() ? " " + all : ""));
   }
 
   /** Names the objects and the values, if the finding is about an object. */

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The shape of one line of YAML, which may hold template actions. */
-final class YamlLine {
+public final class YamlLine {
   private static final Pattern CONTROL =
       Pattern.compile("(?:\\{\\{-?\\s*+(?:if|else|range|with|end)\\b[^}]*+}}\\s*+)*+");
   private static final Pattern ACTION = Pattern.compile("\\{\\{.*?}}");
@@ -32,7 +32,7 @@ final class YamlLine {
   }
 
   /** Returns the shape of a line that has a key or starts an item. */
-  static Optional<YamlLine> parse(String line) {
+  public static Optional<YamlLine> parse(String line) {
     int start = afterBlanks(line, 0);
     if (line.startsWith("{{", start)) {
       Matcher control = CONTROL.matcher(line).region(start, line.length());
@@ -95,20 +95,20 @@ final class YamlLine {
   }
 
   /** Returns the column of the key or, without one, of the item's value. */
-  int indent() {
+  public int indent() {
     return indent;
   }
 
   /** Returns the key, or nothing for an item that is a scalar. */
-  String key() {
+  public String key() {
     return key;
   }
 
-  String value() {
+  public String value() {
     return value;
   }
 
-  int valueColumn() {
+  public int valueColumn() {
     return valueColumn;
   }
 

@@ -57,7 +57,7 @@ public final class BackupInvalid implements Rule {
           .error(type, "`backupType` is `%s`, which does not exist", type.text())
           .effect("every backup fails with \"unsupported backup type\"")
           .help(NameHints.suggest(type.text(), TYPES, "remove the field"))
-          .fix(Fix.spelling(type.text(), TYPES));
+          .fix(Fix.spelling(type, TYPES));
     }
     Stream.of(
             spec.each("backup", "preBackup"),
@@ -226,9 +226,7 @@ public final class BackupInvalid implements Rule {
                                           + " `withParameters`",
                                       parameter.text())
                                   .effect(UNAVAILABLE)
-                                  .help(
-                                      NameHints.suggest(
-                                          parameter.text(), accepted, "declare it there"))));
+                                  .suggest(parameter, accepted, "declare it there")));
     }
   }
 }

@@ -1,5 +1,11 @@
 package io.kbguard.rules.cluster;
 
+import io.kbguard.rules.Fix;
+import io.kbguard.rules.model.SemVer;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
 import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Severity;
@@ -15,12 +21,12 @@ import java.util.List;
 
 /** What a Cluster or a request asks for, and its addon does not offer. */
 final class Mismatches {
-  private record Mismatch(Severity severity, Node at, String message, String effect, String help) {}
+  private record Mismatch(Severity severity, Node at, String message, String effect, String help, Optional<Fix> fix) {}
 
   private final List<Mismatch> found = new ArrayList<>();
 
   void add(Severity severity, Node at, String message, String effect, String help) {
-    found.add(new Mismatch(severity, at, message, effect, help));
+    found.add(new Mismatch(severity, at, message, effect, help, Optional.empty()));
   }
 
   /** Requires a name, if one is given, to be among those that an owner such as a definition has. */
@@ -32,26 +38,31 @@ final class Mismatches {
       List<String> offered,
       String effect) {
     if (name.hasText() && !offered.contains(name.text())) {
-      add(
-          severity,
-          name,
+      found.add(new Mismatch(severity, name,
           "%s has no %s `%s`".formatted(owner, what, name.text()),
           effect,
-          NameHints.suggest(name.text(), offered, "remove the entry"));
+          NameHints.suggest(name.text(), offered, "remove the entry"), Fix.reference(name, offered)));
     }
   }
 
   void requireVersion(Node version, String component, List<Definition> definitions, String effect) {
     List<String> offered = ClusterComponent.versionsOf(definitions);
     if (version.hasText() && !definitions.isEmpty() && !offered.contains(version.text())) {
-      add(
-          Severity.ERROR,
-          version,
+      found.add(new Mismatch(Severity.ERROR, version,
           "`%s` asks for the service version `%s`, which no release offers"
               .formatted(component, version.text()),
           effect,
-          offered.isEmpty() ? "remove the field" : "use one of " + NameHints.quoted(offered));
+          offered.isEmpty() ? "remove the field" : "use one of " + NameHints.quoted(offered), newestPatch(version.text(), offered).map(patch -> Fix.replacing(version, patch))));
     }
+  }
+
+  /** Returns the newest offered version that differs from the wanted one in its patch alone. */
+  private static Optional<String> newestPatch(String wanted, List<String> offered) {
+    String minor = wanted.replaceFirst("^(v?\\d+\\.\\d+\\.)\\d+$", "$1");
+    return offered.stream()
+        .filter(each -> minor.endsWith(".") && each.matches(Pattern.quote(minor) + "\\d+"))
+        .filter(each -> SemVer.parse(each).isPresent())
+        .max(Comparator.comparing(SemVer::of));
   }
 
   void requireRole(Node role, Definition definition, String effect) {
@@ -126,6 +137,6 @@ final class Mismatches {
             findings
                 .add(each.severity, Place.of(each.at), "%s", each.message)
                 .effect(each.effect)
-                .help(each.help));
+                .help(each.help).fix(each.fix));
   }
 }

@@ -120,7 +120,7 @@ public final class StrictYaml {
 
   private static String hint(String word, List<String> words) {
     return NameHints.closest(word, words)
-        .or(() -> Fix.spelling(word, words).map(Fix::to))
+        .or(() -> NameHints.slipFor(word, words))
         .map(close -> "did you mean `" + close + "`?")
         .orElse("use one of `" + String.join("`, `", words) + "`");
   }

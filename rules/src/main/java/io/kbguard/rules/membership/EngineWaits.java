@@ -1,5 +1,7 @@
 package io.kbguard.rules.membership;
 
+import io.kbguard.rules.Fix;
+
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.engine.DetectedEngine;
 import io.kbguard.rules.engine.EngineDescriptor;
@@ -53,7 +55,7 @@ final class EngineWaits {
           ScaleOutStage.PROCESS_STARTS,
           ScaleOutStage.MEMBER_LISTED,
           need,
-          fault(need, cure, evidence.container().node(), Severity.ERROR, Optional.empty()));
+          fault(need, cure, Severity.ERROR, Optional.empty()).withFix(definition.action("memberJoin").map(join -> Fix.removing(join.preCondition()))));
     }
   }
 
@@ -72,25 +74,21 @@ final class EngineWaits {
           Severity severity = refresh == Rerendering.PROBABLY ? Severity.WARNING : Severity.ERROR;
           Optional<ResourceKind> unless =
               refresh == Rerendering.NEVER ? Rerendering.curableBy(target) : Optional.empty();
-          addFrozen(graph, "`" + file.key() + "`", refresh.reason(target), cure, severity, unless);
+          addFrozen(graph, frozen("`" + file.key() + "`", refresh.reason(target), cure, severity, unless).withFix(Optional.of(Fix.removing(template.externalManaged()))));
         } else if (!coversEveryReplica(file)) {
-          addFrozen(
-              graph,
-              "`" + file.key() + "`",
+          addFrozen(graph, frozen("`" + file.key() + "`",
               "has a fixed list of members",
               "build the list from a `podFQDNs` variable",
               Severity.ERROR,
-              Optional.empty());
+              Optional.empty()));
         }
       }
       if (files.isEmpty() && refresh != Rerendering.ALWAYS && mayHoldPeers(template)) {
-        addFrozen(
-            graph,
-            "a peer file, perhaps in `" + template.name() + "`,",
+        addFrozen(graph, frozen("a peer file, perhaps in `" + template.name() + "`,",
             refresh.reason(target),
             cure,
             Severity.WARNING,
-            Optional.of(ResourceKind.CONFIG_MAP));
+            Optional.of(ResourceKind.CONFIG_MAP)));
       }
     }
     environment()
@@ -101,13 +99,11 @@ final class EngineWaits {
         .filter(env -> !coversEveryReplica(env.get("value")))
         .forEach(
             env ->
-                addFrozen(
-                    graph,
-                    "`" + env.get("name").text() + "`",
+                addFrozen(graph, frozen("`" + env.get("name").text() + "`",
                     "has a fixed list of members",
                     "build the list from a `podFQDNs` variable",
                     Severity.ERROR,
-                    Optional.empty()));
+                    Optional.empty())));
   }
 
   private boolean isCurrent(Node file) {
@@ -165,29 +161,23 @@ final class EngineWaits {
     return Stream.concat(definition.spec().each("vars"), evidence.container().node().each("env"));
   }
 
-  private void addFrozen(
-      WaitsForGraph graph,
-      String file,
-      String why,
-      String cure,
-      Severity severity,
-      Optional<ResourceKind> unless) {
-    String need = engine.name() + " does not start until " + file + " lists the new member";
-    graph.add(
-        ScaleOutStage.PROCESS_STARTS,
-        ScaleOutStage.MEMBER_LISTED,
-        need + ", and that " + why,
-        fault(
-            need + ", and that " + why,
-            cure + (engine.hasJoinStep() ? "; or " + JOIN_STEP : ""),
-            evidence.container().node(),
-            severity,
-            unless));
+  private static void addFrozen(WaitsForGraph graph, Culprit fault) {
+    graph.add(ScaleOutStage.PROCESS_STARTS, ScaleOutStage.MEMBER_LISTED, fault.summary(), fault);
+  }
+
+  private Culprit frozen(
+      String file, String why, String cure, Severity severity, Optional<ResourceKind> unless) {
+    return fault(
+        engine.name() + " does not start until " + file + " lists the new member, and that " + why,
+        cure + (engine.hasJoinStep() ? "; or " + JOIN_STEP : ""),
+        severity,
+        unless);
   }
 
   private Culprit fault(
-      String summary, String cure, Node at, Severity severity, Optional<ResourceKind> unless) {
+      String summary, String cure, Severity severity, Optional<ResourceKind> unless) {
+    Node at = evidence.container().node();
     String effect = "a scale-out never ends: the new pod " + engine.symptom();
-    return new Culprit(summary, effect, cure, Place.of(at.get("name")), severity, unless);
-  }
+    return new Culprit(summary, effect, cure, Place.of(at.get("name")), severity, unless, Optional.empty());
+}
 }

@@ -35,7 +35,7 @@ public final class PreconditionInvalid implements Rule {
             .effect(
                 action.isProbe() ? "a probe ignores the field" : "the action fails on every call")
             .help(NameHints.suggest(value.text(), VALID, "remove the field"))
-            .fix(Fix.spelling(value.text(), VALID))
+            .fix(Fix.spelling(value, VALID))
             .atMost(action.isProbe() ? Severity.WARNING : Severity.ERROR);
       }
     }

@@ -157,7 +157,6 @@ final class ScriptWaits {
             effect,
             cure,
             step.place(),
-            readyAnyway ? Severity.WARNING : Severity.ERROR,
-            Optional.empty()));
+            readyAnyway ? Severity.WARNING : Severity.ERROR, Optional.empty(), Optional.empty()));
   }
 }

@@ -1,5 +1,7 @@
 package io.kbguard.rules.membership;
 
+import io.kbguard.rules.Fix;
+
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.tree.Place;
@@ -41,7 +43,12 @@ final class WaitsForGraph {
       String cure,
       Place place,
       Severity severity,
-      Optional<ResourceKind> unless) {}
+      Optional<ResourceKind> unless,
+      Optional<Fix> fix) {
+    Culprit withFix(Optional<Fix> edit) {
+      return new Culprit(summary, effect, cure, place, severity, unless, edit);
+    }
+  }
 
   private final List<Edge> edges = new ArrayList<>();
 

@@ -74,7 +74,7 @@ public final class CueInvalid implements Rule {
               "the CUE schema has no definition%s",
               key.hasText() ? " `#" + key.text() + "`, which `topLevelKey` names" : "")
           .effect(UNAVAILABLE)
-          .help(NameHints.suggest(key.text(), schema.definitions(), "define it"));
+          .suggest(key, schema.definitions(), "define it");
     }
     checkParameters(definition, findings);
   }

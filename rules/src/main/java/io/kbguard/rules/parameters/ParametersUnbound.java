@@ -59,7 +59,7 @@ public final class ParametersUnbound implements Rule {
                 file.text(),
                 templateName.hasText() ? " under the name `" + templateName.text() + "`" : "")
             .effect(NO_FILE)
-            .help(NameHints.suggest(file.text(), files, "add the file to the ConfigMap"));
+            .suggest(file, files, "add the file to the ConfigMap");
         return;
       }
     }
@@ -148,10 +148,8 @@ public final class ParametersUnbound implements Rule {
                         file.text())
                     .related(List.of(renderer))
                     .effect(NO_FILE)
-                    .help(
-                        NameHints.suggest(
-                            file.text(),
+                    .suggest(file,
                             renderer.spec().get("configs").textsOf("name"),
-                            "add the file to the renderer's `configs`")));
+                            "add the file to the renderer's `configs`"));
   }
 }

@@ -227,9 +227,7 @@ public final class DanglingReference implements Rule {
               account.text(),
               NameHints.quoted(lacking.stream().map(Definition::name).toList()))
           .effect(effect)
-          .help(
-              NameHints.suggest(
-                  account.text(), lacking.get(0).names("systemAccounts"), "declare the account"))
+          .suggest(account, lacking.get(0).names("systemAccounts"), "declare the account")
           .atMost(lacking.size() == covered.size() ? Severity.ERROR : Severity.WARNING);
     }
   }
@@ -287,6 +285,6 @@ public final class DanglingReference implements Rule {
     return Optional.of(
         findings
             .error(name, "%s", message)
-            .help(NameHints.suggest(name.text(), declared, "declare it")));
+            .suggest(name, declared, "declare it"));
   }
 }

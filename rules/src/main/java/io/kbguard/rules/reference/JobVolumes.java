@@ -58,7 +58,7 @@ final class JobVolumes {
           .effect(
               "unless the Cluster adds that volume, the job works on an empty folder, or no"
                   + " snapshot is taken")
-          .help(NameHints.suggest(name.text(), volumes, "remove the entry"));
+          .suggest(name, volumes, "remove the entry");
     }
   }
 

@@ -185,6 +185,6 @@ public final class MissingContainer implements Rule {
         findings
             .error(
                 name, "%s names the container `%s`, which the pod does not have", user, name.text())
-            .help(NameHints.suggest(name.text(), containers, "add the container")));
+            .suggest(name, containers, "add the container"));
   }
 }

@@ -190,6 +190,6 @@ public final class MissingPort implements Rule {
       Node port, List<String> declared, String user, FindingCollector findings) {
     return findings
         .error(port, "%s names the port `%s`, which is not declared", user, port.text())
-        .help(NameHints.suggest(port.text(), declared, "declare the port"));
+        .suggest(port, declared, "declare the port");
   }
 }

@@ -1,5 +1,7 @@
 package io.kbguard.rules.reference;
 
+import io.kbguard.rules.Fix;
+
 import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
@@ -46,6 +48,7 @@ public final class MissingTemplate implements Rule {
               name.text())
           .effect("the definition stays Unavailable")
           .help(help)
+.fix(Fix.reference(name, maps.stream().map(Resource::name).toList()))
           .unlessSupplied(ResourceKind.CONFIG_MAP);
     }
     if (resource.is(ResourceKind.PARAMETERS_DEFINITION)) {
@@ -69,11 +72,9 @@ public final class MissingTemplate implements Rule {
               trigger.key(),
               name.text())
           .effect("the reload has no script, so the Component gets no pods or a reconfigure fails")
-          .help(
-              NameHints.suggest(
-                  name.text(),
+          .suggest(name,
                   addon.all(ResourceKind.CONFIG_MAP).stream().map(Resource::name).toList(),
-                  "add the ConfigMap"))
+                  "add the ConfigMap")
           .unlessSupplied(ResourceKind.CONFIG_MAP);
     }
   }

@@ -1,5 +1,7 @@
 package io.kbguard.rules.reference;
 
+import io.kbguard.rules.Fix;
+
 import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
@@ -71,7 +73,8 @@ public final class MissingVolume implements Rule {
                       .map(name -> "did you mean `" + name + "`?")
                       .orElse(
                           "name it as the `volumeName` of a config or script, or declare it in"
-                              + " `runtime.volumes`"));
+                              + " `runtime.volumes`"))
+.fix(Fix.reference(mount.get("name"), declared));
         }
       }
     }

@@ -1,5 +1,7 @@
 package io.kbguard.rules.reference;
 
+import io.kbguard.rules.Fix;
+
 import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
@@ -69,7 +71,8 @@ public final class UnknownImageKey implements Rule {
               .help(
                   meant
                       .map(name -> "did you mean `" + name + "`?")
-                      .orElse("use a container's or an action's name, or remove the entry"));
+                      .orElse("use a container's or an action's name, or remove the entry"))
+.fix(meant.flatMap(any -> NameHints.onlyNear(key, known)).map(name -> Fix.renaming(image, name)));
         }
       }
     }

@@ -140,6 +140,6 @@ public final class UnknownRole implements Rule {
     return Optional.of(
         findings
             .error(role, "%s selects the role `%s`, which is not declared", user, role.text())
-            .help(NameHints.suggest(role.text(), roles, "declare it under `roles`")));
+            .suggest(role, roles, "declare it under `roles`"));
   }
 }

@@ -43,7 +43,7 @@ public record Violation(Node node, String problem, String help, Optional<Fix> fi
             node,
             "cannot be " + value,
             NameHints.suggest(node.text(), allowed, "remove the field"),
-            Fix.spelling(node.text(), allowed));
+            Fix.spelling(node, allowed));
       }
       case "maxLength" ->
           new Violation(
@@ -77,12 +77,16 @@ public record Violation(Node node, String problem, String help, Optional<Fix> fi
 
   private static Optional<Fix> retyping(Node node, String wanted) {
     if (wanted.equals("string") && node.hasText()) {
-      return Optional.of(Fix.of(Fix.Edit.QUOTE, node.text()));
+      return Optional.of(retyping("Put the value in quotes", node, Fix.Edit.QUOTE));
     }
     // A leading zero is left alone: without quotes it would make the number octal.
     boolean plain =
         (wanted.equals("integer") && node.text().matches("0|-?[1-9][0-9]{0,8}"))
             || (wanted.equals("boolean") && node.text().matches("true|false"));
-    return plain ? Optional.of(Fix.of(Fix.Edit.UNQUOTE, node.text())) : Optional.empty();
+    return plain ? Optional.of(retyping("Remove the quotes", node, Fix.Edit.UNQUOTE)) : Optional.empty();
+  }
+
+  private static Fix retyping(String title, Node node, Fix.Edit edit) {
+    return Fix.ofValue(title, node, edit, node.text()).safeIf(true);
   }
 }

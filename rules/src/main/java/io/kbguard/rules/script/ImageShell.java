@@ -43,4 +43,9 @@ enum ImageShell {
         ? POSIX
         : UNKNOWN;
   }
+
+  /** Whether an image is built on BusyBox or Alpine, and so is unlikely to have bash. */
+  static boolean isSmall(String image) {
+    return BARE.matcher(image.substring(image.lastIndexOf('/') + 1)).find();
+  }
 }

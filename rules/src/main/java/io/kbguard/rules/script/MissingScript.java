@@ -1,5 +1,7 @@
 package io.kbguard.rules.script;
 
+import io.kbguard.rules.Fix;
+
 import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
@@ -31,7 +33,11 @@ public final class MissingScript implements Rule {
 
   private static final Set<String> OPERATION_TOOLS = Set.of("kubectl", "patch-extras-status.sh");
 
-  private record MissingFile(Severity severity, String reason, String cure) {}
+  private record MissingFile(Severity severity, String reason, String cure, Optional<Fix> fix) {
+    MissingFile(Severity severity, String reason, String cure) {
+      this(severity, reason, cure, Optional.empty());
+    }
+  }
 
   @Override
   public String id() {
@@ -138,7 +144,8 @@ public final class MissingScript implements Rule {
         new MissingFile(
             Severity.ERROR,
             "the ConfigMap at `" + mount.get().path() + "` has no such key",
-            NameHints.suggest(call.name(), keys, "add the key to the ConfigMap")));
+            NameHints.suggest(call.name(), keys, "add the key to the ConfigMap"),
+            NameHints.onlyNear(call.name(), keys).map(key -> Fix.ofWord(call.step().place(), call.name(), key))));
   }
 
   /** Outside every mount, a file may be the image's. It is not if it is plainly the chart's. */
@@ -191,7 +198,7 @@ public final class MissingScript implements Rule {
         new MissingFile(
             certain ? Severity.ERROR : Severity.WARNING,
             namesake.map(path -> "the file is mounted as `" + path + "`").orElse(reason),
-            namesake.map(path -> "use `" + path + "`").orElse(cure)));
+            namesake.map(path -> "use `" + path + "`").orElse(cure), namesake.map(path -> Fix.ofWord(call.step().place(), call.path(), path))));
   }
 
   private static boolean isChartScript(ScriptCall call, Addon addon) {
@@ -250,6 +257,6 @@ public final class MissingScript implements Rule {
                 ? Severity.ERROR
                 : Severity.WARNING)
         .effect("the script's work is not done; a file that is not there gives \"No such file\"")
-        .help(fault.cure());
+        .help(fault.cure()).fix(fault.fix());
   }
 }

@@ -58,10 +58,14 @@ public final class ShellMismatch implements EntryPointRule {
             .findFirst()
             .ifPresent(
                 bashism ->
-                    reportSyntax(entry, run, bashism, findings)
+                    reportSyntax(entry, run, bashism, findings).fix(lacksBash(entry) ? Optional.empty() : ScriptFixes.bash(entry, run))
                         .atMost(mayBeBash(shells, entry, addon) ? Severity.NOTE : Severity.ERROR));
       }
     }
+  }
+
+  private static boolean lacksBash(EntryPoint entry) {
+    return entry.inToolsImage() || entry.context().images().stream().anyMatch(ImageShell::isSmall);
   }
 
   /** Many engines ship on RPM-based systems, where sh is bash. Images of tools seldom do. */

@@ -1,5 +1,7 @@
 package io.kbguard.rules.structure;
 
+import io.kbguard.rules.Fix;
+
 import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
@@ -59,9 +61,24 @@ public final class ImmutableChange implements Rule {
             .help(
                 "give it a new name, as a new chart version usually does, or annotate it with `"
                     + SKIP
-                    + ": \"true\"`");
+                    + ": \"true\"`")
+.fix(fix(resource.node().get("metadata")));
       }
     }
+  }
+
+  /** A new name leaves running clusters alone, so the annotation is only the second choice. */
+  private static Fix fix(Node metadata) {
+    Node name = metadata.get("name");
+    Node annotations = metadata.get("annotations");
+    String title = "Add the annotation `" + SKIP + "`";
+    String entry = SKIP + ": \"true\"";
+    Fix annotating =
+        annotations.isMap()
+            ? Fix.ofField(title, annotations, Fix.Edit.ADD_WITHIN, entry)
+            : Fix.ofField(title, name, Fix.Edit.ADD_BESIDE, "annotations:\n  " + entry);
+    Fix raising = Fix.ofValue("Raise the chart's version", name, Fix.Edit.RAISE_CHART_VERSION, "");
+    return annotations.get(SKIP).isPresent() ? raising : raising.orElse(annotating);
   }
 
   /** Returns the fields of a definition's spec that KubeBlocks will not take as an update. */

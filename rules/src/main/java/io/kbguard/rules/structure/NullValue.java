@@ -1,5 +1,8 @@
 package io.kbguard.rules.structure;
 
+import io.kbguard.rules.Fix;
+import java.util.Optional;
+
 import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
@@ -44,7 +47,11 @@ public final class NullValue implements Rule {
                       + " it")
           .help(
               "leave it out when it has no value, as `{{- with ... }}` does, or give it one, such"
-                  + " as `\"\"` or `[]`");
+                  + " as `\"\"` or `[]`")
+          .fix(
+              Optional.of(value)
+                  .filter(field -> !field.key().isEmpty())
+                  .map(field -> Fix.ofField("Leave `" + field.key() + "` out when it has no value", field, Fix.Edit.OMIT_NULL, "")));
     }
   }
 }

@@ -31,12 +31,14 @@ public final class UnknownField implements Rule {
   @Override
   public void check(Resource resource, Addon addon, FindingCollector findings) {
     Target target = addon.target();
+FieldFixes fixes = new FieldFixes(target);
     schemas
         .of(resource)
         .visitFields(
             resource.node(),
             (field, known) -> {
-              String path = field.parent().orElseThrow().pathFrom(resource.node());
+              fixes.note(field.parent().orElseThrow(), known);
+String path = field.parent().orElseThrow().pathFrom(resource.node());
               String where = path.isEmpty() ? "the top level" : "`" + path + "`";
               JsonNode schema = known.path(field.key());
               if (schema.isMissingNode()) {
@@ -45,9 +47,7 @@ public final class UnknownField implements Rule {
                         NameHints.closest(field.key(), known.propertyNames())
                             .map(name -> "did you mean `" + name + "`?")
                             .orElse("check its indentation and spelling, or remove it"))
-                    .fix(
-                        Fix.spelling(field.key(), known.propertyNames())
-                            .filter(fix -> fits(field, fix.to(), known.path(fix.to()), target)));
+                    .fix(fixes.of(field));
               } else {
                 FieldAvailability.of(schema)
                     .gapOn(target)
@@ -55,23 +55,12 @@ public final class UnknownField implements Rule {
                         gap ->
                             report(field, "in " + where + " " + gap.text(), findings)
                                 .atMost(gap.severity())
-                                .help(gap.help()));
+                                .help(gap.help()).fix(fixes.of(field)));
               }
             });
   }
 
-  /** Whether the value could stand under the other key, and nothing else lays claim to that. */
-  private static boolean fits(Node field, String key, JsonNode schema, Target target) {
-    String type = schema.path("type").asString("");
-    long claims =
-        field.parent().orElseThrow().fields().stream()
-            .filter(other -> Fix.spelling(other.key(), List.of(key)).isPresent())
-            .count();
-    return claims == 1
-        && field.isMap() == type.equals("object")
-        && field.isList() == type.equals("array")
-        && FieldAvailability.of(schema).gapOn(target).isEmpty();
-  }
+  
 
   private static FindingCollector.Draft report(
       Node field, String problem, FindingCollector findings) {

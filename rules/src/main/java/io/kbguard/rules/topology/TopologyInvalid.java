@@ -1,5 +1,8 @@
 package io.kbguard.rules.topology;
 
+import io.kbguard.rules.Fix;
+import io.kbguard.rules.tree.Place;
+
 import com.google.common.collect.Iterables;
 import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.NameHints;
@@ -99,7 +102,8 @@ public final class TopologyInvalid implements Rule {
               .help(
                   declared.contains(name.strip())
                       ? "write no blank beside a comma"
-                      : NameHints.suggest(name, declared, "remove the name"));
+                      : NameHints.suggest(name, declared, "remove the name"))
+.fix(NameHints.onlyNear(name, declared).map(near -> Fix.ofWord(Place.of(step), name, near)));
         } else if (!seen.add(name)) {
           findings
               .error(step, "%s names `%s` twice", title, name)
