@@ -16,6 +16,12 @@
       <source>../../LICENSE</source>
     </file>
   </files>
+  <fileSets>
+    <fileSet>
+      <directory>../../rules/src/main/resources/schemas</directory>
+      <outputDirectory>schemas</outputDirectory>
+    </fileSet>
+  </fileSets>
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>

@@ -1,5 +1,7 @@
 package io.kbguard.cli;
 
+import io.kbguard.cli.completion.CompletionCommand;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kbguard.cli.audit.AuditCommand;
@@ -20,7 +22,7 @@ import io.kbguard.rules.model.Target;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.List;
-import picocli.AutoComplete;
+
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParameterException;
@@ -81,7 +83,7 @@ public final class Main {
     // Only a CommandLine of its own adds the options that engines declare for a command.
     (named.isEmpty() ? COMMANDS : named).forEach(each -> root.addSubcommand(new CommandLine(each)));
     root.addSubcommand(CommandLine.HelpCommand.class);
-    root.addSubcommand("completion", new AutoComplete.GenerateCompletion());
+    root.addSubcommand(CompletionCommand.class);
     return root.setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false)
         .registerConverter(Target.class, Main::target)

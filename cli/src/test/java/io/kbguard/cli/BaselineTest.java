@@ -92,7 +92,7 @@ class BaselineTest {
   @ParameterizedTest
   @CsvSource({
     "'\"version\": 2', '\"version\": 3, \"new\": 1', upgrade kbguard",
-    "'\"version\": 2,', '', has a `version`",
+    "'\"version\": 2,', '', `version` needs a value",
     "'\"findings\"', '<<<<<<< HEAD', line 3",
     "'\"rule\"', '\"rlue\"', `rlue` is not a key",
     "']', '', not valid JSON"

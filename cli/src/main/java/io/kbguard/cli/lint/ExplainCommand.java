@@ -1,5 +1,7 @@
 package io.kbguard.cli.lint;
 
+import io.kbguard.rules.format.FileValues;
+
 import io.kbguard.linter.config.RuleFiles;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.NameHints;
@@ -30,10 +32,11 @@ public final class ExplainCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    List<CustomRule> custom =
-        RuleFiles.idsWith(List.of()).contains(rule) ? List.of() : ruleFiles.rulesHere();
-    requireRule(rule, RuleFiles.idsWith(custom), spec);
-    spec.commandLine().getOut().append(RulePage.of(rule, custom).text()).flush();
+String id = FileValues.word(rule);
+List<CustomRule> custom =
+        RuleFiles.idsWith(List.of()).contains(id) ? List.of() : ruleFiles.rulesHere();
+    requireRule(id, RuleFiles.idsWith(custom), spec);
+    spec.commandLine().getOut().append(RulePage.of(id, custom).text()).flush();
     return 0;
   }
 

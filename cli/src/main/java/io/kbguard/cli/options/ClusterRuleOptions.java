@@ -1,5 +1,8 @@
 package io.kbguard.cli.options;
 
+import io.kbguard.rules.format.FileValues;
+import java.util.LinkedHashMap;
+
 import io.kbguard.cli.lint.ExplainCommand;
 import io.kbguard.cluster.admission.Mode;
 import io.kbguard.cluster.admission.RuleModes;
@@ -38,10 +41,12 @@ public final class ClusterRuleOptions {
 
   /** Returns the modes, each of which must name a built-in rule or one of {@code extra}. */
   public RuleModes modes(List<Rule> extra) {
-    modes.keySet().stream()
+    Map<String, Mode> byId = new LinkedHashMap<>();
+modes.forEach((id, mode) -> byId.put(FileValues.word(id), mode));
+byId.keySet().stream()
         .filter(id -> !id.equals(RuleModes.ALL))
         .filter(id -> extra.stream().noneMatch(rule -> rule.id().equals(id)))
         .forEach(id -> ExplainCommand.requireRule(id, spec));
-    return new RuleModes(modes);
+    return new RuleModes(byId);
   }
 }

@@ -33,7 +33,7 @@ import java.util.regex.Pattern;
 final class Waivers {
   private static final Pattern COMMENT =
       Pattern.compile(
-          "(?:#|/\\*)\\s*+(kbguard: ?(?:waive\\w*|ignore\\S*|disable\\S*))(.*?)(?:\\*/.*)?$");
+          "(?i)(?:#|/\\*)\\s*+(kbguard: ?(?:waive\\w*|ignore\\S*|disable\\S*))(.*?)(?:\\*/.*)?$");
   private static final Pattern ONLY_A_COMMENT = Pattern.compile("\\s*+(?:#.*|\\{\\{-?\\s*/\\*.*)?");
   private static final String MARK = "kbguard:waive";
 
@@ -177,7 +177,7 @@ final class Waivers {
       Location at =
           new Location(file, number, comment.start(1) + 1, comment.end(2) - comment.start(1));
       try {
-        if (!comment.group(1).replace(" ", "").equals(MARK)) {
+        if (!comment.group(1).replace(" ", "").equalsIgnoreCase(MARK)) {
           throw new FormatException("it starts with `" + comment.group(1) + "`");
         }
         found.add(

@@ -1,5 +1,8 @@
 package io.kbguard.linter.config;
 
+import io.kbguard.rules.format.FileFormat;
+import io.kbguard.rules.format.FileValues;
+
 import io.kbguard.linter.InputException;
 import io.kbguard.linter.chart.ChartLoader;
 import io.kbguard.linter.files.FileBoundary;
@@ -8,7 +11,6 @@ import io.kbguard.linter.source.SourceFile;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.format.FormatException;
-import io.kbguard.rules.format.StrictYaml;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.tree.Node;
 import java.io.IOException;
@@ -38,40 +40,35 @@ final class ConfigReader {
 
   Config read() throws IOException, FormatException {
     Node top =
-        StrictYaml.read(
-            boundary.text(file).text(),
-            "kubeblocks",
-            "fail-on",
-            "severities",
-            "baseline",
-            "custom-rules",
-            "exclude",
-            "enforced",
-            "charts");
+        FileFormat.SETTINGS.read(boundary.text(file).text());
     Optional<Target> target = target(top);
     Map<String, Node> ruleNames = new LinkedHashMap<>();
     Map<String, Optional<Severity>> severities = new HashMap<>();
-    for (Node rule : StrictYaml.fields(top.get("severities"))) {
-      severities.put(rule.key(), StrictYaml.severity(rule, "off"));
-      ruleNames.put(rule.key(), rule);
+    for (Node rule : top.get("severities").fields()) {
+      String id = FileValues.word(rule.key());
+      if (ruleNames.put(id, rule) != null) {
+        throw new FormatException(rule, "`" + id + "` appears twice");
+      }
+      severities.put(id, FileValues.severity(rule));
     }
     Set<String> enforced = new HashSet<>();
-    for (Node rule : StrictYaml.items(top.get("enforced"))) {
-      enforced.add(StrictYaml.text(rule));
-      if (!rule.text().equals(Config.ALL)) {
-        ruleNames.put(rule.text(), rule);
+    for (Node rule : FileValues.items(top.get("enforced"))) {
+      String id = FileValues.word(rule.text());
+      enforced.add(id);
+      if (!id.equals(Config.ALL)) {
+        ruleNames.put(id, rule);
       }
     }
     List<Path> customRules = new ArrayList<>();
-    for (Node path : StrictYaml.items(top.get("custom-rules"))) {
+    for (Node path : FileValues.items(top.get("custom-rules"))) {
       customRules.add(beside(path));
     }
     List<Path> excluded = new ArrayList<>();
-    for (Node path : StrictYaml.items(top.get("exclude"))) {
-      excluded.add(inProject(path, StrictYaml.text(path)));
+    for (Node path : FileValues.items(top.get("exclude"))) {
+      excluded.add(inProject(path, path.text()));
     }
     Map<Path, Config.ChartSettings> charts = new HashMap<>();
-    for (Node chart : StrictYaml.fields(top.get("charts"))) {
+    for (Node chart : top.get("charts").fields()) {
       if (charts.put(chartPath(chart), chart(chart, target)) != null) {
         throw new FormatException(chart, "the chart `" + chart.key() + "` appears twice");
       }
@@ -81,7 +78,7 @@ final class ConfigReader {
     return new Config(
         Optional.of(file),
         target,
-        failOn.isPresent() ? StrictYaml.severity(failOn, "never") : Config.NONE.failOn(),
+        failOn.isPresent() ? FileValues.severity(failOn) : Config.NONE.failOn(),
         severities,
         ruleNames,
         baseline.isPresent() ? Optional.of(beside(baseline)) : Optional.empty(),
@@ -95,7 +92,7 @@ final class ConfigReader {
     Node version = holder.get("kubeblocks");
     try {
       return version.isPresent()
-          ? Optional.of(Target.parse(StrictYaml.text(version)))
+          ? Optional.of(Target.parse(version.text()))
           : Optional.empty();
     } catch (IllegalArgumentException e) {
       throw new FormatException(version, String.valueOf(e.getMessage()));
@@ -103,14 +100,12 @@ final class ConfigReader {
   }
 
   private Config.ChartSettings chart(Node chart, Optional<Target> common) throws FormatException {
-    StrictYaml.requireKeys(chart, "kubeblocks", "default-values", "values");
     Node defaults = chart.get("default-values");
     List<ValueSet> sets = new ArrayList<>();
-    if (!defaults.isPresent()
-        || StrictYaml.choice(defaults, List.of("true", "false")).equals("true")) {
+    if (!defaults.text().equalsIgnoreCase("false")) {
       sets.add(ValueSet.DEFAULT);
     }
-    for (Node set : StrictYaml.fields(chart.get("values"))) {
+    for (Node set : chart.get("values").fields()) {
       sets.add(valueSet(set));
     }
     if (sets.isEmpty()) {
@@ -120,22 +115,15 @@ final class ConfigReader {
   }
 
   private ValueSet valueSet(Node set) throws FormatException {
-    StrictYaml.requireKeys(set, "files", "set");
     List<SourceFile> files = new ArrayList<>();
-    for (Node path : StrictYaml.items(set.get("files"))) {
+    for (Node path : FileValues.items(set.get("files"))) {
       try {
         files.add(boundary.text(beside(path)));
       } catch (IOException e) {
         throw new FormatException(path, String.valueOf(InputException.of(e).getMessage()));
       }
     }
-    List<String> assignments = new ArrayList<>();
-    for (Node assignment : StrictYaml.items(set.get("set"))) {
-      if (!assignment.text().contains("=")) {
-        throw new FormatException(assignment, "`set` takes KEY=VALUE, as Helm's --set does");
-      }
-      assignments.add(assignment.text());
-    }
+    List<String> assignments = Node.texts(FileValues.items(set.get("set")));
     return new ValueSet(set.key(), new HelmValues(files, assignments));
   }
 
@@ -165,7 +153,7 @@ final class ConfigReader {
   }
 
   private Path beside(Node path) throws FormatException {
-    return resolve(file.resolveSibling(""), path, StrictYaml.text(path));
+    return resolve(file.resolveSibling(""), path, path.text());
   }
 
   private Path resolve(Path folder, Node at, String text) throws FormatException {

@@ -1,5 +1,8 @@
 package io.kbguard.linter.filter;
 
+import io.kbguard.rules.format.FileFormat;
+import io.kbguard.rules.format.FileValues;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kbguard.linter.InputException;
@@ -12,7 +15,6 @@ import io.kbguard.linter.source.SourceFile;
 import io.kbguard.rules.Finding;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.format.FormatException;
-import io.kbguard.rules.format.StrictYaml;
 import io.kbguard.rules.tree.Node;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -45,10 +47,7 @@ public record Baseline(
   public static Baseline read(Path path, FileBoundary boundary) throws InputException {
     try {
       SourceFile file = boundary.around(path).text(path);
-      Node top = StrictYaml.read(file.text(), VERSION, "findings");
-      if (!top.get("version").isPresent() || !top.get("findings").isList()) {
-        throw new FormatException("a baseline has a `version` and a list of `findings`");
-      }
+      Node top = FileFormat.BASELINE.read(file.text());
       List<FindingIdentity> findings = new ArrayList<>();
       Map<FindingIdentity, Integer> lines = new HashMap<>();
       for (Node entry : top.get("findings").items()) {
@@ -64,18 +63,16 @@ public record Baseline(
     }
   }
 
-  private static FindingIdentity parse(Node entry) throws FormatException {
-    StrictYaml.requireKeys(
-        entry, "rule", "severity", "chart", "file", "object", "message", "fingerprint", "about");
+  private static FindingIdentity parse(Node entry) {
     return new FindingIdentity(
-        StrictYaml.text(entry.get("rule")),
-        StrictYaml.severity(entry.get("severity")).orElseThrow(),
-        StrictYaml.optionalText(entry.get("chart")),
-        StrictYaml.text(entry.get("file")),
-        StrictYaml.optionalText(entry.get("object")),
-        StrictYaml.text(entry.get("message")),
-        StrictYaml.text(entry.get("fingerprint")),
-        StrictYaml.optionalText(entry.get("about")));
+        entry.get("rule").text(),
+        FileValues.severity(entry.get("severity")).orElseThrow(),
+        entry.get("chart").text(),
+        entry.get("file").text(),
+        entry.get("object").text(),
+        entry.get("message").text(),
+        entry.get("fingerprint").text(),
+        entry.get("about").text());
   }
 
   /** The same findings always give the same bytes. */

@@ -1,5 +1,7 @@
 package io.kbguard.linter.source;
 
+import java.util.regex.Pattern;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -34,9 +36,11 @@ public final class SourceFile {
     return new SourceFile(path, bytes);
   }
 
-  /** Whether the file holds a word of ASCII. */
+  /** Whether the file holds a word of ASCII, in any letter case. */
   public boolean mentions(String word) {
-    return (text == null ? new String(bytes, ISO_8859_1) : text).contains(word);
+    return Pattern.compile(word, Pattern.LITERAL | Pattern.CASE_INSENSITIVE)
+        .matcher(text == null ? new String(bytes, ISO_8859_1) : text)
+        .find();
   }
 
   /** Decodes a manifest as kubectl does: UTF-8, unless a byte order mark says otherwise. */

@@ -18,7 +18,6 @@ import dev.cel.parser.CelStandardMacro;
 import dev.cel.runtime.CelEvaluationException;
 import dev.cel.runtime.CelRuntime;
 import io.kbguard.rules.format.FormatException;
-import io.kbguard.rules.format.StrictYaml;
 import io.kbguard.rules.tree.GoPatterns;
 import io.kbguard.rules.tree.JsonTrees;
 import io.kbguard.rules.tree.Node;
@@ -47,7 +46,7 @@ final class CelExpression<T> {
   private CelExpression(Node source, Class<T> type, CelType celType) throws FormatException {
     this.type = type;
     try {
-      CelAbstractSyntaxTree ast = CEL.compile(StrictYaml.text(source)).getAst();
+      CelAbstractSyntaxTree ast = CEL.compile(source.text()).getAst();
       if (!ast.getResultType().equals(celType) && !ast.getResultType().equals(SimpleType.DYN)) {
         throw new FormatException(
             source,

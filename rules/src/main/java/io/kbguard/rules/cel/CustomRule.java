@@ -1,10 +1,12 @@
 package io.kbguard.rules.cel;
 
+import io.kbguard.rules.format.FileFormat;
+import io.kbguard.rules.format.FileValues;
+
 import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.format.FormatException;
-import io.kbguard.rules.format.StrictYaml;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.ResourceKind;
@@ -23,9 +25,7 @@ import java.util.stream.Stream;
 
 /** A team's own rule, written in CEL. {@code docs/custom-rules.md} describes the file. */
 public final class CustomRule implements Rule {
-  private static final Pattern ID = Pattern.compile("[a-z][a-z0-9-]{1,62}");
-  private static final List<String> KINDS =
-      Stream.of(ResourceKind.values()).map(ResourceKind::toString).toList();
+  
   private static final int LONGEST_MESSAGE = 1000;
 
   private final String source;
@@ -42,36 +42,18 @@ public final class CustomRule implements Rule {
   private final String help;
 
   private CustomRule(Node rule) throws FormatException {
-    StrictYaml.requireKeys(
-        rule,
-        "id",
-        "kinds",
-        "severity",
-        "for-each",
-        "when",
-        "require",
-        "at",
-        "message",
-        "message-expression",
-        "effect",
-        "help");
     source = JsonTrees.toJson(rule).toString();
-    id = StrictYaml.text(rule.get("id"));
-    if (!ID.matcher(id).matches()) {
-      throw new FormatException(
-          rule.get("id"), "`id` takes 2 to 63 small letters, digits and dashes, a letter first");
-    }
-    for (Node kind : StrictYaml.items(rule.get("kinds"))) {
-      kinds.add(StrictYaml.choice(kind, KINDS));
+    id = FileValues.word(rule.get("id").text());
+    for (Node kind : FileValues.items(rule.get("kinds"))) {
+      kinds.add(FileValues.word(kind.text()));
     }
     if (kinds.isEmpty()) {
-      kinds.add(ResourceKind.COMPONENT_DEFINITION.toString());
+      kinds.add(FileValues.word(ResourceKind.COMPONENT_DEFINITION.toString()));
     }
-    Node level = rule.get("severity");
-    severity = level.isPresent() ? StrictYaml.severity(level).orElseThrow() : Severity.ERROR;
+    severity = FileValues.severity(rule.get("severity")).orElse(Severity.ERROR);
     forEach = FieldPath.of(rule.get("for-each"));
     at = FieldPath.of(rule.get("at"));
-    message = StrictYaml.text(rule.get("message")).strip();
+    message = rule.get("message").text().strip();
     effect = textOr(rule.get("effect"), "it breaks a rule of your team");
     help = textOr(rule.get("help"), "see the rule `" + id + "` in your team's rule files");
     Node filter = rule.get("when");
@@ -85,13 +67,10 @@ public final class CustomRule implements Rule {
   /** Compiles the rules of one file. None may have an id that is {@code taken}. */
   public static List<CustomRule> parse(String file, Collection<String> taken)
       throws FormatException {
-    Node root = StrictYaml.read(file, "rules");
-    if (!root.get("rules").isPresent()) {
-      throw new FormatException("there is no list of `rules`");
-    }
+    Node root = FileFormat.CUSTOM_RULES.read(file);
     Set<String> ids = new HashSet<>(taken);
     List<CustomRule> rules = new ArrayList<>();
-    for (Node node : StrictYaml.items(root.get("rules"))) {
+    for (Node node : root.get("rules").items()) {
       CustomRule rule = new CustomRule(node);
       if (!ids.add(rule.id)) {
         throw new FormatException(node.get("id"), "the id `" + rule.id + "` is taken");
@@ -101,8 +80,8 @@ public final class CustomRule implements Rule {
     return rules;
   }
 
-  private static String textOr(Node node, String otherwise) throws FormatException {
-    return node.isPresent() ? StrictYaml.text(node).strip() : otherwise;
+  private static String textOr(Node node, String otherwise) {
+    return node.isPresent() ? node.text().strip() : otherwise;
   }
 
   @Override
@@ -126,7 +105,7 @@ public final class CustomRule implements Rule {
 
   @Override
   public void check(Resource resource, Addon addon, FindingCollector findings) {
-    if (!kinds.contains(resource.kindName())) {
+    if (!kinds.contains(FileValues.word(resource.kindName()))) {
       return;
     }
     Object object = CelExpression.valueOf(resource.node());

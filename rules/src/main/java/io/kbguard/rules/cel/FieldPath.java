@@ -1,7 +1,6 @@
 package io.kbguard.rules.cel;
 
 import io.kbguard.rules.format.FormatException;
-import io.kbguard.rules.format.StrictYaml;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
 import java.util.regex.MatchResult;
@@ -10,19 +9,11 @@ import java.util.regex.Pattern;
 /** A way into a tree, such as {@code spec.runtime.containers[].image}. */
 record FieldPath(List<String> steps) {
   private static final Pattern STEP = Pattern.compile("\\[]|\\*|[\\w-]+");
-  private static final Pattern FORM =
-      Pattern.compile("(?:\\*|[\\w-]++)(?:\\[]|\\.\\*|\\.[\\w-]++)*+");
+  
 
   /** Reads a path. One that is left out leads to where it starts. */
-  static FieldPath of(Node source) throws FormatException {
-    String text = StrictYaml.optionalText(source);
-    if (!text.isEmpty() && !FORM.matcher(text).matches()) {
-      throw new FormatException(
-          source,
-          "`%s` must be a path such as `spec.runtime.containers[]` or `spec.lifecycleActions.*`"
-              .formatted(source.key()));
-    }
-    return new FieldPath(STEP.matcher(text).results().map(MatchResult::group).toList());
+  static FieldPath of(Node source) {
+    return new FieldPath(STEP.matcher(source.text()).results().map(MatchResult::group).toList());
   }
 
   /** Returns the nodes that it leads to, which may be absent ones. */

@@ -1,5 +1,7 @@
 package io.kbguard.rules.model;
 
+import java.util.Locale;
+
 import io.kbguard.rules.tree.Node;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -25,10 +27,9 @@ public record Target(
 
   /** Parses a line such as {@code 1.1}, or a release such as {@code v1.2.0-alpha.3}. */
   public static Target parse(String text) {
-    Optional<SemVer> exact = SemVer.parse(text);
-    ReleaseLine line =
-        exact
-            .or(() -> SemVer.parse(text + ".0"))
+    String version = text.toLowerCase(Locale.ROOT);
+Optional<SemVer> exact = SemVer.parse(version);
+ReleaseLine line = exact.or(() -> SemVer.parse(version + ".0"))
             .flatMap(ReleaseLine::of)
             .orElseThrow(
                 () ->

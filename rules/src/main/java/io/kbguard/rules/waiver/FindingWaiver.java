@@ -1,5 +1,7 @@
 package io.kbguard.rules.waiver;
 
+import io.kbguard.rules.format.FileValues;
+
 import io.kbguard.rules.Finding;
 import io.kbguard.rules.format.FormatException;
 import java.time.LocalDate;
@@ -24,7 +26,7 @@ public record FindingWaiver(String rule, Optional<LocalDate> until, String reaso
     if (parts.length < 2 || parts[1].isBlank()) {
       throw new FormatException("it gives no reason after ` -- `");
     }
-    String[] words = parts[0].strip().split("\\s+");
+    String[] words = FileValues.word(parts[0]).strip().split("\\s+");
     boolean dated = words.length == 3 && words[1].equals("until");
     if (!words[0].matches("[a-z0-9-]+") || !(words.length == 1 || dated)) {
       throw new FormatException("`" + parts[0].strip() + "` is not one rule's id");
