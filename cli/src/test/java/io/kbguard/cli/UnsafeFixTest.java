@@ -212,6 +212,8 @@ class UnsafeFixTest {
         DEFINITION
             + "  systemAccounts: [{name: a, passwordGenerationPolicy: {}, passwordConfig: {}}]\n",
         DEFINITION + "  replicasLimit:\n    provider: us\n    minReplicas: 1\n    maxReplicas: 3\n",
+        DEFINITION + "  labels: {a: " + "b".repeat(5000) + ", c: null}\n",
+        scripted("      {{- if false }}\n" + MODE + "      {{- end }}\n", "[/opt/db/start.sh]", PLAIN),
         withCluster("      serviceVersion: 3.0.2\n"),
         scripted(MODE, "[/opt/db/start2.sh]", PLAIN),
         scripted(MODE, "[/opt/db/stars.sh]", PLAIN + "\n  stark.sh: exit"),

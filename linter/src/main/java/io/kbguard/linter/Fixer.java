@@ -30,7 +30,8 @@ public final class Fixer {
    */
   public record FixResult(LintReport report, String diff) {}
 
-  private static final int MOST_ROUNDS = 50;
+  // A line takes one edit in a round, and a line of JSON may need many.
+  private static final int MOST_ROUNDS = 500;
 
   private final Linter linter;
   private final boolean unsafeToo;

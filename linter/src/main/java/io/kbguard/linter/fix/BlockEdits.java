@@ -41,19 +41,28 @@ final class BlockEdits {
   /** An entry that the source has already, perhaps under a condition, is not added again. */
   private Optional<Replacement> followedBy(String entry, int indent) {
     String key = entry.substring(0, entry.indexOf(':') + 1);
-    for (int number = source.number() + 1; source.has(number); number++) {
+    if (holds(key, indent, 1) || holds(key, indent, -1)) {
+      return Optional.empty();
+    }
+    return Optional.of(source.replacedBy(Stream.concat(Stream.of(source.text()), entry.indent(indent).lines())
+                .toArray(String[]::new)));
+  }
+
+  /** Whether the mapping in a column has a key, above or below the place. */
+  private boolean holds(String key, int column, int step) {
+    int number = step > 0 ? source.content(source.number(), step) : source.number();
+    for (; source.has(number); number = source.content(number, step)) {
       String line = source.line(number);
-      if (indentOf(line) == indent && line.startsWith(key, indent)) {
-        return Optional.empty();
+      boolean outer = !isAction(line) && indentOf(line) < column;
+      // Above the place, a line that starts further left may be the first of the same item.
+      if (line.startsWith(key, column) && (!outer || step < 0)) {
+        return true;
       }
-      if (!line.isBlank() && !isAction(line) && indentOf(line) < indent) {
+      if (outer) {
         break;
       }
     }
-    return Optional.of(
-        source.replacedBy(
-            Stream.concat(Stream.of(source.text()), entry.indent(indent).lines())
-                .toArray(String[]::new)));
+    return false;
   }
 
   /** Puts a line above the first of a script, which starts a file or a literal block. */
@@ -93,7 +102,7 @@ final class BlockEdits {
         || !text.matches(" *" + Pattern.quote(key) + ": +[^|>#{\\s][^#{]*")) {
       return Optional.empty();
     }
-    for (int number = source.number() - 1; number >= 1; number--) {
+    for (int number = source.number() - 1; source.has(number); number--) {
       String above = source.line(number).stripTrailing();
       if (above.replaceFirst("^( *)- ", "$1  ").equals(text)) {
         return Optional.of(source.replacedBy());
@@ -130,7 +139,7 @@ final class BlockEdits {
     int indent = field.get().indent();
     int last = source.number();
     int next = source.content(last, 1);
-    while (isBelow(source.line(next), indent) && !isAction(source.line(next))) {
+    while (source.has(next) && isBelow(source.line(next), indent) && !isAction(source.line(next))) {
       last = next;
       next = source.content(last, 1);
     }
@@ -149,7 +158,7 @@ final class BlockEdits {
   }
 
   private Optional<Integer> indentOfHolder(String holder, int indent) {
-    for (int number = source.number() - 1; number >= 1; number--) {
+    for (int number = source.number() - 1; source.has(number); number--) {
       Optional<YamlLine> outer =
           YamlLine.parse(source.line(number)).filter(line -> line.indent() < indent);
       if (outer.isPresent()) {

@@ -40,7 +40,10 @@ public final class FixPlanner {
 
   private Optional<SourceFix> plan(Fix fix, Location at) {
     SourceLines source = new SourceLines(at);
-    // Of items that have the same shape, only a name that is written out tells which one is meant.
+    if (source.isTooLong()) {
+return Optional.empty();
+}
+// Of items that have the same shape, only a name that is written out tells which one is meant.
     boolean guessed = fix.edit() == Fix.Edit.ADD_BESIDE && source.text().contains("{{");
     return replacement(fix, source)
         .map(

@@ -10,6 +10,10 @@ import java.util.stream.IntStream;
 final class SourceLines {
   static final String BYTE_ORDER_MARK = "\uFEFF";
 
+  // Every finding is planned for in every run, so the work for one must not grow with the file.
+  private static final int REACH = 500;
+  private static final int LONGEST_LINE = 4096;
+
   /** Lines that take the place of those from one number to another, both included. */
   record Replacement(int first, int last, List<String> lines) {}
 
@@ -42,8 +46,13 @@ final class SourceLines {
     return IntStream.rangeClosed(first, last).mapToObj(this::line).toList();
   }
 
+  /** Whether a line exists, and is near enough to be looked at. */
   boolean has(int number) {
-    return number >= 1 && number <= at.file().lines().size();
+    return number >= 1 && number <= at.file().lines().size() && Math.abs(number - number()) <= REACH;
+  }
+
+  boolean isTooLong() {
+    return at.file().line(at.line()).length() > LONGEST_LINE;
   }
 
   /** Returns the nearest line in a direction that is neither blank nor a comment of YAML. */

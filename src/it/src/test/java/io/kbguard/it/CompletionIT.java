@@ -38,7 +38,7 @@ class CompletionIT {
     Scratch.write(folder.resolve("kbguard.fish"), script("fish"));
     Scratch.write(folder.resolve("production.yaml"), "");
     // fish completes only a command that exists.
-    Program.of("ln", "-s", Tools.KBGUARD, folder.resolve("kbguard")).run().orFail();
+    Program.of("cp", Tools.KBGUARD, folder).run().orFail();
   }
 
   private static String script(String shell) {
