@@ -154,8 +154,8 @@ class UnsafeFixTest {
                 """),
         argumentSet(
             "a mode", scripted("      defaultMode: 0«440¦550»\n", "[/opt/db/start.sh]", PLAIN)),
-        argumentSet(
-            "a first line", scripted(MODE, "[/opt/db/start.sh]", "«¦    #!/bin/sh\n»    exec db")),
+        argumentSet("a missing mode", scripted("«¦" + MODE + "»", "[/opt/db/start.sh]", PLAIN)),
+argumentSet("a first line", scripted(MODE, "[/opt/db/start.sh]", "«¦    #!/bin/sh\n»    exec db")),
         argumentSet(
             "the shell in a first line",
             scripted(MODE, "[/opt/db/start.sh]", "    #!/usr/bin/env «¦ba»sh\n    cat <<< a")),
@@ -240,12 +240,9 @@ class UnsafeFixTest {
   }
 
   @Test
-  void aMissingModeAndANewNameOnAChosenTargetAreSafe() {
+  void aNewNameOnAChosenTargetIsSafe() {
     String fixture =
-        scripted("«¦" + MODE + "»", "[/opt/db/start.sh]", PLAIN)
-            .replace(
-                "spec:\n",
-                "spec:\n  systemAccounts: [{name: a, «passwordGenerationPolicy¦passwordConfig»: {}}]\n");
+        DEFINITION + "  systemAccounts: [{name: a, «passwordGenerationPolicy¦passwordConfig»: {}}]\n";
     assertThat(repo.write(FILE, before(fixture)).findings("--fix", "--kubeblocks=1.2")).isEmpty();
     assertThat(repo.read(FILE)).isEqualTo(after(fixture));
   }

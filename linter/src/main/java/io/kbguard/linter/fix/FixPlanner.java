@@ -43,14 +43,13 @@ public final class FixPlanner {
     if (source.isTooLong()) {
 return Optional.empty();
 }
-// Of items that have the same shape, only a name that is written out tells which one is meant.
-    boolean guessed = fix.edit() == Fix.Edit.ADD_BESIDE && source.text().contains("{{");
+
     return replacement(fix, source)
         .map(
             change ->
                 new SourceFix(
                     fix.title(),
-                    fix.isSafe() && !guessed,
+                    fix.isSafe(),
                     at.file().path(),
                     change.first(),
                     source.lines(change.first(), change.last()),

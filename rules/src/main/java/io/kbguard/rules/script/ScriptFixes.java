@@ -24,7 +24,7 @@ final class ScriptFixes {
 
   private ScriptFixes() {}
 
-  /** Lets whoever may read the file execute it. That is certain unless the author chose a mode. */
+  /** Lets whoever may read the file execute it. The mode may also hold for its neighbours. */
   static Optional<Fix> executable(EntryPoint entry, String path, Mount.MountedFile file) {
     Node source = entry.context().mountOf(path).map(Mount::source).orElseGet(Node::absent);
     // A volume of the pod outranks the template of the same name.
@@ -49,8 +49,7 @@ final class ScriptFixes {
     Fix fix =
         written.isPresent()
             ? Fix.ofField(title, written, Fix.Edit.SET, mode)
-            : Fix.ofField(title, volume.get("name"), Fix.Edit.ADD_BESIDE, "defaultMode: " + mode)
-                .safeIf(true);
+            : Fix.ofField(title, volume.get("name"), Fix.Edit.ADD_BESIDE, "defaultMode: " + mode);
     return Optional.of(fix).filter(any -> volume.isMap() && (file.mode() & READ_BITS) != 0);
   }
 
