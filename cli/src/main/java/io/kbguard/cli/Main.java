@@ -1,11 +1,10 @@
 package io.kbguard.cli;
 
-import io.kbguard.cli.completion.CompletionCommand;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kbguard.cli.audit.AuditCommand;
 import io.kbguard.cli.check.CheckCommand;
+import io.kbguard.cli.completion.CompletionCommand;
 import io.kbguard.cli.demo.DemoCommand;
 import io.kbguard.cli.join.ChooseCommand;
 import io.kbguard.cli.join.InjectCommand;
@@ -22,7 +21,6 @@ import io.kbguard.rules.model.Target;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.List;
-
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParameterException;

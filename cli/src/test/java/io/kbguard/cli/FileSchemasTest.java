@@ -1,5 +1,9 @@
 package io.kbguard.cli;
 
+import static io.kbguard.cli.Repo.CONFIG;
+import static io.kbguard.cli.Repo.template;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.kbguard.linter.config.RuleFiles;
 import io.kbguard.rules.format.FileFormat;
 import io.kbguard.rules.format.FileValues;
@@ -14,14 +18,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import tools.jackson.databind.JsonNode;
-
 import org.junit.jupiter.params.provider.EnumSource;
-
-import static io.kbguard.cli.Repo.CONFIG;
-import static io.kbguard.cli.Repo.template;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 /** The JSON Schemas of kbguard's own files, and the letter case of the words in them. */
 class FileSchemasTest {
@@ -46,7 +45,8 @@ class FileSchemasTest {
         .isEqualTo(Stream.concat(Stream.of("all"), ids.stream()).toList());
     for (String line : Run.of("rules").out().lines().toList()) {
       String[] idAndSummary = line.split(" +", 2);
-      assertThat(rules.path(idAndSummary[0]).path("description").asString()).isEqualTo(idAndSummary[1]);
+      assertThat(rules.path(idAndSummary[0]).path("description").asString())
+          .isEqualTo(idAndSummary[1]);
     }
   }
 
@@ -65,13 +65,19 @@ class FileSchemasTest {
         .allMatch(key -> key.has("description"));
     for (JsonNode choice : format.schema().findValues("anyOf")) {
       List<String> words =
-          choice.at("/0/enum").valueStream().filter(each -> !each.isNull()).map(JsonNode::asString).toList();
+          choice
+              .at("/0/enum")
+              .valueStream()
+              .filter(each -> !each.isNull())
+              .map(JsonNode::asString)
+              .toList();
       String pattern = choice.at("/1/pattern").asString();
       String spelledOut = pattern.replaceAll("\\[[A-Z]([a-z])]", "$1").replaceAll("[\\^()$]", "");
       assertThat(words.stream().map(FileValues::word)).contains(spelledOut.split("\\|"));
       assertThat(words)
           .filteredOn(word -> !word.equals("false"))
-          .allMatch(word -> word.matches(pattern) && word.toUpperCase(Locale.ROOT).matches(pattern));
+          .allMatch(
+              word -> word.matches(pattern) && word.toUpperCase(Locale.ROOT).matches(pattern));
     }
   }
 
@@ -94,9 +100,12 @@ class FileSchemasTest {
     repo.write(
             "r.yaml",
             "rules: [{id: Never, kinds: componentdefinition, severity: NOTE, require: false,"
-                + " message: m}]").write(CONFIG, "enforced: []")
+                + " message: m}]")
+        .write(CONFIG, "enforced: []")
         .edit(
-            template("db"), "Soon", "Soon # KBGuard:Waive Precondition-Invalid UNTIL 2999-01-01 -- ours");
+            template("db"),
+            "Soon",
+            "Soon # KBGuard:Waive Precondition-Invalid UNTIL 2999-01-01 -- ours");
     assertThat(repo.findings("--custom-rules", repo.path("r.yaml")))
         .containsExactly("note never " + template("db") + ":2");
     assertThat(Run.of("explain", "JOIN-Deadlock")).isEqualTo(Run.of("explain", "join-deadlock"));

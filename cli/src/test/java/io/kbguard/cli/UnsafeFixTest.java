@@ -1,6 +1,12 @@
 package io.kbguard.cli;
 
+import static io.kbguard.cli.Repo.DEFINITION;
+import static io.kbguard.cli.Repo.template;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.argumentSet;
+
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -9,17 +15,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import tools.jackson.databind.JsonNode;
-
-import static io.kbguard.cli.Repo.DEFINITION;
-import static io.kbguard.cli.Repo.template;
-import static org.junit.jupiter.params.provider.Arguments.argumentSet;
-
 import org.junit.jupiter.params.provider.Arguments;
-import java.nio.charset.StandardCharsets;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 /** The fixes that a person should review. In a fixture, {@code «old¦new»} marks an edit. */
 class UnsafeFixTest {
@@ -155,7 +154,8 @@ class UnsafeFixTest {
         argumentSet(
             "a mode", scripted("      defaultMode: 0«440¦550»\n", "[/opt/db/start.sh]", PLAIN)),
         argumentSet("a missing mode", scripted("«¦" + MODE + "»", "[/opt/db/start.sh]", PLAIN)),
-argumentSet("a first line", scripted(MODE, "[/opt/db/start.sh]", "«¦    #!/bin/sh\n»    exec db")),
+        argumentSet(
+            "a first line", scripted(MODE, "[/opt/db/start.sh]", "«¦    #!/bin/sh\n»    exec db")),
         argumentSet(
             "the shell in a first line",
             scripted(MODE, "[/opt/db/start.sh]", "    #!/usr/bin/env «¦ba»sh\n    cat <<< a")),
@@ -183,8 +183,11 @@ argumentSet("a first line", scripted(MODE, "[/opt/db/start.sh]", "«¦    #!/bin
         argumentSet(
             "a join that waits for itself",
             DEFINITION
-                + "    memberJoin:\n«      preCondition: ComponentReady\n¦»"
-                + "      exec: {command: [join]}\n    memberLeave:\n      exec: {command: [go]}\n"));
+                + "    memberJoin:\n"
+                + "«      preCondition: ComponentReady\n"
+                + "¦»      exec: {command: [join]}\n"
+                + "    memberLeave:\n"
+                + "      exec: {command: [go]}\n"));
   }
 
   @ParameterizedTest
@@ -192,7 +195,10 @@ argumentSet("a first line", scripted(MODE, "[/opt/db/start.sh]", "«¦    #!/bin
   void onlyUnsafeFixesMakeTheEditAndItCuresTheFinding(String fixture) {
     Run safe = repo.write(FILE, before(fixture)).lint("--fix");
     assertThat(repo.read(FILE)).isEqualTo(before(fixture));
-    assertThat(safe.json().findValues("safe")).as(safe.out()).isNotEmpty().noneMatch(JsonNode::asBoolean);
+    assertThat(safe.json().findValues("safe"))
+        .as(safe.out())
+        .isNotEmpty()
+        .noneMatch(JsonNode::asBoolean);
     assertThat(repo.findings(UNSAFE)).isEmpty();
     assertThat(repo.read(FILE)).isEqualTo(after(fixture));
   }
@@ -213,7 +219,8 @@ argumentSet("a first line", scripted(MODE, "[/opt/db/start.sh]", "«¦    #!/bin
             + "  systemAccounts: [{name: a, passwordGenerationPolicy: {}, passwordConfig: {}}]\n",
         DEFINITION + "  replicasLimit:\n    provider: us\n    minReplicas: 1\n    maxReplicas: 3\n",
         DEFINITION + "  labels: {a: " + "b".repeat(5000) + ", c: null}\n",
-        scripted("      {{- if false }}\n" + MODE + "      {{- end }}\n", "[/opt/db/start.sh]", PLAIN),
+        scripted(
+            "      {{- if false }}\n" + MODE + "      {{- end }}\n", "[/opt/db/start.sh]", PLAIN),
         withCluster("      serviceVersion: 3.0.2\n"),
         scripted(MODE, "[/opt/db/start2.sh]", PLAIN),
         scripted(MODE, "[/opt/db/stars.sh]", PLAIN + "\n  stark.sh: exit"),
@@ -242,7 +249,8 @@ argumentSet("a first line", scripted(MODE, "[/opt/db/start.sh]", "«¦    #!/bin
   @Test
   void aNewNameOnAChosenTargetIsSafe() {
     String fixture =
-        DEFINITION + "  systemAccounts: [{name: a, «passwordGenerationPolicy¦passwordConfig»: {}}]\n";
+        DEFINITION
+            + "  systemAccounts: [{name: a, «passwordGenerationPolicy¦passwordConfig»: {}}]\n";
     assertThat(repo.write(FILE, before(fixture)).findings("--fix", "--kubeblocks=1.2")).isEmpty();
     assertThat(repo.read(FILE)).isEqualTo(after(fixture));
   }
@@ -270,7 +278,8 @@ argumentSet("a first line", scripted(MODE, "[/opt/db/start.sh]", "«¦    #!/bin
     String fixture =
         DEFINITION.replace(
             "-{{ .Chart.Version }}\n",
-            "\n" + annotations.formatted("    apps.kubeblocks.io/skip-immutable-check: \"true\"\n"));
+            "\n"
+                + annotations.formatted("    apps.kubeblocks.io/skip-immutable-check: \"true\"\n"));
     repo.write(FILE, before(fixture)).commit().edit(FILE, "db:1", "db:2");
     assertThat(repo.findings("--since=HEAD", "--fix", "--unsafe-fixes")).isEmpty();
     assertThat(repo.read(FILE)).isEqualTo(after(fixture).replace("db:1", "db:2"));
@@ -293,9 +302,19 @@ argumentSet("a first line", scripted(MODE, "[/opt/db/start.sh]", "«¦    #!/bin
             "= fix: Change `immediately` to `Immediately`",
             "= unsafe fix: Leave `provider` out",
             "--fix mends 1 finding. --fix --unsafe-fixes mends 2 findings.");
-    assertThat(Run.of("lint", "--no-cache", "--format=github", "--summary", repo.path("s.md"), repo.path(".")).out())
+    assertThat(
+            Run.of(
+                    "lint",
+                    "--no-cache",
+                    "--format=github",
+                    "--summary",
+                    repo.path("s.md"),
+                    repo.path("."))
+                .out())
         .contains("Fix: Change", "Unsafe fix: Leave");
-    assertThat(repo.lint().json().findValues("safe")).map(JsonNode::asBoolean).containsExactly(true, false);
+    assertThat(repo.lint().json().findValues("safe"))
+        .map(JsonNode::asBoolean)
+        .containsExactly(true, false);
   }
 
   @Test

@@ -1,7 +1,5 @@
 package io.kbguard.linter;
 
-import io.kbguard.linter.report.Diagnostic;
-
 import io.kbguard.linter.check.CheckedInputs;
 import io.kbguard.linter.config.Project;
 import io.kbguard.linter.filter.FindingFilter;
@@ -9,6 +7,7 @@ import io.kbguard.linter.fix.Edits;
 import io.kbguard.linter.git.BaseCommit;
 import io.kbguard.linter.load.AddonSource;
 import io.kbguard.linter.render.RenderedAddon;
+import io.kbguard.linter.report.Diagnostic;
 import io.kbguard.linter.report.LintReport;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.model.Resource;
@@ -74,7 +73,9 @@ public final class Fixer {
     if (writing) {
       edits.write().forEach(file -> remarks.add("Fixed " + file + "."));
     }
-    edits.inOtherEncodings().forEach(file -> remarks.add("Did not fix " + file + ", since it is not in UTF-8."));
+    edits
+        .inOtherEncodings()
+        .forEach(file -> remarks.add("Did not fix " + file + ", since it is not in UTF-8."));
     remarks.addAll(newVersions(first, last));
     return new FixResult(filter.report(writing ? last : first, remarks), edits.diff());
   }

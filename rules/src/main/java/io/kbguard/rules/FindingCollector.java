@@ -1,7 +1,5 @@
 package io.kbguard.rules;
 
-import java.util.Collection;
-
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.AddonScope;
 import io.kbguard.rules.model.Resource;
@@ -9,6 +7,7 @@ import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

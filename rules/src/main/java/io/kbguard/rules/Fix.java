@@ -65,8 +65,7 @@ public record Fix(
 
   /** Returns an unsafe replacement of a word in a command or a script. */
   public static Fix ofWord(Place place, String from, String to) {
-    return new Fix(
-        changing(from, to), false, place, Edit.REPLACE_WORD, from, to, Optional.empty());
+    return new Fix(changing(from, to), false, place, Edit.REPLACE_WORD, from, to, Optional.empty());
   }
 
   /** Returns the unsafe replacement of a scalar. */
@@ -86,7 +85,8 @@ public record Fix(
 
   /** Returns the safe respelling of a scalar that is a slip for one word of a closed set. */
   public static Optional<Fix> spelling(Node scalar, Collection<String> words) {
-    return NameHints.slipFor(scalar.text(), words).map(word -> replacing(scalar, word).safeIf(true));
+    return NameHints.slipFor(scalar.text(), words)
+        .map(word -> replacing(scalar, word).safeIf(true));
   }
 
   /** Returns the unsafe respelling of a reference that is near to just one name. */

@@ -1,13 +1,12 @@
 package io.kbguard.rules;
 
-import java.util.stream.Stream;
-
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.text.similarity.DamerauLevenshteinDistance;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
@@ -44,9 +43,8 @@ public final class NameHints {
   /** Returns the candidate that is near to a name, if just one is. Other digits are no mistake. */
   public static Optional<String> onlyNear(String name, Collection<String> candidates) {
     String digits = NO_DIGIT.matcher(name).replaceAll("");
-    return only(
-            candidates.stream()
-                .filter(each -> isSlip(name, each) || closest(name, List.of(each)).isPresent()))
+    return only(candidates.stream()
+            .filter(each -> isSlip(name, each) || closest(name, List.of(each)).isPresent()))
         .filter(near -> NO_DIGIT.matcher(near).replaceAll("").equals(digits));
   }
 

@@ -5,10 +5,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine;
-
 import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
 /**
@@ -34,7 +33,10 @@ record CommandWords(
     return new CommandWords(
         command.name(),
         firstSentence(command.usageMessage().description()),
-        command.options().stream().filter(option -> !option.hidden()).map(CommandWords::flag).toList(),
+        command.options().stream()
+            .filter(option -> !option.hidden())
+            .map(CommandWords::flag)
+            .toList(),
         command.positionalParameters().stream().findFirst().map(operand -> value(operand, command)),
         command.subcommands().values().stream()
             .map(CommandLine::getCommandSpec)

@@ -1,12 +1,11 @@
 package io.kbguard.cli.completion;
 
 import java.util.Locale;
+import picocli.AutoComplete;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
-
-import picocli.AutoComplete;
 
 /** {@code kbguard completion}. */
 @Command(name = "completion", description = "Print the script that completes commands in a shell.")

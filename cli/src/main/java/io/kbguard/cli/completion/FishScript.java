@@ -32,7 +32,9 @@ final class FishScript {
 
   private static String flag(CommandWords.Flag flag) {
     return flag.names().stream()
-            .map(name -> name.startsWith("--") ? " -l " + name.substring(2) : " -s " + name.substring(1))
+            .map(
+                name ->
+                    name.startsWith("--") ? " -l " + name.substring(2) : " -s " + name.substring(1))
             .collect(Collectors.joining())
         + flag.value().map(value -> " -r" + offer(value)).orElse("")
         + " -d "

@@ -1,12 +1,11 @@
 package io.kbguard.cli.lint;
 
-import io.kbguard.rules.format.FileValues;
-
 import io.kbguard.linter.config.RuleFiles;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Printable;
 import io.kbguard.rules.cel.CustomRule;
+import io.kbguard.rules.format.FileValues;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -32,8 +31,8 @@ public final class ExplainCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-String id = FileValues.word(rule);
-List<CustomRule> custom =
+    String id = FileValues.word(rule);
+    List<CustomRule> custom =
         RuleFiles.idsWith(List.of()).contains(id) ? List.of() : ruleFiles.rulesHere();
     requireRule(id, RuleFiles.idsWith(custom), spec);
     spec.commandLine().getOut().append(RulePage.of(id, custom).text()).flush();

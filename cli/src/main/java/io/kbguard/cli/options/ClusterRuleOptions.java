@@ -1,13 +1,12 @@
 package io.kbguard.cli.options;
 
-import io.kbguard.rules.format.FileValues;
-import java.util.LinkedHashMap;
-
 import io.kbguard.cli.lint.ExplainCommand;
 import io.kbguard.cluster.admission.Mode;
 import io.kbguard.cluster.admission.RuleModes;
 import io.kbguard.rules.Rule;
+import io.kbguard.rules.format.FileValues;
 import io.kbguard.rules.model.Target;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,8 +41,8 @@ public final class ClusterRuleOptions {
   /** Returns the modes, each of which must name a built-in rule or one of {@code extra}. */
   public RuleModes modes(List<Rule> extra) {
     Map<String, Mode> byId = new LinkedHashMap<>();
-modes.forEach((id, mode) -> byId.put(FileValues.word(id), mode));
-byId.keySet().stream()
+    modes.forEach((id, mode) -> byId.put(FileValues.word(id), mode));
+    byId.keySet().stream()
         .filter(id -> !id.equals(RuleModes.ALL))
         .filter(id -> extra.stream().noneMatch(rule -> rule.id().equals(id)))
         .forEach(id -> ExplainCommand.requireRule(id, spec));

@@ -1,17 +1,15 @@
 package io.kbguard.linter.check;
 
-import io.kbguard.linter.fix.FixPlanner;
-import io.kbguard.linter.source.SourceFix;
-import java.util.Optional;
-
 import io.kbguard.linter.LintOptions;
 import io.kbguard.linter.config.Project;
 import io.kbguard.linter.filter.FindingIdentity;
+import io.kbguard.linter.fix.FixPlanner;
 import io.kbguard.linter.load.AddonSource;
 import io.kbguard.linter.render.ManifestSet;
 import io.kbguard.linter.render.RenderedAddon;
 import io.kbguard.linter.report.Diagnostic;
 import io.kbguard.linter.source.Location;
+import io.kbguard.linter.source.SourceFix;
 import io.kbguard.rules.Checker;
 import io.kbguard.rules.Finding;
 import io.kbguard.rules.reference.OverbroadPattern;
@@ -23,13 +21,18 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Locates the findings of one addon, drops the waived ones, and merges those of one line. */
 final class DiagnosticCollector {
   /** The findings that one line causes, in version variants or in objects of several kinds. */
   private record Occurrences(
-      Finding first, Location at, Optional<SourceFix> fix, Set<String> names, Set<String> valueSets) {}
+      Finding first,
+      Location at,
+      Optional<SourceFix> fix,
+      Set<String> names,
+      Set<String> valueSets) {}
 
   private final AddonSource addon;
   private final Project project;
@@ -101,12 +104,13 @@ final class DiagnosticCollector {
     for (Occurrences same : sorted) {
       diagnostics.add(
           Diagnostic.of(
-              same.first(),
-              addon.name(),
-              same.at(),
-              same.names().stream().skip(1).toList(),
-              same.valueSets().contains("") ? List.of() : List.copyOf(same.valueSets()),
-              identities.of(same.first(), project.relative(same.at().file().path()), same.at())).withFix(same.fix()));
+                  same.first(),
+                  addon.name(),
+                  same.at(),
+                  same.names().stream().skip(1).toList(),
+                  same.valueSets().contains("") ? List.of() : List.copyOf(same.valueSets()),
+                  identities.of(same.first(), project.relative(same.at().file().path()), same.at()))
+              .withFix(same.fix()));
     }
     return diagnostics;
   }

@@ -1,8 +1,5 @@
 package io.kbguard.linter.config;
 
-import io.kbguard.rules.format.FileFormat;
-import io.kbguard.rules.format.FileValues;
-
 import io.kbguard.linter.InputException;
 import io.kbguard.linter.chart.ChartLoader;
 import io.kbguard.linter.files.FileBoundary;
@@ -10,6 +7,8 @@ import io.kbguard.linter.helm.HelmValues;
 import io.kbguard.linter.source.SourceFile;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Severity;
+import io.kbguard.rules.format.FileFormat;
+import io.kbguard.rules.format.FileValues;
 import io.kbguard.rules.format.FormatException;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.tree.Node;
@@ -39,8 +38,7 @@ final class ConfigReader {
   }
 
   Config read() throws IOException, FormatException {
-    Node top =
-        FileFormat.SETTINGS.read(boundary.text(file).text());
+    Node top = FileFormat.SETTINGS.read(boundary.text(file).text());
     Optional<Target> target = target(top);
     Map<String, Node> ruleNames = new LinkedHashMap<>();
     Map<String, Optional<Severity>> severities = new HashMap<>();
@@ -91,9 +89,7 @@ final class ConfigReader {
   private static Optional<Target> target(Node holder) throws FormatException {
     Node version = holder.get("kubeblocks");
     try {
-      return version.isPresent()
-          ? Optional.of(Target.parse(version.text()))
-          : Optional.empty();
+      return version.isPresent() ? Optional.of(Target.parse(version.text())) : Optional.empty();
     } catch (IllegalArgumentException e) {
       throw new FormatException(version, String.valueOf(e.getMessage()));
     }

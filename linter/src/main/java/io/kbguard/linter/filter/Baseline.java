@@ -1,8 +1,5 @@
 package io.kbguard.linter.filter;
 
-import io.kbguard.rules.format.FileFormat;
-import io.kbguard.rules.format.FileValues;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kbguard.linter.InputException;
@@ -14,6 +11,8 @@ import io.kbguard.linter.source.Location;
 import io.kbguard.linter.source.SourceFile;
 import io.kbguard.rules.Finding;
 import io.kbguard.rules.Severity;
+import io.kbguard.rules.format.FileFormat;
+import io.kbguard.rules.format.FileValues;
 import io.kbguard.rules.format.FormatException;
 import io.kbguard.rules.tree.Node;
 import java.io.IOException;

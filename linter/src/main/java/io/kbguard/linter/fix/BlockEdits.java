@@ -1,16 +1,15 @@
 package io.kbguard.linter.fix;
 
+import static io.kbguard.linter.fix.SourceLines.indentOf;
+import static io.kbguard.linter.fix.SourceLines.isAction;
+
+import io.kbguard.linter.fix.SourceLines.Replacement;
 import io.kbguard.linter.source.YamlLine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-
-import static io.kbguard.linter.fix.SourceLines.indentOf;
-import static io.kbguard.linter.fix.SourceLines.isAction;
-
-import io.kbguard.linter.fix.SourceLines.Replacement;
 
 /** The edits that add, remove or move whole lines of a mapping in block style. */
 final class BlockEdits {
@@ -44,7 +43,9 @@ final class BlockEdits {
     if (holds(key, indent, 1) || holds(key, indent, -1)) {
       return Optional.empty();
     }
-    return Optional.of(source.replacedBy(Stream.concat(Stream.of(source.text()), entry.indent(indent).lines())
+    return Optional.of(
+        source.replacedBy(
+            Stream.concat(Stream.of(source.text()), entry.indent(indent).lines())
                 .toArray(String[]::new)));
   }
 
@@ -94,7 +95,9 @@ final class BlockEdits {
     return Optional.of(new Replacement(source.number(), source.number() + 1, lines));
   }
 
-  /** Removes a whole plain entry that stands twice in one block, with no template action between. */
+  /**
+   * Removes a whole plain entry that stands twice in one block, with no template action between.
+   */
   Optional<Replacement> removeRepeat(String key) {
     String text = source.text().stripTrailing();
     int indent = indentOf(text);

@@ -1,11 +1,12 @@
 package io.kbguard.linter.fix;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.kbguard.linter.source.SourceFix;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A file that is being fixed. It keeps its line ends and its byte order mark. */
 final class EditedFile {

@@ -1,8 +1,5 @@
 package io.kbguard.linter.fix;
 
-import io.kbguard.linter.source.SourceFix;
-import java.util.HashMap;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -12,17 +9,15 @@ import io.kbguard.linter.InputException;
 import io.kbguard.linter.config.Project;
 import io.kbguard.linter.files.FileBoundary;
 import io.kbguard.linter.report.Diagnostic;
-import io.kbguard.linter.source.Snippet;
+import io.kbguard.linter.source.SourceFix;
 import io.kbguard.rules.Printable;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 
 /** The fixes of a run, held in memory until they are written. */

@@ -1,6 +1,7 @@
 package io.kbguard.linter.fix;
 
 import io.kbguard.linter.config.Project;
+import io.kbguard.linter.fix.SourceLines.Replacement;
 import io.kbguard.linter.load.AddonSource;
 import io.kbguard.linter.render.ManifestSet;
 import io.kbguard.linter.source.Location;
@@ -11,8 +12,6 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-
-import io.kbguard.linter.fix.SourceLines.Replacement;
 
 /** Turns the fixes that rules offer for one addon into changes to the lines of its sources. */
 public final class FixPlanner {
@@ -41,8 +40,8 @@ public final class FixPlanner {
   private Optional<SourceFix> plan(Fix fix, Location at) {
     SourceLines source = new SourceLines(at);
     if (source.isTooLong()) {
-return Optional.empty();
-}
+      return Optional.empty();
+    }
 
     return replacement(fix, source)
         .map(

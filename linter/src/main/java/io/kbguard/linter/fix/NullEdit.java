@@ -1,5 +1,8 @@
 package io.kbguard.linter.fix;
 
+import static io.kbguard.linter.fix.SourceLines.isAction;
+
+import io.kbguard.linter.fix.SourceLines.Replacement;
 import io.kbguard.linter.source.YamlLine;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,10 +11,6 @@ import java.util.OptionalInt;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-
-import static io.kbguard.linter.fix.SourceLines.isAction;
-
-import io.kbguard.linter.fix.SourceLines.Replacement;
 
 /**
  * Leaves out a field that is null. Where a template action gives the value, the field is put under
@@ -41,7 +40,8 @@ final class NullEdit {
     }
     return conditionsBelow(entry.indent())
         .flatMap(
-            all -> all.isEmpty() ? new BlockEdits(source).removed(entry) : guarded(entry, any(all)));
+            all ->
+                all.isEmpty() ? new BlockEdits(source).removed(entry) : guarded(entry, any(all)));
   }
 
   /** A plain {@code if} would also drop 0 and false, and an empty string that is quoted. */

@@ -48,7 +48,9 @@ final class SourceLines {
 
   /** Whether a line exists, and is near enough to be looked at. */
   boolean has(int number) {
-    return number >= 1 && number <= at.file().lines().size() && Math.abs(number - number()) <= REACH;
+    return number >= 1
+        && number <= at.file().lines().size()
+        && Math.abs(number - number()) <= REACH;
   }
 
   boolean isTooLong() {

@@ -1,13 +1,12 @@
 package io.kbguard.linter.fix;
 
+import io.kbguard.linter.fix.SourceLines.Replacement;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-
-import io.kbguard.linter.fix.SourceLines.Replacement;
 import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The edits within one line. Each is made only where the source spells out what the fix names. */
 final class WordEdits {

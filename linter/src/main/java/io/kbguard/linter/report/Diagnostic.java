@@ -1,12 +1,10 @@
 package io.kbguard.linter.report;
 
-import io.kbguard.linter.source.SourceFix;
-
 import io.kbguard.linter.filter.FindingIdentity;
 import io.kbguard.linter.source.Location;
 import io.kbguard.linter.source.Snippet;
+import io.kbguard.linter.source.SourceFix;
 import io.kbguard.rules.Finding;
-import io.kbguard.rules.Fix;
 import io.kbguard.rules.Severity;
 import java.util.List;
 import java.util.Optional;

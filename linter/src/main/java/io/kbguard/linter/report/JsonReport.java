@@ -28,7 +28,15 @@ public final class JsonReport {
               .put("line", diagnostic.location().line())
               .put("column", diagnostic.location().column())
               .put("fingerprint", diagnostic.identity().fingerprint());
-      diagnostic.fix().ifPresent(fix -> json.putObject("fix").put("title", fix.title()).put("safe", fix.isSafe()).put("file", fix.path()).put("line", fix.line()));
+      diagnostic
+          .fix()
+          .ifPresent(
+              fix ->
+                  json.putObject("fix")
+                      .put("title", fix.title())
+                      .put("safe", fix.isSafe())
+                      .put("file", fix.path())
+                      .put("line", fix.line()));
       diagnostic.valueSets().forEach(name -> json.withArrayProperty("values").add(name));
       diagnostic.chain().forEach(step -> json.withArrayProperty("cycle").add(step));
       diagnostic.alsoIn().forEach(name -> json.withArrayProperty("alsoIn").add(name));

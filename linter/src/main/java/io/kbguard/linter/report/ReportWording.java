@@ -2,7 +2,6 @@ package io.kbguard.linter.report;
 
 import io.kbguard.linter.source.Snippet;
 import io.kbguard.linter.source.SourceFix;
-
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Printable;
 import io.kbguard.rules.Severity;
@@ -28,7 +27,12 @@ final class ReportWording {
     }
     lines.add("Effect: " + diagnostic.effect());
     lines.add("Help: " + diagnostic.help());
-    diagnostic.fix().ifPresent(fix -> lines.add((fix.isSafe() ? "Fix: " : "Unsafe fix: ") + fix(fix, diagnostic.location())));
+    diagnostic
+        .fix()
+        .ifPresent(
+            fix ->
+                lines.add(
+                    (fix.isSafe() ? "Fix: " : "Unsafe fix: ") + fix(fix, diagnostic.location())));
     return lines.stream().map(Printable::line).toList();
   }
 

@@ -37,7 +37,7 @@ public final class TextReport {
     report.filtering().remarks().forEach(remark -> println(Printable.line(remark)));
     ReportWording.targets(report).ifPresent(this::println);
     println(paint(BOLD, ReportWording.summary(report)));
- ReportWording.fixable(report).ifPresent(this::println);
+    ReportWording.fixable(report).ifPresent(this::println);
     report.diagnostics().stream()
         .max(Comparator.comparing(Diagnostic::severity))
         .ifPresent(
@@ -75,7 +75,10 @@ public final class TextReport {
     }
     note(margin, "effect", diagnostic.effect());
     note(margin, "help", diagnostic.help());
- diagnostic.fix().ifPresent(fix -> note(margin, fix.isSafe() ? "fix" : "unsafe fix", ReportWording.fix(fix, at)));
+    diagnostic
+        .fix()
+        .ifPresent(
+            fix -> note(margin, fix.isSafe() ? "fix" : "unsafe fix", ReportWording.fix(fix, at)));
     out.println();
   }
 

@@ -1,11 +1,10 @@
 package io.kbguard.rules.cel;
 
-import io.kbguard.rules.format.FileFormat;
-import io.kbguard.rules.format.FileValues;
-
 import io.kbguard.rules.FindingCollector;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
+import io.kbguard.rules.format.FileFormat;
+import io.kbguard.rules.format.FileValues;
 import io.kbguard.rules.format.FormatException;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.Resource;
@@ -20,12 +19,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** A team's own rule, written in CEL. {@code docs/custom-rules.md} describes the file. */
 public final class CustomRule implements Rule {
-  
+
   private static final int LONGEST_MESSAGE = 1000;
 
   private final String source;

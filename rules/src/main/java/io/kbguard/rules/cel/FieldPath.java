@@ -1,6 +1,5 @@
 package io.kbguard.rules.cel;
 
-import io.kbguard.rules.format.FormatException;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
 import java.util.regex.MatchResult;
@@ -9,7 +8,6 @@ import java.util.regex.Pattern;
 /** A way into a tree, such as {@code spec.runtime.containers[].image}. */
 record FieldPath(List<String> steps) {
   private static final Pattern STEP = Pattern.compile("\\[]|\\*|[\\w-]+");
-  
 
   /** Reads a path. One that is left out leads to where it starts. */
   static FieldPath of(Node source) {

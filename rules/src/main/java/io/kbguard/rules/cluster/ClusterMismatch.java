@@ -1,8 +1,7 @@
 package io.kbguard.rules.cluster;
 
-import io.kbguard.rules.Fix;
-
 import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.Fix;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
@@ -86,15 +85,15 @@ public final class ClusterMismatch implements Rule {
   /** An earlier version of the addon may still be installed, so this is never certain. */
   private static void reportUnresolved(Node name, Addon addon, FindingCollector findings) {
     ResourceKind kind = Unresolved.kindOf(name);
-List<String> names = addon.all(kind).stream().map(Resource::name).toList();
-findings
+    List<String> names = addon.all(kind).stream().map(Resource::name).toList();
+    findings
         .warning(name, "`%s` is `%s`, which matches no %s", name.key(), name.text(), kind)
         .effect(NO_CLUSTER)
         .help(
             NameHints.closest(name.text(), names)
                 .map(close -> "did you mean `" + close + "`?")
                 .orElse("name one of the addon's " + kind + "s, or install the addon that has it"))
-.fix(Fix.reference(name, names));
+        .fix(Fix.reference(name, names));
   }
 
   private static void checkTopology(Cluster cluster, Mismatches found) {

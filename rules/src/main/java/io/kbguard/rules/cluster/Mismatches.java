@@ -1,12 +1,7 @@
 package io.kbguard.rules.cluster;
 
-import io.kbguard.rules.Fix;
-import io.kbguard.rules.model.SemVer;
-import java.util.Comparator;
-import java.util.Optional;
-import java.util.regex.Pattern;
-
 import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.Fix;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Addon;
@@ -14,14 +9,19 @@ import io.kbguard.rules.model.AddonScope;
 import io.kbguard.rules.model.BackupMethod;
 import io.kbguard.rules.model.Definition;
 import io.kbguard.rules.model.ResourceKind;
+import io.kbguard.rules.model.SemVer;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** What a Cluster or a request asks for, and its addon does not offer. */
 final class Mismatches {
-  private record Mismatch(Severity severity, Node at, String message, String effect, String help, Optional<Fix> fix) {}
+  private record Mismatch(
+      Severity severity, Node at, String message, String effect, String help, Optional<Fix> fix) {}
 
   private final List<Mismatch> found = new ArrayList<>();
 
@@ -38,21 +38,29 @@ final class Mismatches {
       List<String> offered,
       String effect) {
     if (name.hasText() && !offered.contains(name.text())) {
-      found.add(new Mismatch(severity, name,
-          "%s has no %s `%s`".formatted(owner, what, name.text()),
-          effect,
-          NameHints.suggest(name.text(), offered, "remove the entry"), Fix.reference(name, offered)));
+      found.add(
+          new Mismatch(
+              severity,
+              name,
+              "%s has no %s `%s`".formatted(owner, what, name.text()),
+              effect,
+              NameHints.suggest(name.text(), offered, "remove the entry"),
+              Fix.reference(name, offered)));
     }
   }
 
   void requireVersion(Node version, String component, List<Definition> definitions, String effect) {
     List<String> offered = ClusterComponent.versionsOf(definitions);
     if (version.hasText() && !definitions.isEmpty() && !offered.contains(version.text())) {
-      found.add(new Mismatch(Severity.ERROR, version,
-          "`%s` asks for the service version `%s`, which no release offers"
-              .formatted(component, version.text()),
-          effect,
-          offered.isEmpty() ? "remove the field" : "use one of " + NameHints.quoted(offered), newestPatch(version.text(), offered).map(patch -> Fix.replacing(version, patch))));
+      found.add(
+          new Mismatch(
+              Severity.ERROR,
+              version,
+              "`%s` asks for the service version `%s`, which no release offers"
+                  .formatted(component, version.text()),
+              effect,
+              offered.isEmpty() ? "remove the field" : "use one of " + NameHints.quoted(offered),
+              newestPatch(version.text(), offered).map(patch -> Fix.replacing(version, patch))));
     }
   }
 
@@ -137,6 +145,7 @@ final class Mismatches {
             findings
                 .add(each.severity, Place.of(each.at), "%s", each.message)
                 .effect(each.effect)
-                .help(each.help).fix(each.fix));
+                .help(each.help)
+                .fix(each.fix));
   }
 }

@@ -1,10 +1,14 @@
 package io.kbguard.rules.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.re2j.Pattern;
+import com.networknt.schema.Error;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SchemaRegistryConfig;
 import com.networknt.schema.SpecificationVersion;
+import com.networknt.schema.regex.RegularExpression;
 import io.kbguard.rules.tree.Documents;
 import io.kbguard.rules.tree.JsonTrees;
 import io.kbguard.rules.tree.Node;
@@ -14,13 +18,8 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
-
-import com.google.re2j.Pattern;
-import com.networknt.schema.Error;
-import com.networknt.schema.regex.RegularExpression;
 
 /** A kind of file of kbguard's own. Its JSON Schema, which editors use too, says what is valid. */
 public enum FileFormat {
@@ -37,7 +36,8 @@ public enum FileFormat {
   /** Reads the one document of a file, and refuses it with its first mistake. */
   public Node read(String text) throws FormatException {
     Node root = onlyDocument(text);
-    JsonNode json = root.isPresent() ? JsonTrees.toJson(root) : JsonNodeFactory.instance.objectNode();
+    JsonNode json =
+        root.isPresent() ? JsonTrees.toJson(root) : JsonNodeFactory.instance.objectNode();
     JsonNode schema = schema();
     List<Error> errors = registry().getSchema(schema).validate(json);
     if (!errors.isEmpty()) {

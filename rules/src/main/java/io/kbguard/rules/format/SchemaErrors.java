@@ -1,5 +1,6 @@
 package io.kbguard.rules.format;
 
+import com.networknt.schema.Error;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.tree.Node;
 import java.util.Collection;
@@ -7,8 +8,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
-
-import com.networknt.schema.Error;
 
 /** Words what the validator finds in a file, for the person who wrote that. */
 final class SchemaErrors {
@@ -57,7 +56,9 @@ final class SchemaErrors {
     JsonNode holder = schema.at(pointer.substring(0, pointer.lastIndexOf('/')));
     return switch (error.getKeyword()) {
       case "additionalProperties" ->
-          name(node) + " is not a key here; " + hint(node.key(), holder.path("properties").propertyNames());
+          name(node)
+              + " is not a key here; "
+              + hint(node.key(), holder.path("properties").propertyNames());
       case "required" ->
           types(holder.path("properties").path(error.getProperty())).contains("array")
               ? "there is no list of `" + error.getProperty() + "`"
@@ -77,9 +78,16 @@ final class SchemaErrors {
 
   private static String wrongWord(Node node, JsonNode holder) {
     List<String> words =
-        holder.path("enum").valueStream().filter(each -> !each.isNull()).map(JsonNode::asString).distinct().toList();
+        holder
+            .path("enum")
+            .valueStream()
+            .filter(each -> !each.isNull())
+            .map(JsonNode::asString)
+            .distinct()
+            .toList();
     // To YAML 1.1 a bare `off` is false, and so the schema lists both.
-    List<String> shown = words.stream().filter(word -> !word.equals("false") || !words.contains("off")).toList();
+    List<String> shown =
+        words.stream().filter(word -> !word.equals("false") || !words.contains("off")).toList();
     return node.hasText()
         ? name(node) + " cannot be `" + node.text() + "`; " + hint(node.text(), shown)
         : name(node) + " needs a single value; " + hint("", shown);
@@ -96,12 +104,16 @@ final class SchemaErrors {
     if (node.isMap() || node.isList()) {
       return "must be a single value";
     }
-    return node.text().isBlank() ? "needs a value" : "must be " + holder.path("title").asString("a text");
+    return node.text().isBlank()
+        ? "needs a value"
+        : "must be " + holder.path("title").asString("a text");
   }
 
   private static List<String> types(JsonNode holder) {
     JsonNode type = holder.path("type");
-    return type.isArray() ? type.valueStream().map(JsonNode::asString).toList() : List.of(type.asString(""));
+    return type.isArray()
+        ? type.valueStream().map(JsonNode::asString).toList()
+        : List.of(type.asString(""));
   }
 
   private static String hint(String word, Collection<String> words) {

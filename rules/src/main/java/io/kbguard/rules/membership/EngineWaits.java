@@ -1,7 +1,6 @@
 package io.kbguard.rules.membership;
 
 import io.kbguard.rules.Fix;
-
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.engine.DetectedEngine;
 import io.kbguard.rules.engine.EngineDescriptor;
@@ -55,7 +54,9 @@ final class EngineWaits {
           ScaleOutStage.PROCESS_STARTS,
           ScaleOutStage.MEMBER_LISTED,
           need,
-          fault(need, cure, Severity.ERROR, Optional.empty()).withFix(definition.action("memberJoin").map(join -> Fix.removing(join.preCondition()))));
+          fault(need, cure, Severity.ERROR, Optional.empty())
+              .withFix(
+                  definition.action("memberJoin").map(join -> Fix.removing(join.preCondition()))));
     }
   }
 
@@ -74,21 +75,30 @@ final class EngineWaits {
           Severity severity = refresh == Rerendering.PROBABLY ? Severity.WARNING : Severity.ERROR;
           Optional<ResourceKind> unless =
               refresh == Rerendering.NEVER ? Rerendering.curableBy(target) : Optional.empty();
-          addFrozen(graph, frozen("`" + file.key() + "`", refresh.reason(target), cure, severity, unless).withFix(Optional.of(Fix.removing(template.externalManaged()))));
+          addFrozen(
+              graph,
+              frozen("`" + file.key() + "`", refresh.reason(target), cure, severity, unless)
+                  .withFix(Optional.of(Fix.removing(template.externalManaged()))));
         } else if (!coversEveryReplica(file)) {
-          addFrozen(graph, frozen("`" + file.key() + "`",
-              "has a fixed list of members",
-              "build the list from a `podFQDNs` variable",
-              Severity.ERROR,
-              Optional.empty()));
+          addFrozen(
+              graph,
+              frozen(
+                  "`" + file.key() + "`",
+                  "has a fixed list of members",
+                  "build the list from a `podFQDNs` variable",
+                  Severity.ERROR,
+                  Optional.empty()));
         }
       }
       if (files.isEmpty() && refresh != Rerendering.ALWAYS && mayHoldPeers(template)) {
-        addFrozen(graph, frozen("a peer file, perhaps in `" + template.name() + "`,",
-            refresh.reason(target),
-            cure,
-            Severity.WARNING,
-            Optional.of(ResourceKind.CONFIG_MAP)));
+        addFrozen(
+            graph,
+            frozen(
+                "a peer file, perhaps in `" + template.name() + "`,",
+                refresh.reason(target),
+                cure,
+                Severity.WARNING,
+                Optional.of(ResourceKind.CONFIG_MAP)));
       }
     }
     environment()
@@ -99,11 +109,14 @@ final class EngineWaits {
         .filter(env -> !coversEveryReplica(env.get("value")))
         .forEach(
             env ->
-                addFrozen(graph, frozen("`" + env.get("name").text() + "`",
-                    "has a fixed list of members",
-                    "build the list from a `podFQDNs` variable",
-                    Severity.ERROR,
-                    Optional.empty())));
+                addFrozen(
+                    graph,
+                    frozen(
+                        "`" + env.get("name").text() + "`",
+                        "has a fixed list of members",
+                        "build the list from a `podFQDNs` variable",
+                        Severity.ERROR,
+                        Optional.empty())));
   }
 
   private boolean isCurrent(Node file) {
@@ -178,6 +191,7 @@ final class EngineWaits {
       String summary, String cure, Severity severity, Optional<ResourceKind> unless) {
     Node at = evidence.container().node();
     String effect = "a scale-out never ends: the new pod " + engine.symptom();
-    return new Culprit(summary, effect, cure, Place.of(at.get("name")), severity, unless, Optional.empty());
-}
+    return new Culprit(
+        summary, effect, cure, Place.of(at.get("name")), severity, unless, Optional.empty());
+  }
 }

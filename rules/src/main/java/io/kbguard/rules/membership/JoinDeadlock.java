@@ -1,8 +1,7 @@
 package io.kbguard.rules.membership;
 
-import io.kbguard.rules.Fix;
-
 import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.Fix;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.engine.DetectedEngine;
@@ -67,7 +66,9 @@ public final class JoinDeadlock implements Rule.OfDefinitions {
               "remove the preCondition; or use `RuntimeReady`, if the engine starts before it has"
                   + " joined",
               Place.of(join.preCondition()),
-              Severity.ERROR, Optional.empty(), Optional.of(Fix.removing(join.preCondition()))));
+              Severity.ERROR,
+              Optional.empty(),
+              Optional.of(Fix.removing(join.preCondition()))));
       return graph;
     }
     if (waitsForPod(join)) {
@@ -115,7 +116,8 @@ public final class JoinDeadlock implements Rule.OfDefinitions {
                 fault.summary())
             .chain(cycle.stream().map(Edge::reason).toList())
             .effect(fault.effect())
-            .help(fault.cure() + alternative).fix(fault.fix());
+            .help(fault.cure() + alternative)
+            .fix(fault.fix());
     fault.unless().ifPresent(kind -> finding.unlessSupplied(kind, Severity.WARNING));
   }
 }

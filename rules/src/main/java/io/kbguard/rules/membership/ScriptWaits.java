@@ -157,6 +157,8 @@ final class ScriptWaits {
             effect,
             cure,
             step.place(),
-            readyAnyway ? Severity.WARNING : Severity.ERROR, Optional.empty(), Optional.empty()));
+            readyAnyway ? Severity.WARNING : Severity.ERROR,
+            Optional.empty(),
+            Optional.empty()));
   }
 }

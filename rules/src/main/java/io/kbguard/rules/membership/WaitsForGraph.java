@@ -1,7 +1,6 @@
 package io.kbguard.rules.membership;
 
 import io.kbguard.rules.Fix;
-
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.tree.Place;

@@ -1,11 +1,10 @@
 package io.kbguard.rules.model;
 
-import java.util.Locale;
-
 import io.kbguard.rules.tree.Node;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -28,8 +27,10 @@ public record Target(
   /** Parses a line such as {@code 1.1}, or a release such as {@code v1.2.0-alpha.3}. */
   public static Target parse(String text) {
     String version = text.toLowerCase(Locale.ROOT);
-Optional<SemVer> exact = SemVer.parse(version);
-ReleaseLine line = exact.or(() -> SemVer.parse(version + ".0"))
+    Optional<SemVer> exact = SemVer.parse(version);
+    ReleaseLine line =
+        exact
+            .or(() -> SemVer.parse(version + ".0"))
             .flatMap(ReleaseLine::of)
             .orElseThrow(
                 () ->

@@ -1,7 +1,6 @@
 package io.kbguard.rules.parameters;
 
 import io.kbguard.rules.FindingCollector;
-import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.cue.CueException;

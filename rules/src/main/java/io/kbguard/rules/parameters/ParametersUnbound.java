@@ -148,8 +148,9 @@ public final class ParametersUnbound implements Rule {
                         file.text())
                     .related(List.of(renderer))
                     .effect(NO_FILE)
-                    .suggest(file,
-                            renderer.spec().get("configs").textsOf("name"),
-                            "add the file to the renderer's `configs`"));
+                    .suggest(
+                        file,
+                        renderer.spec().get("configs").textsOf("name"),
+                        "add the file to the renderer's `configs`"));
   }
 }

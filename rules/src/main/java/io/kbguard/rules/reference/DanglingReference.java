@@ -282,9 +282,6 @@ public final class DanglingReference implements Rule {
     if (!name.hasText() || declared.contains(name.text())) {
       return Optional.empty();
     }
-    return Optional.of(
-        findings
-            .error(name, "%s", message)
-            .suggest(name, declared, "declare it"));
+    return Optional.of(findings.error(name, "%s", message).suggest(name, declared, "declare it"));
   }
 }

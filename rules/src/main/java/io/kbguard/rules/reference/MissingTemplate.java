@@ -1,8 +1,7 @@
 package io.kbguard.rules.reference;
 
-import io.kbguard.rules.Fix;
-
 import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.Fix;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.model.Addon;
@@ -48,7 +47,7 @@ public final class MissingTemplate implements Rule {
               name.text())
           .effect("the definition stays Unavailable")
           .help(help)
-.fix(Fix.reference(name, maps.stream().map(Resource::name).toList()))
+          .fix(Fix.reference(name, maps.stream().map(Resource::name).toList()))
           .unlessSupplied(ResourceKind.CONFIG_MAP);
     }
     if (resource.is(ResourceKind.PARAMETERS_DEFINITION)) {
@@ -72,9 +71,10 @@ public final class MissingTemplate implements Rule {
               trigger.key(),
               name.text())
           .effect("the reload has no script, so the Component gets no pods or a reconfigure fails")
-          .suggest(name,
-                  addon.all(ResourceKind.CONFIG_MAP).stream().map(Resource::name).toList(),
-                  "add the ConfigMap")
+          .suggest(
+              name,
+              addon.all(ResourceKind.CONFIG_MAP).stream().map(Resource::name).toList(),
+              "add the ConfigMap")
           .unlessSupplied(ResourceKind.CONFIG_MAP);
     }
   }

@@ -1,8 +1,7 @@
 package io.kbguard.rules.reference;
 
-import io.kbguard.rules.Fix;
-
 import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.Fix;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.model.Addon;
@@ -74,7 +73,7 @@ public final class MissingVolume implements Rule {
                       .orElse(
                           "name it as the `volumeName` of a config or script, or declare it in"
                               + " `runtime.volumes`"))
-.fix(Fix.reference(mount.get("name"), declared));
+              .fix(Fix.reference(mount.get("name"), declared));
         }
       }
     }

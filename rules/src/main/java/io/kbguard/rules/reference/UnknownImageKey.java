@@ -1,8 +1,7 @@
 package io.kbguard.rules.reference;
 
-import io.kbguard.rules.Fix;
-
 import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.Fix;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
@@ -72,7 +71,10 @@ public final class UnknownImageKey implements Rule {
                   meant
                       .map(name -> "did you mean `" + name + "`?")
                       .orElse("use a container's or an action's name, or remove the entry"))
-.fix(meant.flatMap(any -> NameHints.onlyNear(key, known)).map(name -> Fix.renaming(image, name)));
+              .fix(
+                  meant
+                      .flatMap(any -> NameHints.onlyNear(key, known))
+                      .map(name -> Fix.renaming(image, name)));
         }
       }
     }

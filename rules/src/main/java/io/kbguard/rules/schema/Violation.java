@@ -83,7 +83,9 @@ public record Violation(Node node, String problem, String help, Optional<Fix> fi
     boolean plain =
         (wanted.equals("integer") && node.text().matches("0|-?[1-9][0-9]{0,8}"))
             || (wanted.equals("boolean") && node.text().matches("true|false"));
-    return plain ? Optional.of(retyping("Remove the quotes", node, Fix.Edit.UNQUOTE)) : Optional.empty();
+    return plain
+        ? Optional.of(retyping("Remove the quotes", node, Fix.Edit.UNQUOTE))
+        : Optional.empty();
   }
 
   private static Fix retyping(String title, Node node, Fix.Edit edit) {

@@ -1,8 +1,7 @@
 package io.kbguard.rules.script;
 
-import io.kbguard.rules.Fix;
-
 import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.Fix;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
@@ -145,7 +144,8 @@ public final class MissingScript implements Rule {
             Severity.ERROR,
             "the ConfigMap at `" + mount.get().path() + "` has no such key",
             NameHints.suggest(call.name(), keys, "add the key to the ConfigMap"),
-            NameHints.onlyNear(call.name(), keys).map(key -> Fix.ofWord(call.step().place(), call.name(), key))));
+            NameHints.onlyNear(call.name(), keys)
+                .map(key -> Fix.ofWord(call.step().place(), call.name(), key))));
   }
 
   /** Outside every mount, a file may be the image's. It is not if it is plainly the chart's. */
@@ -198,7 +198,8 @@ public final class MissingScript implements Rule {
         new MissingFile(
             certain ? Severity.ERROR : Severity.WARNING,
             namesake.map(path -> "the file is mounted as `" + path + "`").orElse(reason),
-            namesake.map(path -> "use `" + path + "`").orElse(cure), namesake.map(path -> Fix.ofWord(call.step().place(), call.path(), path))));
+            namesake.map(path -> "use `" + path + "`").orElse(cure),
+            namesake.map(path -> Fix.ofWord(call.step().place(), call.path(), path))));
   }
 
   private static boolean isChartScript(ScriptCall call, Addon addon) {
@@ -257,6 +258,7 @@ public final class MissingScript implements Rule {
                 ? Severity.ERROR
                 : Severity.WARNING)
         .effect("the script's work is not done; a file that is not there gives \"No such file\"")
-        .help(fault.cure()).fix(fault.fix());
+        .help(fault.cure())
+        .fix(fault.fix());
   }
 }

@@ -100,9 +100,7 @@ final class ScriptFixes {
 
   private static Optional<Fix> inShebang(Node script) {
     String line = firstLineOf(script);
-    return line.startsWith("#!")
-        ? inWords(firstLine(script), line.substring(2))
-        : Optional.empty();
+    return line.startsWith("#!") ? inWords(firstLine(script), line.substring(2)) : Optional.empty();
   }
 
   private static Optional<Fix> inCommand(EntryPoint entry, Place from) {

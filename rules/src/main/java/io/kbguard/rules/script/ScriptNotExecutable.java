@@ -32,13 +32,20 @@ public final class ScriptNotExecutable implements EntryPointRule {
       if (direct
           && !call.step().reachability().dependsOn("-x " + call.path())
           && seen.add(call.path())) {
-        entry.context().file(call.path()).ifPresent(file -> check(entry, call, file, addon, findings));
+        entry
+            .context()
+            .file(call.path())
+            .ifPresent(file -> check(entry, call, file, addon, findings));
       }
     }
   }
 
   private static void check(
-      EntryPoint entry, ScriptCall call, Mount.MountedFile file, Addon addon, FindingCollector findings) {
+      EntryPoint entry,
+      ScriptCall call,
+      Mount.MountedFile file,
+      Addon addon,
+      FindingCollector findings) {
     Place place = call.step().place();
     String text = file.text().text();
     if ((file.mode() & EXECUTE_BITS) == 0) {
@@ -52,7 +59,8 @@ public final class ScriptNotExecutable implements EntryPointRule {
               file.mode())
           .effect("the command fails with \"Permission denied\"")
           .help(
-              "set `defaultMode: 0555` on the template or the volume, or hand the file to a shell").fix(ScriptFixes.executable(entry, call.path(), file));
+              "set `defaultMode: 0555` on the template or the volume, or hand the file to a shell")
+          .fix(ScriptFixes.executable(entry, call.path(), file));
     } else if (call.mechanism() == ScriptCall.Mechanism.SPAWNED
         && !text.startsWith("#!")
         && Script.isShell(file.text())
@@ -66,7 +74,8 @@ public final class ScriptNotExecutable implements EntryPointRule {
               ScriptFindings.script(entry, place),
               call.path())
           .effect("the command fails with \"exec format error\"")
-          .help("make `#!/bin/sh` or `#!/bin/bash` the file's very first line").fix(ScriptFixes.shebang(file.text(), addon));
+          .help("make `#!/bin/sh` or `#!/bin/bash` the file's very first line")
+          .fix(ScriptFixes.shebang(file.text(), addon));
     }
   }
 }

@@ -58,7 +58,8 @@ public final class ShellMismatch implements EntryPointRule {
             .findFirst()
             .ifPresent(
                 bashism ->
-                    reportSyntax(entry, run, bashism, findings).fix(lacksBash(entry) ? Optional.empty() : ScriptFixes.bash(entry, run))
+                    reportSyntax(entry, run, bashism, findings)
+                        .fix(lacksBash(entry) ? Optional.empty() : ScriptFixes.bash(entry, run))
                         .atMost(mayBeBash(shells, entry, addon) ? Severity.NOTE : Severity.ERROR));
       }
     }

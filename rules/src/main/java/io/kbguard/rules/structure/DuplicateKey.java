@@ -49,7 +49,9 @@ public final class DuplicateKey implements Rule {
                 : "this value wins, and the first one is lost")
         .help("merge the two, or remove one")
         .fix(
-            Optional.of(Fix.ofField("Remove the repeated line", winner, Fix.Edit.REMOVE_REPEAT, "").safeIf(true))
+            Optional.of(
+                    Fix.ofField("Remove the repeated line", winner, Fix.Edit.REMOVE_REPEAT, "")
+                        .safeIf(true))
                 .filter(fix -> same && winner.hasText()));
   }
 }

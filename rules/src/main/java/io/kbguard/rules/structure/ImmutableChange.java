@@ -1,8 +1,7 @@
 package io.kbguard.rules.structure;
 
-import io.kbguard.rules.Fix;
-
 import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.Fix;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.model.Addon;
@@ -62,7 +61,7 @@ public final class ImmutableChange implements Rule {
                 "give it a new name, as a new chart version usually does, or annotate it with `"
                     + SKIP
                     + ": \"true\"`")
-.fix(fix(resource.node().get("metadata")));
+            .fix(fix(resource.node().get("metadata")));
       }
     }
   }

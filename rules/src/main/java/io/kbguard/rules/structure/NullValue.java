@@ -1,9 +1,7 @@
 package io.kbguard.rules.structure;
 
-import io.kbguard.rules.Fix;
-import java.util.Optional;
-
 import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.Fix;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Addon;
@@ -12,6 +10,7 @@ import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.schema.Schemas;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
+import java.util.Optional;
 
 /** A key with no value, which server-side apply refuses. */
 public final class NullValue implements Rule {
@@ -51,7 +50,13 @@ public final class NullValue implements Rule {
           .fix(
               Optional.of(value)
                   .filter(field -> !field.key().isEmpty())
-                  .map(field -> Fix.ofField("Leave `" + field.key() + "` out when it has no value", field, Fix.Edit.OMIT_NULL, "")));
+                  .map(
+                      field ->
+                          Fix.ofField(
+                              "Leave `" + field.key() + "` out when it has no value",
+                              field,
+                              Fix.Edit.OMIT_NULL,
+                              "")));
     }
   }
 }

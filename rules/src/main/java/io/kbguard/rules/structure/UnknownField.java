@@ -1,7 +1,6 @@
 package io.kbguard.rules.structure;
 
 import io.kbguard.rules.FindingCollector;
-import io.kbguard.rules.Fix;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
@@ -12,7 +11,6 @@ import io.kbguard.rules.schema.FieldAvailability;
 import io.kbguard.rules.schema.Schemas;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
-import java.util.List;
 import tools.jackson.databind.JsonNode;
 
 /** A field that the targeted KubeBlocks does not have. */
@@ -31,14 +29,14 @@ public final class UnknownField implements Rule {
   @Override
   public void check(Resource resource, Addon addon, FindingCollector findings) {
     Target target = addon.target();
-FieldFixes fixes = new FieldFixes(target);
+    FieldFixes fixes = new FieldFixes(target);
     schemas
         .of(resource)
         .visitFields(
             resource.node(),
             (field, known) -> {
               fixes.note(field.parent().orElseThrow(), known);
-String path = field.parent().orElseThrow().pathFrom(resource.node());
+              String path = field.parent().orElseThrow().pathFrom(resource.node());
               String where = path.isEmpty() ? "the top level" : "`" + path + "`";
               JsonNode schema = known.path(field.key());
               if (schema.isMissingNode()) {
@@ -55,12 +53,11 @@ String path = field.parent().orElseThrow().pathFrom(resource.node());
                         gap ->
                             report(field, "in " + where + " " + gap.text(), findings)
                                 .atMost(gap.severity())
-                                .help(gap.help()).fix(fixes.of(field)));
+                                .help(gap.help())
+                                .fix(fixes.of(field)));
               }
             });
   }
-
-  
 
   private static FindingCollector.Draft report(
       Node field, String problem, FindingCollector findings) {

@@ -1,10 +1,8 @@
 package io.kbguard.rules.topology;
 
-import io.kbguard.rules.Fix;
-import io.kbguard.rules.tree.Place;
-
 import com.google.common.collect.Iterables;
 import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.Fix;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.model.Addon;
@@ -13,6 +11,7 @@ import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Var;
 import io.kbguard.rules.tree.Node;
+import io.kbguard.rules.tree.Place;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -103,7 +102,9 @@ public final class TopologyInvalid implements Rule {
                   declared.contains(name.strip())
                       ? "write no blank beside a comma"
                       : NameHints.suggest(name, declared, "remove the name"))
-.fix(NameHints.onlyNear(name, declared).map(near -> Fix.ofWord(Place.of(step), name, near)));
+              .fix(
+                  NameHints.onlyNear(name, declared)
+                      .map(near -> Fix.ofWord(Place.of(step), name, near)));
         } else if (!seen.add(name)) {
           findings
               .error(step, "%s names `%s` twice", title, name)

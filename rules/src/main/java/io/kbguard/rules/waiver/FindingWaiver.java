@@ -1,8 +1,7 @@
 package io.kbguard.rules.waiver;
 
-import io.kbguard.rules.format.FileValues;
-
 import io.kbguard.rules.Finding;
+import io.kbguard.rules.format.FileValues;
 import io.kbguard.rules.format.FormatException;
 import java.time.LocalDate;
 import java.time.format.DateTimeParseException;

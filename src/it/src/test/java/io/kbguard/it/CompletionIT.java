@@ -1,6 +1,9 @@
 package io.kbguard.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.kbguard.it.harness.Program;
+import io.kbguard.it.harness.Result;
 import io.kbguard.it.harness.Scratch;
 import io.kbguard.it.harness.Tools;
 import java.nio.file.Path;
@@ -9,9 +12,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.kbguard.it.harness.Result;
 
 /** The completion scripts, in the real zsh and fish. */
 class CompletionIT {

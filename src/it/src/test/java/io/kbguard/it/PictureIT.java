@@ -1,11 +1,11 @@
 package io.kbguard.it;
 
-import io.kbguard.it.harness.Program;
-import io.kbguard.it.harness.Tools;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kbguard.it.harness.Program;
 import io.kbguard.it.harness.Result;
+import io.kbguard.it.harness.Tools;
+import org.junit.jupiter.api.Test;
 
 class PictureIT {
   @Test
