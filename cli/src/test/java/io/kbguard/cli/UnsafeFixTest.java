@@ -94,7 +94,7 @@ class UnsafeFixTest {
     return DEFINITION + "  serviceVersion: 3.1.10\n---\n" + CLUSTER + lines;
   }
 
-  static Stream<Arguments> fixtures() {
+  static Stream<Arguments> fields() {
     return Stream.of(
         argumentSet(
             "a renamed field",
@@ -150,9 +150,11 @@ class UnsafeFixTest {
                 »    {{- include "none" . | nindent 4 }}
                   provider: us
                 {{- define "none" }}{{ end }}
-                """),
-        argumentSet(
-            "a mode", scripted("      defaultMode: 0«440¦550»\n", "[/opt/db/start.sh]", PLAIN)),
+                """));
+  }
+
+  static Stream<Arguments> scriptsAndReferences() {
+    return Stream.of(argumentSet("a mode", scripted("      defaultMode: 0«440¦550»\n", "[/opt/db/start.sh]", PLAIN)),
         argumentSet("a missing mode", scripted("«¦" + MODE + "»", "[/opt/db/start.sh]", PLAIN)),
         argumentSet(
             "a first line", scripted(MODE, "[/opt/db/start.sh]", "«¦    #!/bin/sh\n»    exec db")),
@@ -191,7 +193,7 @@ class UnsafeFixTest {
   }
 
   @ParameterizedTest
-  @MethodSource("fixtures")
+  @MethodSource({"fields", "scriptsAndReferences"})
   void onlyUnsafeFixesMakeTheEditAndItCuresTheFinding(String fixture) {
     Run safe = repo.write(FILE, before(fixture)).lint("--fix");
     assertThat(repo.read(FILE)).isEqualTo(before(fixture));
@@ -204,7 +206,7 @@ class UnsafeFixTest {
   }
 
   @ParameterizedTest
-  @MethodSource("fixtures")
+  @MethodSource({"fields", "scriptsAndReferences"})
   void aFileFromWindowsKeepsItsForm(String fixture) {
     String saved = "\uFEFF" + fixture.replace("\n", "\r\n");
     repo.write(FILE, before(saved).strip()).lint(UNSAFE);

@@ -181,10 +181,10 @@ class SourceFuzzTest {
                 Optional.empty()),
             ProgressListener.NONE);
     try {
-      Fixer.FixResult repair = new Fixer(linter).fix(true);
+      Fixer.FixResult repair = new Fixer(linter, true).fix(true);
       Reports.assertSound(repair.report());
       if (!repair.diff().isEmpty()) {
-        assertThat(new Fixer(linter).fix(false).diff()).isEmpty();
+        assertThat(new Fixer(linter, true).fix(false).diff()).isEmpty();
       }
     } catch (InputException e) {
       assertThat(e).hasMessageStartingWith("nothing was fixed");
