@@ -154,7 +154,9 @@ class UnsafeFixTest {
   }
 
   static Stream<Arguments> scriptsAndReferences() {
-    return Stream.of(argumentSet("a mode", scripted("      defaultMode: 0«440¦550»\n", "[/opt/db/start.sh]", PLAIN)),
+    return Stream.of(
+        argumentSet(
+            "a mode", scripted("      defaultMode: 0«440¦550»\n", "[/opt/db/start.sh]", PLAIN)),
         argumentSet("a missing mode", scripted("«¦" + MODE + "»", "[/opt/db/start.sh]", PLAIN)),
         argumentSet(
             "a first line", scripted(MODE, "[/opt/db/start.sh]", "«¦    #!/bin/sh\n»    exec db")),

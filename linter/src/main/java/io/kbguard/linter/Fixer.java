@@ -69,6 +69,8 @@ public final class Fixer {
                 .formatted(broken.path(), broken.message()));
       }
     }
+    // A chart that is not kept in memory is read again, so this must come before any is written.
+    List<String> advice = newVersions(first, last);
     List<String> remarks = new ArrayList<>();
     if (writing) {
       edits.write().forEach(file -> remarks.add("Fixed " + file + "."));
@@ -76,7 +78,7 @@ public final class Fixer {
     edits
         .inOtherEncodings()
         .forEach(file -> remarks.add("Did not fix " + file + ", since it is not in UTF-8."));
-    remarks.addAll(newVersions(first, last));
+    remarks.addAll(advice);
     return new FixResult(filter.report(writing ? last : first, remarks), edits.diff());
   }
 

@@ -23,6 +23,10 @@ public final class RuleOptions {
       description = "A file of your own rules in CEL, or a folder of such files. May be repeated.")
   private List<Path> paths = List.of();
 
+  List<Path> paths() {
+    return paths;
+  }
+
   /** Returns the rules that the command line names. */
   public List<Rule> rules() throws IOException {
     try {

@@ -66,7 +66,7 @@ final class DiagnosticCollector {
       undecided.add(OverbroadPattern.ID);
     }
     waivers
-        .problems(addon, rendered, undecided)
+        .problems(rendered, undecided)
         .forEach(problem -> keep(problem.finding(), problem.at(), Optional.empty(), ""));
   }
 

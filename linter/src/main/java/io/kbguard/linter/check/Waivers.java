@@ -3,7 +3,6 @@ package io.kbguard.linter.check;
 import io.kbguard.linter.LintOptions;
 import io.kbguard.linter.config.Config;
 import io.kbguard.linter.config.RuleFiles;
-import io.kbguard.linter.load.AddonSource;
 import io.kbguard.linter.render.ManifestSet;
 import io.kbguard.linter.render.RenderedAddon;
 import io.kbguard.linter.source.Location;
@@ -35,7 +34,6 @@ final class Waivers {
       Pattern.compile(
           "(?i)(?:#|/\\*)\\s*+(kbguard: ?(?:waive\\w*|ignore\\S*|disable\\S*))(.*?)(?:\\*/.*)?$");
   private static final Pattern ONLY_A_COMMENT = Pattern.compile("\\s*+(?:#.*|\\{\\{-?\\s*/\\*.*)?");
-  private static final String MARK = "kbguard:waive";
 
   /** A waiver where it stands. One in a comment covers a {@code line}; one in an annotation, 0. */
   private record LocatedWaiver(FindingWaiver waiver, Location at, int line) {
@@ -56,11 +54,7 @@ final class Waivers {
 
   Waivers(LintOptions options, Config config) {
     this.options = options;
-    this.enforced =
-        config
-            .enforced()
-            .<Predicate<String>>map(ids -> rule -> ids.contains(rule) || ids.contains(Config.ALL))
-            .orElse(options.enforced());
+    this.enforced = options.enforcedUnder(config);
   }
 
   /** Whether a waiver that is in force covers a finding. */
@@ -105,9 +99,9 @@ final class Waivers {
    * Returns what is wrong with the waivers, once every finding has been offered to them. The {@code
    * undecided} rules might find more in a run with other inputs.
    */
-  List<WaiverProblem> problems(AddonSource addon, RenderedAddon rendered, Set<String> undecided) {
+  List<WaiverProblem> problems(RenderedAddon rendered, Set<String> undecided) {
     Map<List<Object>, LocatedWaiver> all = new LinkedHashMap<>();
-    addon.ownFiles().stream()
+    rendered.ownFiles().stream()
         .filter(file -> !file.path().endsWith(".md"))
         .flatMap(file -> commentsIn(file).stream())
         .forEach(each -> all.put(each.key(), each));
@@ -177,7 +171,7 @@ final class Waivers {
       Location at =
           new Location(file, number, comment.start(1) + 1, comment.end(2) - comment.start(1));
       try {
-        if (!comment.group(1).replace(" ", "").equalsIgnoreCase(MARK)) {
+        if (!comment.group(1).replace(" ", "").equalsIgnoreCase(FindingWaiver.MARK)) {
           throw new FormatException("it starts with `" + comment.group(1) + "`");
         }
         found.add(
@@ -187,7 +181,7 @@ final class Waivers {
             at,
             "this waiver is not valid: " + e.getMessage(),
             "it waives nothing",
-            "write `" + MARK + " " + FindingWaiver.SYNTAX + "`");
+            "write `" + FindingWaiver.MARK + " " + FindingWaiver.SYNTAX + "`");
       }
     }
     return found;

@@ -1,5 +1,7 @@
 package io.kbguard.linter.fix;
 
+import io.kbguard.linter.InputException;
+import io.kbguard.linter.chart.Chart;
 import io.kbguard.linter.config.Project;
 import io.kbguard.linter.fix.SourceLines.Replacement;
 import io.kbguard.linter.load.AddonSource;
@@ -89,15 +91,17 @@ public final class FixPlanner {
   }
 
   private Optional<Location> chartVersion() {
-    return addon
-        .chart()
-        .flatMap(
-            chart ->
-                Optional.ofNullable(chart.ownSources().get("Chart.yaml"))
-                    .map(
-                        file ->
-                            new Location(
-                                file, chart.metadata().get("version").span().line(), 1, 0)));
+    if (!addon.isChart()) {
+      return Optional.empty();
+    }
+    try {
+      Chart chart = addon.chart();
+      int line = chart.metadata().get("version").span().line();
+      return Optional.ofNullable(chart.ownSources().get("Chart.yaml"))
+          .map(file -> new Location(file, line, 1, 0));
+    } catch (InputException changedSinceItWasRendered) {
+      return Optional.empty();
+    }
   }
 
   private Optional<String> nextVersion() {
