@@ -17,6 +17,10 @@
     </file>
   </files>
   <fileSets>
+    <fileSet>
+      <directory>../../rules/src/main/resources/schemas</directory>
+      <outputDirectory>schemas</outputDirectory>
+    </fileSet>
     <!-- The launcher lints it once, to learn which classes to archive. -->
     <fileSet>
       <directory>../../examples/deadlocked</directory>

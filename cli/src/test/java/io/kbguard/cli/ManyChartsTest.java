@@ -31,7 +31,9 @@ class ManyChartsTest {
   @Test
   void everyChartIsCheckedAndMended() {
     assertThat(repo.findings()).isEqualTo(CHARTS.stream().map(each -> error(each, 12)).toList());
-    assertThat(repo.findings("--fix")).isEmpty();
+    Run fixed = repo.lint("--fix");
+    assertThat(repo.findings(fixed)).isEmpty();
+    assertThat(CHARTS).allMatch(chart -> fixed.out().contains(chart + " needs a version after"));
     assertThat(CHARTS).allMatch(chart -> repo.read(template(chart)).equals(DEFINITION));
   }
 }

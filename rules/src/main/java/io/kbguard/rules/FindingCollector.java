@@ -7,6 +7,7 @@ import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -84,10 +85,20 @@ public final class FindingCollector {
       return this;
     }
 
-    /** Offers an edit to {@code --fix}. It must be right whatever the author meant. */
+    /** Offers an edit that cures the defect. */
     public Draft fix(Optional<Fix> edit) {
       fix = edit;
       return this;
+    }
+
+    public Draft fix(Fix edit) {
+      return fix(Optional.of(edit));
+    }
+
+    /** Gives the help for a reference that matches no name, and a fix if just one is near. */
+    public Draft suggest(Node reference, Collection<String> names, String otherwise) {
+      return help(NameHints.suggest(reference.text(), names, otherwise))
+          .fix(Fix.reference(reference, names));
     }
 
     public Draft atMost(Severity limit) {

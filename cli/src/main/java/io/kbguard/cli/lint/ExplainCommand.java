@@ -5,6 +5,7 @@ import io.kbguard.rules.Checker;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Printable;
 import io.kbguard.rules.cel.CustomRule;
+import io.kbguard.rules.format.FileValues;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -30,10 +31,11 @@ public final class ExplainCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    String id = FileValues.word(rule);
     List<CustomRule> custom =
-        RuleFiles.idsWith(List.of()).contains(rule) ? List.of() : ruleFiles.rulesHere();
-    requireRule(rule, RuleFiles.idsWith(custom), spec);
-    spec.commandLine().getOut().append(RulePage.of(rule, custom).text()).flush();
+        RuleFiles.idsWith(List.of()).contains(id) ? List.of() : ruleFiles.rulesHere();
+    requireRule(id, RuleFiles.idsWith(custom), spec);
+    spec.commandLine().getOut().append(RulePage.of(id, custom).text()).flush();
     return 0;
   }
 

@@ -6,13 +6,12 @@ import io.kbguard.linter.InputException;
 import io.kbguard.linter.editor.LineEdit;
 import io.kbguard.linter.editor.WaiverEdits;
 import io.kbguard.linter.report.Diagnostic;
-import io.kbguard.rules.Fix;
+import io.kbguard.linter.source.SourceFix;
 import io.kbguard.rules.waiver.WaiverRule;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.apache.commons.lang3.StringUtils;
 import org.eclipse.lsp4j.CodeAction;
 import org.eclipse.lsp4j.CodeActionKind;
 import org.eclipse.lsp4j.CodeActionParams;
@@ -71,7 +70,7 @@ final class CodeActions {
       }
     }
     List<Diagnostic> certain =
-        findings.stream().filter(each -> each.fix().filter(Fix::isSafe).isPresent()).toList();
+        findings.stream().filter(each -> each.fix().filter(SourceFix::isSafe).isPresent()).toList();
     add(
         "Make all of kbguard's certain fixes",
         FIX_ALL,
@@ -80,8 +79,8 @@ final class CodeActions {
 
   private void addFix(Diagnostic finding) throws InputException {
     if (finding.fix().isPresent()) {
-      Fix fix = finding.fix().get();
-      String title = StringUtils.capitalize(fix.title()) + (fix.isSafe() ? "" : " (review it)");
+      SourceFix fix = finding.fix().get();
+      String title = fix.title() + (fix.isSafe() ? "" : " (review it)");
       addFor(finding, title, LineEdit.ofFixes(List.of(finding), analysis.project()))
           .ifPresent(action -> action.setIsPreferred(fix.isSafe()));
     }

@@ -4,7 +4,9 @@ import io.kbguard.cli.lint.ExplainCommand;
 import io.kbguard.cluster.admission.Mode;
 import io.kbguard.cluster.admission.RuleModes;
 import io.kbguard.rules.Rule;
+import io.kbguard.rules.format.FileValues;
 import io.kbguard.rules.model.Target;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,10 +40,12 @@ public final class ClusterRuleOptions {
 
   /** Returns the modes, each of which must name a built-in rule or one of {@code extra}. */
   public RuleModes modes(List<Rule> extra) {
-    modes.keySet().stream()
+    Map<String, Mode> byId = new LinkedHashMap<>();
+    modes.forEach((id, mode) -> byId.put(FileValues.word(id), mode));
+    byId.keySet().stream()
         .filter(id -> !id.equals(RuleModes.ALL))
         .filter(id -> extra.stream().noneMatch(rule -> rule.id().equals(id)))
         .forEach(id -> ExplainCommand.requireRule(id, spec));
-    return new RuleModes(modes);
+    return new RuleModes(byId);
   }
 }

@@ -32,7 +32,7 @@ import java.util.regex.Pattern;
 final class Waivers {
   private static final Pattern COMMENT =
       Pattern.compile(
-          "(?:#|/\\*)\\s*+(kbguard: ?(?:waive\\w*|ignore\\S*|disable\\S*))(.*?)(?:\\*/.*)?$");
+          "(?i)(?:#|/\\*)\\s*+(kbguard: ?(?:waive\\w*|ignore\\S*|disable\\S*))(.*?)(?:\\*/.*)?$");
   private static final Pattern ONLY_A_COMMENT = Pattern.compile("\\s*+(?:#.*|\\{\\{-?\\s*/\\*.*)?");
 
   /** A waiver where it stands. One in a comment covers a {@code line}; one in an annotation, 0. */
@@ -171,7 +171,7 @@ final class Waivers {
       Location at =
           new Location(file, number, comment.start(1) + 1, comment.end(2) - comment.start(1));
       try {
-        if (!comment.group(1).replace(" ", "").equals(FindingWaiver.MARK)) {
+        if (!comment.group(1).replace(" ", "").equalsIgnoreCase(FindingWaiver.MARK)) {
           throw new FormatException("it starts with `" + comment.group(1) + "`");
         }
         found.add(

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.Reader;
 import java.io.StringWriter;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
@@ -34,9 +35,11 @@ public final class SourceFile {
     return new SourceFile(path, bytes);
   }
 
-  /** Whether the file holds a word of ASCII. */
+  /** Whether the file holds a word of ASCII, in any letter case. */
   public boolean mentions(String word) {
-    return (text == null ? new String(bytes, ISO_8859_1) : text).contains(word);
+    return Pattern.compile(word, Pattern.LITERAL | Pattern.CASE_INSENSITIVE)
+        .matcher(text == null ? new String(bytes, ISO_8859_1) : text)
+        .find();
   }
 
   /** Decodes a manifest as kubectl does: UTF-8, unless a byte order mark says otherwise. */

@@ -158,6 +158,7 @@ final class ScriptWaits {
             cure,
             step.place(),
             readyAnyway ? Severity.WARNING : Severity.ERROR,
+            Optional.empty(),
             Optional.empty()));
   }
 }

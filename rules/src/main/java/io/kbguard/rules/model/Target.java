@@ -4,6 +4,7 @@ import io.kbguard.rules.tree.Node;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -25,10 +26,11 @@ public record Target(
 
   /** Parses a line such as {@code 1.1}, or a release such as {@code v1.2.0-alpha.3}. */
   public static Target parse(String text) {
-    Optional<SemVer> exact = SemVer.parse(text);
+    String version = text.toLowerCase(Locale.ROOT);
+    Optional<SemVer> exact = SemVer.parse(version);
     ReleaseLine line =
         exact
-            .or(() -> SemVer.parse(text + ".0"))
+            .or(() -> SemVer.parse(version + ".0"))
             .flatMap(ReleaseLine::of)
             .orElseThrow(
                 () ->

@@ -1,7 +1,6 @@
 package io.kbguard.rules.parameters;
 
 import io.kbguard.rules.FindingCollector;
-import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.cue.CueException;
@@ -74,7 +73,7 @@ public final class CueInvalid implements Rule {
               "the CUE schema has no definition%s",
               key.hasText() ? " `#" + key.text() + "`, which `topLevelKey` names" : "")
           .effect(UNAVAILABLE)
-          .help(NameHints.suggest(key.text(), schema.definitions(), "define it"));
+          .suggest(key, schema.definitions(), "define it");
     }
     checkParameters(definition, findings);
   }

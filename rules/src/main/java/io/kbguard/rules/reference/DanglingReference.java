@@ -227,9 +227,7 @@ public final class DanglingReference implements Rule {
               account.text(),
               NameHints.quoted(lacking.stream().map(Definition::name).toList()))
           .effect(effect)
-          .help(
-              NameHints.suggest(
-                  account.text(), lacking.get(0).names("systemAccounts"), "declare the account"))
+          .suggest(account, lacking.get(0).names("systemAccounts"), "declare the account")
           .atMost(lacking.size() == covered.size() ? Severity.ERROR : Severity.WARNING);
     }
   }
@@ -284,9 +282,6 @@ public final class DanglingReference implements Rule {
     if (!name.hasText() || declared.contains(name.text())) {
       return Optional.empty();
     }
-    return Optional.of(
-        findings
-            .error(name, "%s", message)
-            .help(NameHints.suggest(name.text(), declared, "declare it")));
+    return Optional.of(findings.error(name, "%s", message).suggest(name, declared, "declare it"));
   }
 }

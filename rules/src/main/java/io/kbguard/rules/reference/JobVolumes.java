@@ -1,7 +1,6 @@
 package io.kbguard.rules.reference;
 
 import io.kbguard.rules.FindingCollector;
-import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.BackupMethod;
@@ -58,7 +57,7 @@ final class JobVolumes {
           .effect(
               "unless the Cluster adds that volume, the job works on an empty folder, or no"
                   + " snapshot is taken")
-          .help(NameHints.suggest(name.text(), volumes, "remove the entry"));
+          .suggest(name, volumes, "remove the entry");
     }
   }
 

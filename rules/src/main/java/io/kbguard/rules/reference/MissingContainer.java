@@ -1,7 +1,6 @@
 package io.kbguard.rules.reference;
 
 import io.kbguard.rules.FindingCollector;
-import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Addon;
@@ -185,6 +184,6 @@ public final class MissingContainer implements Rule {
         findings
             .error(
                 name, "%s names the container `%s`, which the pod does not have", user, name.text())
-            .help(NameHints.suggest(name.text(), containers, "add the container")));
+            .suggest(name, containers, "add the container"));
   }
 }

@@ -1,7 +1,6 @@
 package io.kbguard.rules.reference;
 
 import io.kbguard.rules.FindingCollector;
-import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Addon;
@@ -190,6 +189,6 @@ public final class MissingPort implements Rule {
       Node port, List<String> declared, String user, FindingCollector findings) {
     return findings
         .error(port, "%s names the port `%s`, which is not declared", user, port.text())
-        .help(NameHints.suggest(port.text(), declared, "declare the port"));
+        .suggest(port, declared, "declare the port");
   }
 }

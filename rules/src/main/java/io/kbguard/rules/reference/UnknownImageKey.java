@@ -1,6 +1,7 @@
 package io.kbguard.rules.reference;
 
 import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.Fix;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
@@ -69,7 +70,11 @@ public final class UnknownImageKey implements Rule {
               .help(
                   meant
                       .map(name -> "did you mean `" + name + "`?")
-                      .orElse("use a container's or an action's name, or remove the entry"));
+                      .orElse("use a container's or an action's name, or remove the entry"))
+              .fix(
+                  meant
+                      .flatMap(any -> NameHints.onlyNear(key, known))
+                      .map(name -> Fix.renaming(image, name)));
         }
       }
     }

@@ -1,7 +1,6 @@
 package io.kbguard.rules.reference;
 
 import io.kbguard.rules.FindingCollector;
-import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.Severity;
 import io.kbguard.rules.model.Addon;
@@ -140,6 +139,6 @@ public final class UnknownRole implements Rule {
     return Optional.of(
         findings
             .error(role, "%s selects the role `%s`, which is not declared", user, role.text())
-            .help(NameHints.suggest(role.text(), roles, "declare it under `roles`")));
+            .suggest(role, roles, "declare it under `roles`"));
   }
 }

@@ -2,6 +2,7 @@ package io.kbguard.rules.topology;
 
 import com.google.common.collect.Iterables;
 import io.kbguard.rules.FindingCollector;
+import io.kbguard.rules.Fix;
 import io.kbguard.rules.NameHints;
 import io.kbguard.rules.Rule;
 import io.kbguard.rules.model.Addon;
@@ -10,6 +11,7 @@ import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Var;
 import io.kbguard.rules.tree.Node;
+import io.kbguard.rules.tree.Place;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -99,7 +101,10 @@ public final class TopologyInvalid implements Rule {
               .help(
                   declared.contains(name.strip())
                       ? "write no blank beside a comma"
-                      : NameHints.suggest(name, declared, "remove the name"));
+                      : NameHints.suggest(name, declared, "remove the name"))
+              .fix(
+                  NameHints.onlyNear(name, declared)
+                      .map(near -> Fix.ofWord(Place.of(step), name, near)));
         } else if (!seen.add(name)) {
           findings
               .error(step, "%s names `%s` twice", title, name)

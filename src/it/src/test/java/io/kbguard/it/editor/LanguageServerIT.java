@@ -172,6 +172,21 @@ class LanguageServerIT {
   }
 
   @Test
+  void anUnsafeFixIsOfferedButNeitherPreferredNorPartOfFixAll() {
+    Path deadlocked = definitionOf(Examples.copy("deadlocked"));
+    String text = Scratch.read(deadlocked);
+    Diagnostic finding = only("join-deadlock", editor.open(deadlocked));
+    String line = text.lines().toList().get(finding.getRange().getStart().getLine());
+    Map<String, CodeAction> actions = editor.actions(deadlocked, line);
+    assertThat(actions.values()).extracting(CodeAction::getKind).containsOnly("quickfix");
+    CodeAction fix = actions.get("Remove `externalManaged` (review it)");
+    assertThat(fix.getIsPreferred()).isFalse();
+    assertThat(editor.apply(fix)).isEmpty();
+    assertThat(editor.text(deadlocked))
+        .isEqualTo(text.replace("      externalManaged: true\n", ""));
+  }
+
+  @Test
   void aCommentWaivesAFindingAndChangesNothingThatRenders() {
     String broken = changed(definition, "  serviceKind:", "  colour: red\n  serviceKind:");
     editor.edit(definition, broken);
