@@ -39,6 +39,8 @@ import io.kbguard.rules.script.ShellMismatch;
 import io.kbguard.rules.script.TemplateVariable;
 import io.kbguard.rules.script.UndefinedFunction;
 import io.kbguard.rules.script.UnprovidedVariable;
+import io.kbguard.rules.shell.interpreter.TraceCache;
+import io.kbguard.rules.shell.interpreter.Tracing;
 import io.kbguard.rules.structure.ActionConflict;
 import io.kbguard.rules.structure.ActionTimeout;
 import io.kbguard.rules.structure.DuplicateKey;
@@ -62,6 +64,7 @@ public final class Checker {
   public static final Set<String> NEED_THE_ADDON = Set.of(ClusterMismatch.ID, RequestMismatch.ID);
 
   private final List<Rule> rules;
+  private final Tracing tracing;
 
   public Checker(Schemas schemas) {
     this(schemas, List.of());
@@ -69,7 +72,13 @@ public final class Checker {
 
   /** {@code extra} are a team's own rules, which run after the built-in ones. */
   public Checker(Schemas schemas, List<Rule> extra) {
+    this(schemas, extra, Tracing.UNCACHED);
+  }
+
+  /** A process that checks the same scripts again and again passes a {@link TraceCache}. */
+  public Checker(Schemas schemas, List<Rule> extra, Tracing tracing) {
     rules = Stream.concat(builtIn(schemas), extra.stream()).toList();
+    this.tracing = tracing;
   }
 
   private static Stream<Rule> builtIn(Schemas schemas) {
@@ -146,6 +155,7 @@ public final class Checker {
   /** Checks one object, in sight of the rest of its addon. */
   public List<Finding> check(Resource resource, Addon addon) {
     List<Finding> all = new ArrayList<>();
+    tracing.serve(addon);
     boolean readable = resource.kind().isPresent();
     for (Rule rule : rules) {
       if (readable || rule.covers(resource)) {

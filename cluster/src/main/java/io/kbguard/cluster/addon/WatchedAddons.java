@@ -1,4 +1,5 @@
 package io.kbguard.cluster.addon;
+import io.kbguard.rules.shell.interpreter.TraceCache;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
@@ -34,6 +35,7 @@ public final class WatchedAddons implements StoredAddons {
   private final Map<ResourceKind, Informer<JsonNode>> crds;
   private final Map<ResourceKind, Informer<Resource>> objects = new ConcurrentSkipListMap<>();
   private final Informer<JsonNode> managers;
+ private final TraceCache traces = new TraceCache();
   // These take long to build, so each is built at its first use after a change.
   private volatile Supplier<Checker> checker = Suppliers.memoize(this::buildChecker);
   private volatile Supplier<ResourceIndex> catalog = Suppliers.memoize(this::buildCatalog);
@@ -76,7 +78,7 @@ public final class WatchedAddons implements StoredAddons {
   private Checker buildChecker() {
     Map<ResourceKind, Optional<JsonNode>> served = Maps.toMap(JUDGED, this::crd);
     return new Checker(
-        Schemas.fromCrds(kind -> served.getOrDefault(kind, Optional.empty())), extraRules);
+        Schemas.fromCrds(kind -> served.getOrDefault(kind, Optional.empty())), extraRules, traces);
   }
 
   private ResourceIndex buildCatalog() {

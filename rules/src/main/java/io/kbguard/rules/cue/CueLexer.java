@@ -28,11 +28,19 @@ final class CueLexer {
 
   private static final Pattern TOKEN =
       Pattern.compile(
-          "(?<blank>[ \\t\\r"
-              + "\\uFEFF]++|//[^\\n"
-              + "]*+)|(?<quote>#*+(?:\"\"\"|'''|\"|'))|(?<number>0[xob][\\p{XDigit}_]++|(?:[0-9][0-9_]*+(?:\\.(?!\\.)[0-9_]*+)?|\\.[0-9][0-9_]*+)(?:[eE][-+]?[0-9]++|[KMGTP]i?)?)|(?<sign>_\\|_|\\.\\.\\.|[=!]~|[<>=!]=|&&|\\|\\||[-+*/&|<>=!?:,.(){}\\[\\]])|(?<name>(?:_?#)?[\\p{L}_$][\\p{L}\\p{N}_$]*+)|(?<attribute>@\\w++\\((?:[^()\\n"
-              + "]++|\\([^()\\n"
-              + "]*+\\))*+\\))");
+          String.join(
+              "|",
+              "(#*+(?:\"\"\"|'''|\"|'))",
+              "(0[xob][\\p{XDigit}_]++|(?:[0-9][0-9_]*+(?:\\.(?!\\.)[0-9_]*+)?|\\.[0-9][0-9_]*+)"
+                  + "(?:[eE][-+]?[0-9]++|[KMGTP]i?)?)",
+              "(_\\|_|\\.\\.\\.|[=!]~|[<>=!]=|&&|\\|\\||[-+*/&|<>=!?:,.(){}\\[\\]])",
+              "((?:_?#)?[\\p{L}_$][\\p{L}\\p{N}_$]*+)",
+              "@\\w++\\((?:[^()\\n]++|\\([^()\\n]*+\\))*+\\)"));
+  // The groups of TOKEN. Its last alternative is an attribute.
+  private static final int QUOTE = 1;
+  private static final int NUMBER = 2;
+  private static final int SIGN = 3;
+  private static final int NAME = 4;
   private static final Set<String> ENDS_A_VALUE = Set.of(")", "]", "}", "?", "...", "_|_");
 
   private final String text;
@@ -62,24 +70,29 @@ final class CueLexer {
       }
       return at + 1;
     }
+    if (" \t\r\uFEFF".indexOf(text.charAt(at)) >= 0) {
+      return at + 1;
+    }
+    if (text.startsWith("//", at)) {
+      int end = text.indexOf('\n', at);
+      return end < 0 ? text.length() : end;
+    }
     if (!match.region(at, text.length()).lookingAt()) {
       throw text.charAt(at) == '@'
           ? CueException.unsupported("this attribute", at, at + 1)
           : CueException.invalid(
               "`" + Character.toString(text.codePointAt(at)) + "` cannot stand here", at, at + 1);
     }
-    if (match.group("quote") != null) {
+    if (match.start(QUOTE) >= 0) {
       return string(match.group(), at);
     }
-    if (match.group("blank") == null) {
-      Type type =
-          match.group("number") != null
-              ? Type.NUMBER
-              : match.group("sign") != null
-                  ? Type.SIGN
-                  : match.group("name") != null ? Type.NAME : Type.ATTRIBUTE;
-      tokens.add(new Token(type, match.group(), at, match.end()));
-    }
+    Type type =
+        match.start(NUMBER) >= 0
+            ? Type.NUMBER
+            : match.start(SIGN) >= 0
+                ? Type.SIGN
+                : match.start(NAME) >= 0 ? Type.NAME : Type.ATTRIBUTE;
+    tokens.add(new Token(type, match.group(), at, match.end()));
     return match.end();
   }
 
@@ -103,7 +116,7 @@ final class CueLexer {
     tokens.add(
         new Token(
             Type.STRING,
-            hashes.isEmpty()
+            hashes.isEmpty() && content.contains("\\")
                 ? StringEscapeUtils.unescapeJson(content.replace("\\u", "\\\\u"))
                 : content,
             start,

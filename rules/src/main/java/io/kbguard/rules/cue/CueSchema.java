@@ -1,5 +1,8 @@
 package io.kbguard.rules.cue;
 
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
 import com.google.common.collect.Iterables;
 import io.kbguard.rules.cue.CueValue.Form;
 import io.kbguard.rules.model.Addon;
@@ -23,6 +26,15 @@ public final class CueSchema {
       Pattern.compile(
           "_|(__)?(null|true|false|bool|string|bytes|number|rune|u?int(8|16|32|64|128)?|float(32|64)?|len|close|and|or|div|mod|quo|rem|error|matchN|matchIf|self)");
 
+  // An editor has the same schemas checked at each edit. This holds about 40 MB at most.
+  private static final LoadingCache<String, CueSchema> PARSED =
+      CacheBuilder.newBuilder()
+          .concurrencyLevel(1)
+          .maximumWeight(2 << 20)
+          .weigher((String text, CueSchema schema) -> text.length() + 100)
+          .softValues()
+          .build(CacheLoader.from(CueSchema::parse));
+
   private final CueValue root;
   private final Optional<CueException> fault;
   private final Map<String, CueValue> topLevel = new LinkedHashMap<>();
@@ -43,7 +55,7 @@ public final class CueSchema {
   }
 
   public static CueSchema of(String text, Addon addon) {
-    return addon.shared(CueSchema.class, text, () -> parse(text));
+    return addon.shared(CueSchema.class, text, () -> PARSED.getUnchecked(text));
   }
 
   private static CueSchema parse(String text) {

@@ -1,6 +1,7 @@
 package io.kbguard.rules.membership;
 
 import io.kbguard.rules.pod.EntryPoint;
+import io.kbguard.rules.shell.trace.CachedPredicate;
 import io.kbguard.rules.shell.trace.Trace;
 import io.kbguard.rules.shell.trace.TraceStep;
 import io.kbguard.rules.tree.Place;
@@ -29,6 +30,9 @@ final class ActionCommands {
   private static final Pattern NO_VERB =
       Pattern.compile("\\$\\{\\w++}|(?i)\\bshow create\\b|(?<!\\S)\\S*\\.(sh|log)\\b");
 
+  private static final CachedPredicate SAYS_CHANGE =
+      new CachedPredicate(text -> CHANGES.matcher(NO_VERB.matcher(text).replaceAll("x")).find());
+
   private ActionCommands() {}
 
   /** Whether a step starts a program that may talk to the engine. */
@@ -38,11 +42,7 @@ final class ActionCommands {
 
   /** Whether it is work, and its words say that it changes something. */
   static boolean changes(TraceStep step) {
-    if (!isWork(step)) {
-      return false;
-    }
-    String text = step.text();
-    return CHANGES.matcher(NO_VERB.matcher(text).replaceAll("x")).find();
+    return isWork(step) && SAYS_CHANGE.test(step.text());
   }
 
   /** Whether all of an action's code is in sight. */

@@ -7,6 +7,7 @@ import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.pod.EntryPoint;
 import io.kbguard.rules.pod.EntryPointRule;
 import io.kbguard.rules.pod.ScriptFindings;
+import io.kbguard.rules.shell.trace.CachedPredicate;
 import io.kbguard.rules.shell.trace.Trace;
 import io.kbguard.rules.shell.trace.TraceStep;
 import io.kbguard.rules.tree.Node;
@@ -72,6 +73,9 @@ public final class ActionSwallowsFailure implements EntryPointRule {
       Pattern.compile(" (-[a-zA-Z]*f[a-zA-Z]*|--fail\\S*)( |$)");
 
   private static final Pattern MEMBER = Pattern.compile("KB_(JOIN|LEAVE)_MEMBER_");
+
+  private static final CachedPredicate COMPLAINS =
+      new CachedPredicate(ActionSwallowsFailure::complains);
 
   private record HiddenFailure(Place place, String what, String cure) {}
 
@@ -259,10 +263,13 @@ public final class ActionSwallowsFailure implements EntryPointRule {
 
   private static boolean isComplaint(TraceStep step) {
     boolean prints = step.isLogging() || (step.followed() && LOGGER.matcher(step.program()).find());
-    if (!prints || step.reachability().isCertain()) {
-      return false;
-    }
-    String message = NO_MESSAGE.matcher(ActionCommands.written(step)).replaceAll("");
+    return prints
+        && !step.reachability().isCertain()
+        && COMPLAINS.test(ActionCommands.written(step));
+  }
+
+  private static boolean complains(String command) {
+    String message = NO_MESSAGE.matcher(command).replaceAll("");
     return COMPLAINT.matcher(message).find() && !EXCUSE.matcher(message).find();
   }
 }

@@ -2,6 +2,7 @@ package io.kbguard.rules.membership;
 
 import io.kbguard.rules.engine.EngineTerm;
 import io.kbguard.rules.model.LifecycleAction;
+import io.kbguard.rules.shell.trace.CachedPredicate;
 import io.kbguard.rules.shell.trace.Trace;
 import io.kbguard.rules.shell.trace.TraceStep;
 import io.kbguard.rules.shell.trace.TraceStep.FailureEffect;
@@ -68,6 +69,10 @@ final class MembershipCommands {
   private static final Pattern SELECTS =
       Pattern.compile("\\b([ef]?grep|jq|awk|where|WHERE)\\b|\\s(==?|=~|!=)\\s");
 
+  private static final CachedPredicate SAYS_ADD =
+      new CachedPredicate(
+          text -> ADDS.matcher(NO_VERB.matcher(text).replaceAll("x")).find() || admits(text));
+
   private MembershipCommands() {}
 
   private static Pattern anyOf(String... forms) {
@@ -80,9 +85,7 @@ final class MembershipCommands {
   }
 
   private static boolean adds(TraceStep step) {
-    String text = step.text();
-    return !UTILITY.matcher(step.program()).matches()
-        && (ADDS.matcher(NO_VERB.matcher(text).replaceAll("x")).find() || admits(text));
+    return !UTILITY.matcher(step.program()).matches() && SAYS_ADD.test(step.text());
   }
 
   /** A vaguer verb is enough where the joining pod is its object. */

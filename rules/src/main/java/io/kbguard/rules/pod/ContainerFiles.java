@@ -28,6 +28,9 @@ public record ContainerFiles(Map<String, String> environment, Map<String, Node> 
 
   /** Fills in {@code $(NAME)}, as Kubernetes does in a command or an environment value. */
   public static String substitute(String text, Map<String, String> environment) {
+    if (!text.contains("$(")) {
+      return text;
+    }
     return REFERENCE
         .matcher(text)
         .replaceAll(

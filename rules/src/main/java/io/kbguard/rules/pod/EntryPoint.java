@@ -3,7 +3,7 @@ package io.kbguard.rules.pod;
 import io.kbguard.rules.model.Addon;
 import io.kbguard.rules.model.BuiltInVariables;
 import io.kbguard.rules.model.Resource;
-import io.kbguard.rules.shell.interpreter.Tracer;
+import io.kbguard.rules.shell.interpreter.Tracing;
 import io.kbguard.rules.shell.trace.Trace;
 import io.kbguard.rules.tree.Node;
 import java.util.List;
@@ -91,12 +91,14 @@ public final class EntryPoint {
   public Trace trace() {
     if (trace == null) {
       trace =
-          new Tracer(context, addon)
+          Tracing.of(addon)
               .trace(
                   commandLine,
                   trigger == Trigger.ACTION
                       ? BuiltInVariables.memberParameters(node.key())
-                      : List.of());
+                      : List.of(),
+                  context,
+                  addon);
     }
     return trace;
   }

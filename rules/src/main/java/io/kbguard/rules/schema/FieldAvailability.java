@@ -17,10 +17,16 @@ public record FieldAvailability(List<SemVer> since, Optional<SemVer> until, Stri
   private static final Map<ReleaseLine, SemVer> LATEST_STABLE =
       Map.of(ReleaseLine.V1_0, SemVer.of("1.0.2"));
 
+  private static final FieldAvailability ALWAYS =
+      new FieldAvailability(List.of(), Optional.empty(), "");
+
   /** Releases of the target that lack the field. */
   public record ReleaseGap(Severity severity, String text, String help) {}
 
   public static FieldAvailability of(JsonNode schema) {
+    if (!schema.has("x-since") && !schema.has("x-until")) {
+      return ALWAYS;
+    }
     return new FieldAvailability(
         schema.path("x-since").valueStream().map(version -> SemVer.of(version.asString())).toList(),
         SemVer.parse(schema.path("x-until").asString("")),

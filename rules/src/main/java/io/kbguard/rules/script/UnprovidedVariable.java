@@ -27,7 +27,8 @@ import java.util.regex.Pattern;
 
 /** A script or a {@code $(NAME)} reads a variable that nothing gives it. */
 public final class UnprovidedVariable implements Rule {
-  private static final Pattern REFERENCE = Pattern.compile("(?<!\\$)\\$\\(([A-Z][A-Z0-9_]++)\\)");
+  private static final Pattern REFERENCE =
+      Pattern.compile("\\$(?<!\\$\\$)\\(([A-Z][A-Z0-9_]++)\\)");
 
   @Override
   public String id() {
@@ -213,12 +214,11 @@ public final class UnprovidedVariable implements Rule {
 
   private static void checkText(
       Node text, Set<String> known, EntryPoint entry, Addon addon, FindingCollector findings) {
-    List<MatchResult> references = PeerTemplates.matches(REFERENCE, text).toList();
-    if (references.isEmpty()) {
+    if (!text.text().contains("$(")) {
       return;
     }
     Set<String> seen = new HashSet<>();
-    for (MatchResult match : references) {
+    for (MatchResult match : PeerTemplates.matches(REFERENCE, text).toList()) {
       String name = match.group(1);
       if (!known.contains(name) && seen.add(name)) {
         unexpanded(name, text, entry, addon)

@@ -36,11 +36,9 @@ public final class UnknownField implements Rule {
         .visitFields(
             resource.node(),
             (field, known) -> {
-              String path = field.parent().orElseThrow().pathFrom(resource.node());
-              String where = path.isEmpty() ? "the top level" : "`" + path + "`";
               JsonNode schema = known.path(field.key());
               if (schema.isMissingNode()) {
-                report(field, "is not a field of " + where, findings)
+                report(field, "is not a field of " + where(field, resource), findings)
                     .help(
                         NameHints.closest(field.key(), known.propertyNames())
                             .map(name -> "did you mean `" + name + "`?")
@@ -53,11 +51,19 @@ public final class UnknownField implements Rule {
                     .gapOn(target)
                     .ifPresent(
                         gap ->
-                            report(field, "in " + where + " " + gap.text(), findings)
+                            report(
+                                    field,
+                                    "in " + where(field, resource) + " " + gap.text(),
+                                    findings)
                                 .atMost(gap.severity())
                                 .help(gap.help()));
               }
             });
+  }
+
+  private static String where(Node field, Resource resource) {
+    String path = field.parent().orElseThrow().pathFrom(resource.node());
+    return path.isEmpty() ? "the top level" : "`" + path + "`";
   }
 
   /** Whether the value could stand under the other key, and nothing else lays claim to that. */

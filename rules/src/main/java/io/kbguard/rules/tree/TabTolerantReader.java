@@ -16,7 +16,7 @@ import org.yaml.snakeyaml.reader.StreamReader;
 final class TabTolerantReader extends StreamReader {
   private static final int[] NO_SNIPPET = {};
 
-  private final String text;
+  private final char[] text;
   // The scanner counts code points. Mostly each is one char, and then there is no such array.
   private final int @Nullable [] points;
   private final int length;
@@ -28,7 +28,7 @@ final class TabTolerantReader extends StreamReader {
 
   TabTolerantReader(String text) throws SyntaxException {
     super("");
-    this.text = text;
+    this.text = text.toCharArray();
     length = text.codePointCount(0, text.length());
     points = length == text.length() ? null : text.codePoints().toArray();
     boolean indenting = true;
@@ -56,7 +56,7 @@ final class TabTolerantReader extends StreamReader {
   }
 
   private int at(int position) {
-    return position >= length ? 0 : points == null ? text.charAt(position) : points[position];
+    return position >= length ? 0 : points == null ? text[position] : points[position];
   }
 
   @Override
@@ -73,7 +73,9 @@ final class TabTolerantReader extends StreamReader {
   @Override
   public String prefix(int count) {
     int end = Math.min(length, index + count);
-    return points == null ? text.substring(index, end) : new String(points, index, end - index);
+    return points == null
+        ? new String(text, index, end - index)
+        : new String(points, index, end - index);
   }
 
   /** The scanner calls this only within a line. */

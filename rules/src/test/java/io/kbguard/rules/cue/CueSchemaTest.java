@@ -47,6 +47,12 @@ class CueSchemaTest {
   }
 
   @Test
+  void aChangedTextIsParsedAgain() {
+    assertThat(schema("#A: {a: int}").definitions()).containsExactly("A");
+    assertThat(schema("#B: {a: int}").definitions()).containsExactly("B");
+  }
+
+  @Test
   void deepNestingIsLeftUncheckedAndIsNoDefect() {
     assertThat(schema("a: " + "{b: ".repeat(50_000)).fault())
         .get()

@@ -5,6 +5,7 @@ import io.kbguard.rules.pod.ContainerContext;
 import io.kbguard.rules.pod.ContainerFiles;
 import io.kbguard.rules.shell.syntax.Script;
 import io.kbguard.rules.shell.syntax.SyntaxNode;
+import io.kbguard.rules.shell.trace.Command;
 import io.kbguard.rules.shell.trace.Invocation;
 import io.kbguard.rules.shell.trace.PackedWords;
 import io.kbguard.rules.shell.trace.ScriptCall;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -47,6 +49,7 @@ public final class Tracer {
   private static final Pattern QUOTED = Pattern.compile("'[^']*+'|\"[^\\\\\"]*+\"");
 
   private final ContainerContext context;
+  private final ScriptLookup lookup;
   private final Addon addon;
   private final VariableUses variables = new VariableUses();
   private final List<ScriptCall> calls = new ArrayList<>();
@@ -71,6 +74,7 @@ public final class Tracer {
 
   public Tracer(ContainerContext context, Addon addon) {
     this.context = context;
+    lookup = new ScriptLookup(context);
     this.addon = addon;
     substitutions = new CommandSubstitutions(this, context.environment());
   }
@@ -91,6 +95,11 @@ public final class Tracer {
         Map.copyOf(exports),
         log.found(),
         blind);
+  }
+
+  /** Returns the paths at which the trace has looked for a script. */
+  List<String> pathsSought() {
+    return lookup.sought();
   }
 
   private void start(List<Node> commandLine, List<String> parameters) {
@@ -228,7 +237,6 @@ public final class Tracer {
     boolean handed = foreign || !call.shell().isEmpty();
     ScriptCall.Mechanism mechanism =
         sources ? ScriptCall.Mechanism.SOURCED : handed ? ScriptCall.Mechanism.INTERPRETED : direct;
-    ScriptLookup lookup = new ScriptLookup(context);
     String path = lookup.locate(name, shell);
     Optional<Node> file =
         lookup
@@ -311,9 +319,10 @@ public final class Tracer {
         leaving.blocks() && TestCommands.isFailure(words) && !strayReturns.contains(place);
     TraceStep step =
         new TraceStep(
-            words,
-            WordExpansion.bounded(history.inputOf(words, redirections)),
-            redirections.writes(),
+            new Command(
+                words,
+                WordExpansion.bounded(history.inputOf(words, redirections)),
+                redirections.writes()),
             frame.failureEffect(found),
             followed,
             place,
@@ -400,7 +409,9 @@ public final class Tracer {
 
   /** Notes the variables that a text of the form {@code NAME=value} sets. */
   void define(String text) {
-    DEFINITION.matcher(text).results().forEach(match -> variables.assign(match.group(1)));
+    for (Matcher match = DEFINITION.matcher(text); match.find(); ) {
+      variables.assign(match.group(1));
+    }
   }
 
   String expand(SyntaxNode word, ShellState shell, StackFrame frame) {

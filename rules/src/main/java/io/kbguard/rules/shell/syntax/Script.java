@@ -1,5 +1,6 @@
 package io.kbguard.rules.shell.syntax;
 
+import com.google.common.base.Suppliers;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.kbguard.rules.model.Addon;
@@ -10,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -35,45 +37,65 @@ public final class Script {
       Pattern.compile("\\{\\{-?\\s*(if|else|end|range|with|/\\*|\\$\\w+ :?=)");
 
   // The same scripts come again in each chart that uses a library, and in each review. A tree is
-  // ten times the size of its text, so this holds about 20 MB at most.
-  private static final Cache<String, ShellParser.ParseResult> PARSED =
+  // ten times the size of its text, so this holds about 40 MB at most.
+  private static final Cache<String, ParsedScript> PARSED =
       CacheBuilder.newBuilder()
           .concurrencyLevel(1)
-          .maximumWeight(2 * LONGEST)
-          .weigher((String text, ShellParser.ParseResult parsed) -> text.length() + 100)
+          .maximumWeight(4 * LONGEST)
+          .weigher((String text, ParsedScript parsed) -> text.length() + 100)
           .softValues()
           .build();
 
   private final String text;
   private final Optional<ScriptRemark> syntaxError;
-  private @Nullable List<Bashism> bashisms;
+
   private @Nullable ParsedScript parsed;
 
-  /** The tree, and the parts of it that could not be parsed. */
-  public record ParsedScript(SyntaxNode tree, List<SyntaxNode> unread) {}
+  /** All that follows from a script's text alone. Threads may share it. */
+  public static final class ParsedScript {
+    private final SyntaxNode tree;
+    private final List<SyntaxNode> unread;
+    private final Optional<ScriptRemark> syntaxError;
+    private final Supplier<List<Bashism>> bashisms;
+
+    private ParsedScript(String text, ShellParser.ParseResult result) {
+      tree = result.tree();
+      unread = List.copyOf(collectUnread(tree, new ArrayList<>()));
+      // Go template actions may decide which parts of the text there will be.
+      syntaxError =
+          result
+              .fault()
+              .filter(fault -> !TEMPLATE_CONTROL.matcher(text).find())
+              .map(fault -> new ScriptRemark(fault.reason(), fault.start(), fault.end()));
+      bashisms = Suppliers.memoize(() -> Bashism.in(tree));
+    }
+
+    public SyntaxNode tree() {
+      return tree;
+    }
+
+    /** Returns the parts of the tree that could not be parsed. */
+    public List<SyntaxNode> unread() {
+      return unread;
+    }
+  }
 
   private Script(String text) {
     this.text = text;
-    ShellParser.ParseResult verdict = judge(text);
-    // Go template actions may decide which parts of the text there will be.
-    syntaxError =
-        verdict
-            .fault()
-            .filter(fault -> !TEMPLATE_CONTROL.matcher(text).find())
-            .map(fault -> new ScriptRemark(fault.reason(), fault.start(), fault.end()));
+    syntaxError = parse(text).syntaxError;
   }
 
-  private static ShellParser.ParseResult judge(String text) {
+  private static ParsedScript parse(String text) {
     if (text.length() > LONGEST) {
-      return new ShellParser.ParseResult(
-          Optional.empty(), new SyntaxNode(SyntaxNode.Type.UNREAD, text, 0, 1, List.of()));
+      SyntaxNode unread = new SyntaxNode(SyntaxNode.Type.UNREAD, text, 0, 1, List.of());
+      return new ParsedScript(text, new ShellParser.ParseResult(Optional.empty(), unread));
     }
-    ShellParser.ParseResult verdict = PARSED.getIfPresent(text);
-    if (verdict == null) {
-      verdict = ShellParser.judge(text, masked(text));
-      PARSED.put(text, verdict);
+    ParsedScript parsed = PARSED.getIfPresent(text);
+    if (parsed == null) {
+      parsed = new ParsedScript(text, ShellParser.judge(text, masked(text)));
+      PARSED.put(text, parsed);
     }
-    return verdict;
+    return parsed;
   }
 
   /** Puts blanks in place of a template's control actions, and a word in place of any other. */
@@ -119,6 +141,10 @@ public final class Script {
     return SHELLS.contains(program);
   }
 
+  public String text() {
+    return text;
+  }
+
   /** Says why bash would reject the script. A template with branches gets no verdict. */
   public Optional<ScriptRemark> syntaxError() {
     return syntaxError;
@@ -126,17 +152,13 @@ public final class Script {
 
   /** Returns the constructs that only some shells know. */
   public List<Bashism> bashisms() {
-    if (bashisms == null) {
-      bashisms = Bashism.in(parsed().tree());
-    }
-    return bashisms;
+    return parsed().bashisms.get();
   }
 
   /** Only a script that is run keeps its tree. */
   public ParsedScript parsed() {
     if (parsed == null) {
-      SyntaxNode root = judge(text).tree();
-      parsed = new ParsedScript(root, collectUnread(root, new ArrayList<>()));
+      parsed = parse(text);
     }
     return parsed;
   }

@@ -1,35 +1,23 @@
 package io.kbguard.rules.shell.trace;
 
-import io.kbguard.rules.shell.interpreter.WordExpansion;
 import io.kbguard.rules.tree.Place;
 import java.util.List;
-import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
  * One command that a container, a probe or an action may run.
  *
- * @param words the command's words, with constants filled in. An unknown variable stays {@code
- *     ${NAME}}, and captured output becomes {@code $(the commands)}
- * @param input the commands that are piped into it, and its here-documents
- * @param writes the files that its output is redirected to
  * @param followed whether it is a script or a function whose own steps are in the trace
  * @param fails whether it is an {@code exit} or a {@code return} that can make the whole entry
  *     point fail
  */
 public record TraceStep(
-    List<String> words,
-    String input,
-    List<String> writes,
+    Command command,
     FailureEffect failureEffect,
     boolean followed,
     Place place,
     Reachability reachability,
     boolean fails) {
-  private static final int LONGEST_TEXT = 6_000;
-  private static final Set<String> LOGGING = Set.of("echo", "printf", ":", "log", "logger");
-  private static final Pattern LOG_HELPER = Pattern.compile("log_\\w++");
 
   /** What happens while a command does not find what it looks for. */
   public enum FailureEffect {
@@ -50,42 +38,56 @@ public record TraceStep(
     }
   }
 
+  /**
+   * Returns the command's words, with constants filled in. An unknown variable stays {@code
+   * ${NAME}}, and captured output becomes {@code $(the commands)}.
+   */
+  public List<String> words() {
+    return command.words();
+  }
+
+  /** Returns the commands that are piped into it, and its here-documents. */
+  public String input() {
+    return command.input();
+  }
+
+  /** Returns the files that its output is redirected to. */
+  public List<String> writes() {
+    return command.writes();
+  }
+
   /** Returns the name of the program, without its folder. */
   public String program() {
-    return words.isEmpty() ? "" : Invocation.nameOf(words.get(0));
+    return command.program();
   }
 
   /** Returns the command as one line, after whatever feeds it. A very long one loses its middle. */
   public String text() {
-    String own = PackedWords.join(words);
-    return WordExpansion.bounded(
-        input.isEmpty() ? own : String.join(" | ", input, own), LONGEST_TEXT);
+    return command.text();
   }
 
   /** Whether the command is a test in brackets. */
   public boolean isTest() {
-    return !words.isEmpty() && TestCommands.isTest(words.get(0));
+    return command.isTest();
   }
 
   /** Whether the command only prints a message. */
   public boolean isLogging() {
-    return writes.isEmpty()
-        && (LOGGING.contains(program())
-            || (program().startsWith("log_") && LOG_HELPER.matcher(program()).matches()));
+    return command.isLogging();
   }
 
   /** Returns the files and folders that the command is known to create or change. */
   public List<String> outputs() {
     return switch (program()) {
-      case "touch", "tee", "mkdir" -> Stream.concat(writes.stream(), operands()).toList();
+      case "touch", "tee", "mkdir" -> Stream.concat(writes().stream(), operands()).toList();
       case "cp", "mv", "ln", "install", "rsync" ->
-          Stream.concat(writes.stream(), operands().reduce((first, last) -> last).stream())
+          Stream.concat(writes().stream(), operands().reduce((first, last) -> last).stream())
               .toList();
-      default -> writes;
+      default -> writes();
     };
   }
 
   private Stream<String> operands() {
-    return words.stream().skip(1).filter(word -> !word.startsWith("-"));
+    return words().stream().skip(1).filter(word -> !word.startsWith("-"));
   }
 }
