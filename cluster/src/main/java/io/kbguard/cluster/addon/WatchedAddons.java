@@ -1,5 +1,4 @@
 package io.kbguard.cluster.addon;
-import io.kbguard.rules.shell.interpreter.TraceCache;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
@@ -15,6 +14,7 @@ import io.kbguard.rules.model.ResourceIndex;
 import io.kbguard.rules.model.ResourceKind;
 import io.kbguard.rules.model.Target;
 import io.kbguard.rules.schema.Schemas;
+import io.kbguard.rules.shell.interpreter.TraceCache;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +35,8 @@ public final class WatchedAddons implements StoredAddons {
   private final Map<ResourceKind, Informer<JsonNode>> crds;
   private final Map<ResourceKind, Informer<Resource>> objects = new ConcurrentSkipListMap<>();
   private final Informer<JsonNode> managers;
- private final TraceCache traces = new TraceCache();
+  private final ConfigMapCache configMaps;
+  private final TraceCache traces = new TraceCache();
   // These take long to build, so each is built at its first use after a change.
   private volatile Supplier<Checker> checker = Suppliers.memoize(this::buildChecker);
   private volatile Supplier<ResourceIndex> catalog = Suppliers.memoize(this::buildCatalog);
@@ -43,6 +44,7 @@ public final class WatchedAddons implements StoredAddons {
   /** Starts its informers, without waiting for them. {@code extraRules} are a team's own. */
   public WatchedAddons(Api api, List<Rule> extraRules) {
     this.api = api;
+    configMaps = new ConfigMapCache(api);
     this.extraRules = extraRules;
     managers =
         api.watch(
@@ -129,7 +131,7 @@ public final class WatchedAddons implements StoredAddons {
   /** ConfigMaps are read on demand: a cluster has too many, and too large, to keep them all. */
   @Override
   public Optional<Resource> configMap(String namespace, String name) {
-    return api.configMap(namespace, name);
+    return configMaps.read(namespace, name);
   }
 
   @Override

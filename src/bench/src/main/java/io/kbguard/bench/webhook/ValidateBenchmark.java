@@ -1,5 +1,6 @@
 package io.kbguard.bench.webhook;
 
+import io.kbguard.bench.Profiler;
 import io.kbguard.bench.Samples;
 import io.kbguard.bench.Table;
 import io.kbguard.bench.Usage;
@@ -22,6 +23,7 @@ import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import tools.jackson.databind.node.ObjectNode;
 
 /** {@code /validate} and OPA, in turn, under the same reviews. */
 @Command(name = "validate", description = "Compare /validate with OPA.", showDefaultValues = true)
@@ -56,11 +58,7 @@ public final class ValidateBenchmark implements Callable<Integer> {
   @Option(names = "--scene", split = ",", description = "Any of ${COMPLETION-CANDIDATES}.")
   private EnumSet<Scene> scenes = EnumSet.allOf(Scene.class);
 
-  @Option(
-      names = "--new-environment",
-      description =
-          "Give each review a variable with a value of its own, so that no remembered trace fits.")
-  private boolean newEnvironment;
+  @Mixin private Profiler profiler;
 
   @Option(names = "--clients", description = "Connections, each with one review under way.")
   private int clients = 8;
@@ -77,10 +75,13 @@ public final class ValidateBenchmark implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Stage stage = new Stage(inputs);
-    Reviews reviews = new Reviews(stage.definitions(), newEnvironment);
+    List<ObjectNode> definitions = stage.definitions();
+    Reviews known = new Reviews(definitions, false);
+    Reviews unseen = new Reviews(definitions, true);
     Table table =
         new Table(
             "Objects stored",
+            "Definitions",
             "Server",
             "Reviews/s",
             "p50, ms",
@@ -94,20 +95,22 @@ public final class ValidateBenchmark implements Callable<Integer> {
       for (Scene scene : scenes) {
         long stored = scene == Scene.STORED ? stage.storeAddons() : 0;
         try (KbguardServer server = stage.serve()) {
-          List<Subject> subjects =
-              List.of(
-                  new Subject("kbguard", server.url("/validate"), server.pid()),
-                  new Subject("OPA", peer, opa.pid()));
-          measure(subjects, reviews);
-          subjects.forEach(subject -> report(table, stored, subject));
+          Caller.run(server.url("/validate"), known, clients, Caller.times(warmUp));
+          Caller.run(peer, known, clients, Caller.times(warmUp));
+          profiler.start(server.pid());
+          compare(server, opa, peer, known)
+              .forEach(subject -> report(table, stored, "seen before", subject));
+          profiler.stop(server.pid());
+          compare(server, opa, peer, unseen)
+              .forEach(subject -> report(table, stored, "never seen", subject));
         }
       }
     }
     System.out.printf(
         Locale.ROOT,
         "%d definitions, %.1f KB a review, %d clients.%n%n%s",
-        reviews.definitions(),
-        reviews.meanKilobytes(),
+        known.definitions(),
+        known.meanKilobytes(),
         clients,
         table);
     return 0;
@@ -127,10 +130,13 @@ public final class ValidateBenchmark implements Callable<Integer> {
     return opa;
   }
 
-  private void measure(List<Subject> subjects, Reviews reviews) throws IOException {
-    for (Subject subject : subjects) {
-      Caller.run(subject.url, reviews, clients, Caller.times(warmUp));
-    }
+  private List<Subject> compare(KbguardServer server, Daemon opa, URI peer, Reviews reviews)
+      throws IOException {
+    List<Subject> subjects =
+        List.of(
+            new Subject("kbguard", server.url("/validate"), server.pid()),
+            new Subject("OPA", peer, opa.pid()));
+
     for (int round = 0; round < rounds; round++) {
       for (Subject subject : subjects) {
         double cpuBefore = Usage.of(subject.pid).cpuSeconds();
@@ -142,12 +148,14 @@ public final class ValidateBenchmark implements Callable<Integer> {
         subject.cpuSeconds += Usage.of(subject.pid).cpuSeconds() - cpuBefore;
       }
     }
+    return subjects;
   }
 
-  private static void report(Table table, long stored, Subject subject) {
+  private static void report(Table table, long stored, String definitions, Subject subject) {
     Samples millis = Samples.of(subject.calls, Caller.Call::millis);
     table.row(
         stored,
+        definitions,
         subject.name,
         millis.count() / subject.seconds,
         millis.median(),

@@ -27,8 +27,20 @@ record Templates(ApiServer api, KbguardServer server, String name) {
     assertFinds("[script-syntax]");
     store("other.sh", "true");
     assertFinds("[missing-script]");
+    for (int edit = 0; edit < 5; edit++) {
+      assertFollowsAnEdit("FIRST_" + edit, "OTHER_" + edit);
+    }
     api.kubectl("delete", "configmap", name).orFail();
     assertFinds("[missing-template]");
+  }
+
+  /** The two scripts have one length, and each is reviewed as soon as it is stored. */
+  private void assertFollowsAnEdit(String before, String after) {
+    store("run.sh", "set -u; run $" + before);
+    assertThat(review()).contains(before);
+    assertThat(review()).contains(before);
+    store("run.sh", "set -u; run $" + after);
+    assertThat(review()).contains(after).doesNotContain(before);
   }
 
   private void store(String file, String text) {
