@@ -349,6 +349,31 @@ class TemplatePositionsTest {
     assertTextsAreAtTheMarks();
   }
 
+  @Test
+  void oneOfThousandsOfLinesThatAreAlike() throws Exception {
+    String item = "  - name: {{ .Chart.Name }}\n    mode: %s\n";
+    body("items:\n" + (item.formatted("sound").repeat(999) + item.formatted("»BAD")).repeat(3));
+    assertValuesAreAtTheMarks();
+  }
+
+  @Test
+  void oneOfHundredsOfDocumentsThatAreAlike() throws Exception {
+    String document = "---\n" + HEAD + "mode: %s\n";
+    template((document.formatted("sound").repeat(149) + document.formatted("»BAD")).repeat(3));
+    assertValuesAreAtTheMarks();
+  }
+
+  @Test
+  void aDocumentAfterHundredsThatAreNotRendered() throws Exception {
+    String document = "---\n" + HEAD + "mode: %s\n";
+    template(
+        "{{- if false }}\n"
+            + document.formatted("sound").repeat(300)
+            + "{{- end }}\n"
+            + document.formatted("»BAD"));
+    assertValuesAreAtTheMarks();
+  }
+
   private void template(String text) {
     files.file("db/templates/a.yaml", text);
   }

@@ -1,10 +1,10 @@
 package io.kbguard.rules;
 
+import com.google.common.base.CharMatcher;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.commons.text.similarity.DamerauLevenshteinDistance;
 import org.apache.commons.text.similarity.LevenshteinDistance;
@@ -13,7 +13,8 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 public final class NameHints {
   private static final int LISTED = 8;
   private static final int SHORTEST_WITH_A_SLIP = 6;
-  private static final Pattern NO_LETTER = Pattern.compile("[^a-z0-9]");
+  private static final CharMatcher LETTER =
+      CharMatcher.inRange('a', 'z').or(CharMatcher.inRange('0', '9'));
 
   private NameHints() {}
 
@@ -42,7 +43,7 @@ public final class NameHints {
   }
 
   private static String letters(String name) {
-    return NO_LETTER.matcher(name.toLowerCase(Locale.ROOT)).replaceAll("");
+    return LETTER.retainFrom(name.toLowerCase(Locale.ROOT));
   }
 
   /** Suggests the closest candidate, or lists them all, or else gives the other way out. */

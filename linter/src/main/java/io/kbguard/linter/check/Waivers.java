@@ -1,5 +1,7 @@
 package io.kbguard.linter.check;
 
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
 import io.kbguard.linter.LintOptions;
 import io.kbguard.linter.config.Config;
 import io.kbguard.linter.config.RuleFiles;
@@ -49,7 +51,8 @@ final class Waivers {
 
   private final LintOptions options;
   private final Predicate<String> enforced;
-  private final Map<String, List<LocatedWaiver>> comments = new HashMap<>();
+  // By their file, and then by the line that they cover.
+  private final Map<String, ListMultimap<Integer, LocatedWaiver>> comments = new HashMap<>();
   private final Set<List<Object>> used = new HashSet<>();
   private final List<WaiverProblem> problems = new ArrayList<>();
   private boolean askedTheDate;
@@ -67,12 +70,12 @@ final class Waivers {
   boolean waive(Finding finding, Location at, ManifestSet set) {
     List<LocatedWaiver> annotated = written(AnnotatedWaiver.of(finding), set);
     List<LocatedWaiver> all = new ArrayList<>(annotated);
-    commentsIn(at.file()).stream()
-        .filter(
-            each ->
-                each.line() == firstLineOfCommand(at.file(), at.line())
-                    && each.waiver().names(finding))
-        .forEach(all::add);
+    ListMultimap<Integer, LocatedWaiver> inFile = commentsIn(at.file());
+    if (!inFile.isEmpty()) {
+      inFile.get(firstLineOfCommand(at.file(), at.line())).stream()
+          .filter(each -> each.waiver().names(finding))
+          .forEach(all::add);
+    }
     all.forEach(each -> used.add(each.key()));
     Optional<LocatedWaiver> valid =
         all.stream().filter(each -> !hasExpired(each.waiver())).findFirst();
@@ -109,10 +112,10 @@ final class Waivers {
     Map<List<Object>, LocatedWaiver> all = new LinkedHashMap<>();
     addon.ownFiles().stream()
         .filter(file -> !file.path().endsWith(".md"))
-        .flatMap(file -> commentsIn(file).stream())
+        .flatMap(file -> commentsIn(file).values().stream())
         .forEach(each -> all.put(each.key(), each));
     comments.values().stream()
-        .flatMap(List::stream)
+        .flatMap(inFile -> inFile.values().stream())
         .filter(each -> used.contains(each.key()))
         .forEach(each -> all.put(each.key(), each));
     for (ManifestSet set : rendered.sets()) {
@@ -162,13 +165,17 @@ final class Waivers {
         .toList();
   }
 
-  private List<LocatedWaiver> commentsIn(SourceFile file) {
+  private ListMultimap<Integer, LocatedWaiver> commentsIn(SourceFile file) {
     return comments.computeIfAbsent(
-        file.path(), path -> file.mentions("kbguard:") ? read(file) : List.of());
+        file.path(),
+        path ->
+            Multimaps.index(
+                file.mentions("kbguard:") ? read(file) : List.of(), LocatedWaiver::line));
   }
 
   private List<LocatedWaiver> read(SourceFile file) {
     List<LocatedWaiver> found = new ArrayList<>();
+    int code = 0;
     for (int number = 1; number <= file.lines().size(); number++) {
       Matcher comment = COMMENT.matcher(file.line(number));
       if (!comment.find()) {
@@ -176,12 +183,14 @@ final class Waivers {
       }
       Location at =
           new Location(file, number, comment.start(1) + 1, comment.end(2) - comment.start(1));
+      code = codeFrom(file, Math.max(code, number));
       try {
         if (!comment.group(1).replace(" ", "").equals(MARK)) {
           throw new FormatException("it starts with `" + comment.group(1) + "`");
         }
         found.add(
-            new LocatedWaiver(FindingWaiver.parse(comment.group(2)), at, covered(file, number)));
+            new LocatedWaiver(
+                FindingWaiver.parse(comment.group(2)), at, firstLineOfCommand(file, code)));
       } catch (FormatException e) {
         report(
             at,
@@ -194,12 +203,12 @@ final class Waivers {
   }
 
   /** A comment covers the line that it ends, or else the next one that is not a comment. */
-  private static int covered(SourceFile file, int comment) {
+  private static int codeFrom(SourceFile file, int comment) {
     int line = comment;
     while (line < file.lines().size() && ONLY_A_COMMENT.matcher(file.line(line)).matches()) {
       line++;
     }
-    return firstLineOfCommand(file, line);
+    return line;
   }
 
   /**

@@ -109,6 +109,14 @@ public final class FindingFilter {
   public List<FindingIdentity> staleEntries(CheckedInputs checked) {
     Set<String> seen = ids(checked.results().keySet());
     Set<String> skipped = ids(checked.unaffected());
+    Set<List<String>> unchecked =
+        checked.diagnostics().stream()
+            .map(Diagnostic::identity)
+            .filter(note -> note.rule().equals(NotChecked.ID))
+            .map(FindingFilter::inputOf)
+            .collect(Collectors.toSet());
+    Set<String> definitions =
+        checked.definitions().stream().map(Finding::withoutVersions).collect(Collectors.toSet());
     return FindingIdentity.compare(checked.diagnostics(), baseline.findings()).gone().stream()
         .filter(entry -> checked.failures().isEmpty() && !skipped.contains(entry.chart()))
         .filter(
@@ -116,26 +124,23 @@ public final class FindingFilter {
                 entry.chart().isEmpty()
                     ? isAskedFor(entry.file())
                     : seen.contains(entry.chart()) || isAskedFor(entry.chart()))
-        .filter(entry -> !lacksItsAddon(entry, checked) && !lacksItsNeighbours(entry, checked))
+        .filter(
+            entry -> !lacksItsAddon(entry, unchecked) && !lacksItsNeighbours(entry, definitions))
         .toList();
   }
 
   /** Whether it is about a Cluster or a request that this run could not check against its addon. */
-  private static boolean lacksItsAddon(FindingIdentity entry, CheckedInputs checked) {
-    return Checker.NEED_THE_ADDON.contains(entry.rule())
-        && checked.diagnostics().stream()
-            .map(Diagnostic::identity)
-            .anyMatch(
-                note ->
-                    note.rule().equals(NotChecked.ID)
-                        && note.chart().equals(entry.chart())
-                        && (!note.chart().isEmpty() || note.file().equals(entry.file())));
+  private static boolean lacksItsAddon(FindingIdentity entry, Set<List<String>> unchecked) {
+    return Checker.NEED_THE_ADDON.contains(entry.rule()) && unchecked.contains(inputOf(entry));
+  }
+
+  /** Names a finding's chart, or else its file. */
+  private static List<String> inputOf(FindingIdentity finding) {
+    return List.of(finding.chart(), finding.chart().isEmpty() ? finding.file() : "");
   }
 
   /** Whether it names definitions that may be in a chart which this run has left out. */
-  private boolean lacksItsNeighbours(FindingIdentity entry, CheckedInputs checked) {
-    Set<String> seen =
-        checked.definitions().stream().map(Finding::withoutVersions).collect(Collectors.toSet());
+  private boolean lacksItsNeighbours(FindingIdentity entry, Set<String> seen) {
     return entry.rule().equals(OverbroadPattern.ID)
         && !isAskedFor(".")
         && !seen.containsAll(entry.terms().stream().skip(1).toList());

@@ -1,7 +1,5 @@
 package io.kbguard.linter.filter;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.CharMatcher;
 import io.kbguard.linter.files.Digest;
 import io.kbguard.linter.report.Diagnostic;
@@ -12,15 +10,11 @@ import io.kbguard.rules.script.MissingScript;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /**
  * What tells a finding from others, in terms that outlive moved lines and new chart versions.
@@ -132,7 +126,7 @@ public record FindingIdentity(
   }
 
   public static String withoutVersion(String text, String version) {
-    return version.isEmpty()
+    return version.isEmpty() || !text.contains(version)
         ? text
         : text.replaceAll(
             "(?<![0-9.]|KubeBlocks v)" + Pattern.quote(version) + "(?![0-9])", VERSION);
@@ -165,8 +159,8 @@ public record FindingIdentity(
    * The closest pairs are made first, so that of two alike the untouched one is the old one.
    */
   static Comparison compare(List<Diagnostic> entries, List<FindingIdentity> known) {
-    List<Diagnostic> unknown = new ArrayList<>(entries);
-    List<FindingIdentity> gone = new ArrayList<>(known);
+    List<Diagnostic> unknown = entries;
+    List<FindingIdentity> gone = known;
     Map<FindingIdentity, FindingIdentity> present = new HashMap<>();
     List<Function<FindingIdentity, List<Object>>> likenesses =
         List.of(
@@ -177,26 +171,23 @@ public record FindingIdentity(
             each -> List.of(each.about, each.file),
             each -> List.of(each.termsWithoutScripts(), plain(each.object)));
     for (Function<FindingIdentity, List<Object>> likeness : likenesses) {
+      if (unknown.isEmpty() || gone.isEmpty()) {
+        break;
+      }
       Function<FindingIdentity, List<Object>> key =
           each -> List.of(each.chart, each.rule, likeness.apply(each));
       boolean byTerms = likeness.equals(likenesses.get(likenesses.size() - 1));
-      Map<List<Object>, List<FindingIdentity>> open =
-          gone.stream()
-              .filter(each -> !byTerms || (each.about.isEmpty() && !each.terms().isEmpty()))
-              .collect(Collectors.groupingBy(key));
-      for (Iterator<Diagnostic> rest = unknown.iterator(); rest.hasNext(); ) {
-        FindingIdentity found = rest.next().identity();
-        Optional<FindingIdentity> twin =
-            open.getOrDefault(key.apply(found), List.of()).stream()
-                .filter(each -> each.severity.compareTo(found.severity) >= 0)
-                .min(Comparator.comparing(FindingIdentity::severity));
-        if (twin.isPresent()) {
-          requireNonNull(open.get(key.apply(found))).remove(twin.get());
-          gone.remove(twin.get());
-          present.put(twin.get(), found);
-          rest.remove();
-        }
+      Twins twins =
+          new Twins(
+              gone, key, each -> !byTerms || (each.about.isEmpty() && !each.terms().isEmpty()));
+      List<Diagnostic> unpaired = new ArrayList<>();
+      for (Diagnostic each : unknown) {
+        twins
+            .take(each.identity())
+            .ifPresentOrElse(twin -> present.put(twin, each.identity()), () -> unpaired.add(each));
       }
+      unknown = unpaired;
+      gone = twins.untaken();
     }
     return new Comparison(unknown, gone, present);
   }

@@ -1,13 +1,16 @@
 package io.kbguard.linter.source;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Multiset;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalInt;
+import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
 
 /**
@@ -16,8 +19,15 @@ import java.util.function.IntUnaryOperator;
  * <p>A pair is scored by the heaviest order-preserving pairing of the whole document that contains
  * it. Only one round of a loop fits into such a pairing, but the lines of the other rounds still
  * score best with their own template lines.
+ *
+ * <p>Where a long document has very many lines that are alike, the n-th of them is compared only
+ * with the template's lines at about the same rank, so that the work stays in proportion to the
+ * size.
  */
 final class LineAlignment {
+  private static final int PAIRS_PER_DOCUMENT = 500_000;
+  private static final int LEAST_PAIRS_PER_LINE = 32;
+
   /** A template line, by its index, that may have emitted a rendered line. */
   static final class Candidate {
     final int index;
@@ -34,25 +44,57 @@ final class LineAlignment {
     }
   }
 
+  /** Narrows the template lines for each rendered line to those at about its own rank. */
+  private static final class Band {
+    private final Function<YamlLine, List<Integer>> alike;
+    private final int width;
+    // A set of template lines goes by the first of them.
+    private final Multiset<Integer> total = HashMultiset.create();
+    private final Multiset<Integer> seen = HashMultiset.create();
+
+    Band(Function<YamlLine, List<Integer>> alike, Collection<YamlLine> rendered, int width) {
+      this.alike = alike;
+      this.width = width;
+      for (YamlLine line : rendered) {
+        List<Integer> all = alike.apply(line);
+        if (all.size() > width) {
+          total.add(all.get(0));
+        }
+      }
+    }
+
+    /** The rendered lines must be given in their order. */
+    List<Integer> next(YamlLine line) {
+      List<Integer> all = alike.apply(line);
+      if (all.size() <= width) {
+        return all;
+      }
+      long rank = seen.add(all.get(0), 1);
+      int middle = (int) (rank * all.size() / total.count(all.get(0)));
+      int from = Math.max(0, Math.min(middle - width / 2, all.size() - width));
+      return all.subList(from, from + width);
+    }
+  }
+
   private final TreeMap<Integer, List<Candidate>> candidates = new TreeMap<>();
 
-  LineAlignment(Map<Integer, YamlLine> rendered, List<Templates.TemplateLine> template) {
-    Map<String, List<Integer>> byKey = new HashMap<>();
-    for (int i = 0; i < template.size(); i++) {
-      byKey.computeIfAbsent(template.get(i).shape().key(), key -> new ArrayList<>()).add(i);
-    }
+  LineAlignment(SortedMap<Integer, YamlLine> rendered, TemplateDocument template) {
+    int width = Math.max(LEAST_PAIRS_PER_LINE, PAIRS_PER_DOCUMENT / Math.max(1, rendered.size()));
+    Band same = new Band(template::sameAs, rendered.values(), width);
+    Band templated = new Band(template::templatedFor, rendered.values(), width);
     rendered.forEach(
         (number, shape) -> {
           List<Candidate> row = new ArrayList<>();
-          for (int index : byKey.getOrDefault(shape.key(), List.of())) {
-            int weight = template.get(index).shape().explains(shape);
+          for (int index : Iterables.concat(same.next(shape), templated.next(shape))) {
+            int weight = template.lines().get(index).shape().explains(shape);
             if (weight > 0) {
               row.add(new Candidate(index, weight, !shape.key().isEmpty()));
             }
           }
+          row.sort(Comparator.comparingInt(candidate -> candidate.index));
           candidates.put(number, row);
         });
-    int size = template.size();
+    int size = template.lines().size();
     sweep(candidates.values(), size, index -> index + 1);
     sweep(candidates.descendingMap().values(), size, index -> size - index);
   }

@@ -3,16 +3,30 @@ package io.kbguard.linter.source;
 import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import io.kbguard.rules.tree.Span;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /** A manifest that is its own source. */
-public record ManifestOrigin(SourceFile file) implements DocumentOrigin {
+public final class ManifestOrigin implements DocumentOrigin {
+  private final SourceFile file;
+  private final Map<Node, ScriptLines> scripts = new HashMap<>();
+
+  public ManifestOrigin(SourceFile file) {
+    this.file = file;
+  }
+
+  public SourceFile file() {
+    return file;
+  }
+
   @Override
   public Location locate(Place place) {
     Node node = DocumentOrigin.written(place.node());
     Span value = node.span();
     if (place.part() == Place.Portion.TEXT) {
-      ScriptExcerpt excerpt = ScriptExcerpt.of(place);
+      ScriptExcerpt excerpt =
+          ScriptExcerpt.of(place, scripts.computeIfAbsent(place.node(), ScriptLines::new));
       int expected = value.line() + 1 + excerpt.index();
       if (expected <= value.endLine()
           && file.line(expected).strip().equals(excerpt.lines().get(excerpt.index()))) {

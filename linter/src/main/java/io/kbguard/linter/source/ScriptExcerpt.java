@@ -1,14 +1,8 @@
 package io.kbguard.linter.source;
 
 import io.kbguard.rules.tree.Place;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
@@ -17,35 +11,26 @@ import java.util.stream.IntStream;
  * @param index the position of the place's line among the lines
  * @param fragment the part of that line that is meant
  */
-record ScriptExcerpt(List<String> lines, int index, String fragment) {
+record ScriptExcerpt(ScriptLines lines, int index, String fragment) {
 
-  // With less literal text than this, a templated line would fit lines that it did not emit.
-  private static final int TELLING_LENGTH = 8;
-  private static final Pattern ACTION = Pattern.compile("\\s*\\{\\{.*?}}\\s*");
-
-  static ScriptExcerpt of(Place place) {
+  static ScriptExcerpt of(Place place, ScriptLines lines) {
     String text = place.node().text();
-    int index = (int) text.substring(0, place.start()).chars().filter(c -> c == '\n').count();
+
     String fragment =
         text.substring(place.start(), place.end()).lines().findFirst().orElse("").strip();
-    return new ScriptExcerpt(
-        Arrays.stream(text.split("\n", -1)).map(String::strip).toList(), index, fragment);
+    return new ScriptExcerpt(lines, lines.indexAt(place.start()), fragment);
   }
 
   /** Returns the line that emitted this one: of several, the one with most fitting neighbours. */
-  Optional<Location> findIn(List<SourceFile> files, Comparator<Location> preference) {
-    List<Location> candidates = new ArrayList<>();
-    for (SourceFile file : files) {
-      for (int line = 1; line <= file.lines().size(); line++) {
-        if (!lines.get(index).isEmpty() && emits(file.line(line), lines.get(index))) {
-          candidates.add(Location.of(file, line, fragment, 0));
-        }
-      }
+  Optional<Location> findIn(SourceLines sources, Comparator<Location> preference) {
+    if (lines.get(index).isEmpty()) {
+      return Optional.empty();
     }
-    Map<Location, Integer> agreements = new HashMap<>();
-    return candidates.stream()
+    return sources
+        .emitting(lines.get(index))
+        .map(line -> Location.of(line.file(), line.number(), fragment, 0))
         .min(
-            Comparator.comparing((Location at) -> -agreements.computeIfAbsent(at, this::agreement))
+            Comparator.comparing((Location at) -> -lines.agreement(at.file(), at.line() - index))
                 .thenComparing(at -> !at.file().line(at.line()).strip().equals(lines.get(index)))
                 .thenComparing(preference));
   }
@@ -71,38 +56,5 @@ record ScriptExcerpt(List<String> lines, int index, String fragment) {
 
   private static int indent(String line) {
     return line.length() - line.stripLeading().length();
-  }
-
-  private int agreement(Location at) {
-    return (int)
-        IntStream.range(0, lines.size())
-            .filter(i -> emits(at.file().line(at.line() + i - index), lines.get(i)))
-            .count();
-  }
-
-  private static boolean emits(String source, String rendered) {
-    if (source.length() >= rendered.length() && source.strip().equals(rendered)) {
-      return true;
-    }
-    if (!source.contains("{{")) {
-      return false;
-    }
-    // Most lines fail on their first character.
-    String own = source.strip();
-    if (own.charAt(0) != '{' && !rendered.startsWith(own.substring(0, 1))) {
-      return false;
-    }
-    String[] literals = ACTION.split(own, -1);
-    int from = 0;
-    for (String literal : literals) {
-      int at = rendered.indexOf(literal, from);
-      if (at < 0) {
-        return false;
-      }
-      from = at + literal.length();
-    }
-    return rendered.startsWith(literals[0])
-        && rendered.endsWith(literals[literals.length - 1])
-        && String.join("", literals).length() >= TELLING_LENGTH;
   }
 }

@@ -10,9 +10,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,10 +29,11 @@ public final class TemplateOrigin implements DocumentOrigin {
   private final Optional<TemplateOrigin> previous;
   // Each definition that runs a script asks for the same places in it.
   private final Map<Place, Location> located = new HashMap<>();
+  private final Map<Node, ScriptLines> scripts = new HashMap<>();
   private @Nullable Section section;
 
   /** One of the template's documents, aligned with this one. */
-  private record Section(int index, List<Templates.TemplateLine> lines, LineAlignment alignment) {}
+  private record Section(int index, TemplateDocument source, LineAlignment alignment) {}
 
   /**
    * Takes a document of a template's output.
@@ -67,36 +69,48 @@ public final class TemplateOrigin implements DocumentOrigin {
         Comparator.comparing((Location at) -> !at.file().path().endsWith("/" + place.node().key()))
             .thenComparing(at -> !at.file().equals(holder.file()) || at.line() < holder.line())
             .thenComparing(at -> Math.abs(at.line() - holder.line()));
-    ScriptExcerpt excerpt = ScriptExcerpt.of(place);
-    Optional<Location> below = excerpt.findBelow(holder);
-    return below
-        .filter(at -> excerpt.lines().size() == 1)
-        .or(() -> excerpt.findIn(templates.files(), nearHolder))
-        .or(() -> below)
+    ScriptExcerpt excerpt =
+        ScriptExcerpt.of(place, scripts.computeIfAbsent(place.node(), ScriptLines::new));
+    Supplier<Optional<Location>> below = () -> excerpt.findBelow(holder);
+    Supplier<Optional<Location>> anywhere = () -> excerpt.findIn(templates.lines(), nearHolder);
+    return (excerpt.lines().size() == 1 ? below.get().or(anywhere) : anywhere.get().or(below))
         .orElse(holder);
   }
 
   /** Returns the template's document that fits best. Equal ones were rendered in their order. */
   private Section section() {
     if (section == null) {
-      Map<Integer, YamlLine> own = renderedLines();
-      List<List<Templates.TemplateLine>> all = templates.expand(templatePath, template);
+      TemplateDocuments all = templates.expand(templatePath, template);
+      int last = all.areMany() ? previousIndex() : -1;
+      SortedMap<Integer, YamlLine> own = renderedLines();
       List<Section> sections =
-          IntStream.range(0, all.size())
+          (all.areMany() ? all.likely(own.values(), last) : all.indexes())
               .mapToObj(i -> new Section(i, all.get(i), new LineAlignment(own, all.get(i))))
               .toList();
-      long[] fits = sections.stream().mapToLong(each -> each.alignment().fit()).toArray();
-      long top = LongStream.of(fits).max().orElse(0);
-      List<Section> best = sections.stream().filter(each -> fits[each.index()] == top).toList();
-      int after =
-          best.size() > 1 ? previous.map(origin -> origin.section().index()).orElse(-1) : -1;
+      long top = sections.stream().mapToLong(each -> each.alignment().fit()).max().orElse(0);
+      List<Section> best = sections.stream().filter(each -> each.alignment().fit() == top).toList();
+      int after = best.size() > 1 ? previousIndex() : -1;
       section = best.stream().filter(each -> each.index() > after).findFirst().orElse(best.get(0));
     }
     return section;
   }
 
+  /**
+   * Aligns the earlier documents first to last, since a recursion through thousands is too deep.
+   */
+  private int previousIndex() {
+    Deque<TemplateOrigin> unaligned = new ArrayDeque<>();
+    for (var each = previous;
+        each.isPresent() && each.get().section == null;
+        each = each.get().previous) {
+      unaligned.push(each.get());
+    }
+    unaligned.forEach(TemplateOrigin::section);
+    return previous.map(origin -> origin.section().index()).orElse(-1);
+  }
+
   private Location locateNode(Place place) {
-    List<Templates.TemplateLine> lines = section().lines();
+    List<Templates.TemplateLine> lines = section().source().lines();
     LineAlignment alignment = section().alignment();
     Node target = DocumentOrigin.written(place.node());
     Deque<Node> path = new ArrayDeque<>();
@@ -126,7 +140,7 @@ public final class TemplateOrigin implements DocumentOrigin {
                 && lines.get(found).shape().key().equals(node.key())
                 && !templates.holdsValues(lines.get(found).file());
         from = opensBlock ? found : from;
-        to = opensBlock ? Math.min(to, endOfBlock(lines, found)) : to;
+        to = opensBlock ? Math.min(to, section().source().endOfBlock(found)) : to;
       }
     }
     if (found < 0) {
@@ -157,30 +171,12 @@ public final class TemplateOrigin implements DocumentOrigin {
         shape.valueColumn());
   }
 
-  /** Returns the index after the last line that can lie below the key at an index. */
-  private static int endOfBlock(List<Templates.TemplateLine> lines, int index) {
-    Templates.TemplateLine key = lines.get(index);
-    for (int i = index + 1; i < lines.size(); i++) {
-      Templates.TemplateLine line = lines.get(i);
-      // A helper may end with the key, and leave its content to the caller.
-      if (line.depth() < key.depth() && i > index + 1 && line.shape().indent() == 0) {
-        return i;
-      }
-      if (line.run() == key.run()
-          && line.shape().indent() <= key.shape().indent()
-          && !line.shape().key().equals(key.shape().key())) {
-        return i;
-      }
-    }
-    return lines.size();
-  }
-
   private static int lineOf(Node node) {
     return node.keySpan().line() > 0 ? node.keySpan().line() : node.span().line();
   }
 
-  private Map<Integer, YamlLine> renderedLines() {
-    Map<Integer, YamlLine> lines = new HashMap<>();
+  private SortedMap<Integer, YamlLine> renderedLines() {
+    SortedMap<Integer, YamlLine> lines = new TreeMap<>();
     Consumer<Node> add =
         node ->
             lines.computeIfAbsent(

@@ -13,6 +13,7 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A chart's templates, from which the lines that one of them can emit are put in order. */
 public final class Templates {
@@ -36,8 +37,9 @@ public final class Templates {
 
   private final Map<String, SourceFile> files;
   private final Map<String, LineRange> defines = new TreeMap<>();
-  private final Map<String, List<List<TemplateLine>>> expanded = new HashMap<>();
+  private final Map<String, TemplateDocuments> expanded = new HashMap<>();
   private final List<SourceFile> overrides;
+  private @Nullable SourceLines lines;
   private boolean indexed;
   private int runs;
   private int budget;
@@ -70,8 +72,11 @@ public final class Templates {
     return overrides.contains(file) || file.path().matches("(.*/)?values\\.yaml");
   }
 
-  List<SourceFile> files() {
-    return List.copyOf(files.values());
+  SourceLines lines() {
+    if (lines == null) {
+      lines = new SourceLines(files.values());
+    }
+    return lines;
   }
 
   /** Returns every literal {@code name:} in the templates, whether or not values turn it on. */
@@ -127,7 +132,7 @@ public final class Templates {
    * Returns the lines of each of a template's documents, with those of its helpers, files and
    * values where they belong.
    */
-  List<List<TemplateLine>> expand(String path, SourceFile template) {
+  TemplateDocuments expand(String path, SourceFile template) {
     if (!indexed) {
       indexDefines();
     }
@@ -141,7 +146,7 @@ public final class Templates {
               new CopiedValues(files, overrides, path),
               new HashSet<>(),
               documents);
-          return documents;
+          return new TemplateDocuments(documents);
         });
   }
 
@@ -161,11 +166,11 @@ public final class Templates {
       if (text.startsWith("---")) {
         documents.add(new ArrayList<>());
       }
-      List<TemplateLine> lines = documents.get(documents.size() - 1);
+      List<TemplateLine> current = documents.get(documents.size() - 1);
       YamlLine.parse(text)
           .ifPresent(
               shape ->
-                  lines.add(new TemplateLine(stretch.file(), number, shape, run, open.size())));
+                  current.add(new TemplateLine(stretch.file(), number, shape, run, open.size())));
       if (text.contains("{{")) {
         Stream.concat(inclusions(text), values.in(text))
             .toList()

@@ -12,6 +12,9 @@ final class YamlLine {
       Pattern.compile("(?:\\{\\{-?\\s*+(?:if|else|range|with|end)\\b[^}]*+}}\\s*+)*+");
   private static final Pattern ACTION = Pattern.compile("\\{\\{.*?}}");
 
+  /** What a line says: its key, and its value without quotes. */
+  record Content(String key, String value) {}
+
   private final int indent;
   private final boolean startsItem;
   private final String key;
@@ -106,6 +109,14 @@ final class YamlLine {
 
   String value() {
     return value;
+  }
+
+  Content content() {
+    return new Content(key, unquoted);
+  }
+
+  boolean isTemplated() {
+    return templated;
   }
 
   int valueColumn() {

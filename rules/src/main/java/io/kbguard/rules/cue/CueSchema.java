@@ -1,5 +1,6 @@
 package io.kbguard.rules.cue;
 
+import com.google.common.base.Suppliers;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -38,6 +40,10 @@ public final class CueSchema {
   private final CueValue root;
   private final Optional<CueException> fault;
   private final Map<String, CueValue> topLevel = new LinkedHashMap<>();
+  private final Supplier<Names> names = Suppliers.memoize(this::collectNames);
+
+  /** The names of all fields, and whether a pattern admits others. */
+  private record Names(Set<String> fields, int longest, boolean open) {}
 
   private CueSchema(CueValue root, Optional<CueException> fault) {
     this.root = root;
@@ -113,15 +119,33 @@ public final class CueSchema {
 
   /** Whether a parameter may be one of a definition's, by its name or by a pattern. */
   public boolean mayDeclare(String parameter) {
-    return fault.isPresent()
-        || topLevel.values().stream()
-            .flatMap(CueValue::all)
-            .anyMatch(
-                node ->
-                    node.is(Form.PATTERN)
-                        || (node.is(Form.FIELD)
-                            && (node.text().contains("*")
-                                || ("." + parameter).endsWith("." + node.text()))));
+    Names known = names.get();
+    if (fault.isPresent() || known.open()) {
+      return true;
+    }
+    String dotted = "." + parameter;
+    for (int dot = dotted.indexOf('.', parameter.length() - known.longest());
+        dot >= 0;
+        dot = dotted.indexOf('.', dot + 1)) {
+      if (known.fields().contains(dotted.substring(dot + 1))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private Names collectNames() {
+    List<CueValue> nodes = topLevel.values().stream().flatMap(CueValue::all).toList();
+    Set<String> fields =
+        nodes.stream()
+            .filter(node -> node.is(Form.FIELD))
+            .map(CueValue::text)
+            .collect(Collectors.toSet());
+    return new Names(
+        fields,
+        fields.stream().mapToInt(String::length).max().orElse(0),
+        nodes.stream().anyMatch(node -> node.is(Form.PATTERN))
+            || fields.stream().anyMatch(name -> name.contains("*")));
   }
 
   /** Whether it ties a definition to the file's content, so that KubeBlocks validates the file. */

@@ -26,10 +26,29 @@ public final class NamePattern {
 
   private final String text;
   private final Optional<Pattern> regex;
+  private final String prefix;
 
   public NamePattern(String text) {
     this.text = text;
     regex = METACHARACTERS.matchesAnyOf(text) ? compile(text) : Optional.empty();
+    prefix = literalStart(text);
+  }
+
+  private static String literalStart(String text) {
+    if (METACHARACTERS.matchesNoneOf(text)) {
+      return text;
+    }
+    if (!text.startsWith("^") || text.contains("|")) {
+      return "";
+    }
+    int end = METACHARACTERS.indexIn(text, 1);
+    // The character before a metacharacter may be optional.
+    return text.substring(1, end < 0 ? text.length() : Math.max(1, end - 1));
+  }
+
+  /** Returns how each name that it matches starts, apart from a leading {@code ^}. */
+  String prefix() {
+    return prefix;
   }
 
   private static Optional<Pattern> compile(String text) {
@@ -52,7 +71,8 @@ public final class NamePattern {
 
   public boolean matches(String name) {
     return !text.isEmpty()
-        && (name.startsWith(text) || regex.filter(each -> isFound(each, name)).isPresent());
+        && (name.startsWith(text)
+            || (name.startsWith(prefix) && regex.filter(each -> isFound(each, name)).isPresent()));
   }
 
   private boolean isFound(Pattern pattern, String name) {

@@ -1,10 +1,11 @@
 package io.kbguard.rules.model;
 
-import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import io.kbguard.rules.tree.Node;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -14,17 +15,19 @@ import java.util.stream.Stream;
 public final class ResourceIndex {
   static final ResourceIndex EMPTY = new ResourceIndex(List.of());
 
-  /** An object, and the patterns by which it covers definitions. */
-  private record Coverage(Resource object, List<NamePattern> patterns) {
+  /** An object, and one of the patterns by which it covers definitions. */
+  private record Coverage(Resource object, NamePattern pattern) {
     boolean includes(String name) {
-      return patterns.stream().anyMatch(each -> each.matches(name) || each.text().equals(name));
+      return pattern.matches(name) || pattern.text().equals(name);
     }
   }
 
   private final List<Resource> resources;
   private final ListMultimap<ResourceKind, Resource> byKind;
   private final ListMultimap<String, Resource> byName;
-  private final ListMultimap<ResourceKind, Coverage> coverages = ArrayListMultimap.create();
+  private final PrefixIndex<Resource> definitions = new PrefixIndex<>();
+  private final Map<ResourceKind, PrefixIndex<Coverage>> coverages =
+      new EnumMap<>(ResourceKind.class);
 
   public ResourceIndex(List<Resource> resources) {
     this.resources = List.copyOf(resources);
@@ -33,13 +36,22 @@ public final class ResourceIndex {
         Multimaps.index(
             resources.stream().filter(each -> each.kind().isPresent()).toList(),
             each -> each.kind().orElseThrow());
-    byKind.forEach(
-        (kind, object) ->
-            coverages.put(
-                kind,
-                new Coverage(
-                    object,
-                    patterns(kind, object.spec()).distinct().map(NamePattern::new).toList())));
+    byKind.forEach(this::addCoverages);
+    byKind
+        .get(ResourceKind.COMPONENT_DEFINITION)
+        .forEach(each -> definitions.add(withoutCaret(each.name()), each));
+  }
+
+  private void addCoverages(ResourceKind kind, Resource object) {
+    PrefixIndex<Coverage> index = coverages.computeIfAbsent(kind, any -> new PrefixIndex<>());
+    patterns(kind, object.spec())
+        .distinct()
+        .map(NamePattern::new)
+        .forEach(pattern -> index.add(pattern.prefix(), new Coverage(object, pattern)));
+  }
+
+  private static String withoutCaret(String name) {
+    return name.startsWith("^") ? name.substring(1) : name;
   }
 
   private static Stream<String> patterns(ResourceKind kind, Node spec) {
@@ -71,16 +83,19 @@ public final class ResourceIndex {
   /** Returns the definitions whose names a pattern matches. */
   List<Resource> matching(String text) {
     NamePattern pattern = new NamePattern(text);
-    return all(ResourceKind.COMPONENT_DEFINITION).stream()
+    return definitions
+        .startingWith(pattern.prefix())
         .filter(each -> pattern.matches(each.name()))
         .toList();
   }
 
   /** Returns the objects of a kind that have a pattern for a definition's name. */
   List<Resource> covering(ResourceKind kind, String name) {
-    return coverages.get(kind).stream()
+    return Stream.ofNullable(coverages.get(kind))
+        .flatMap(index -> index.prefixesOf(withoutCaret(name)))
         .filter(each -> each.includes(name))
         .map(Coverage::object)
+        .distinct()
         .toList();
   }
 }

@@ -19,6 +19,8 @@ import java.util.stream.Stream;
 public final class OverbroadPattern implements Rule {
   public static final String ID = "overbroad-pattern";
 
+  private record Strangers(List<String> names) {}
+
   @Override
   public String id() {
     return ID;
@@ -77,15 +79,21 @@ public final class OverbroadPattern implements Rule {
 
   /** Returns other addons' definitions that match, apart from other versions of this one's. */
   private static Stream<String> foreign(Node pattern, Addon addon) {
-    NamePattern parsed = new NamePattern(pattern.text());
+    if (!addon.named(ResourceKind.COMPONENT_DEFINITION, pattern.text()).isEmpty()) {
+      return Stream.empty();
+    }
+    return addon.shared(Strangers.class, addon, () -> strangersTo(addon)).names().stream()
+        .filter(new NamePattern(pattern.text())::matches);
+  }
+
+  private static Strangers strangersTo(Addon addon) {
     Set<String> own =
         addon.definitions().stream()
             .map(each -> Finding.withoutVersions(each.name()))
             .collect(Collectors.toSet());
-    boolean exact =
-        addon.definitions().stream().anyMatch(each -> each.name().equals(pattern.text()));
-    return addon.surroundings().neighbours().stream()
-        .filter(
-            name -> !exact && parsed.matches(name) && !own.contains(Finding.withoutVersions(name)));
+    return new Strangers(
+        addon.surroundings().neighbours().stream()
+            .filter(name -> !own.contains(Finding.withoutVersions(name)))
+            .toList());
   }
 }

@@ -75,4 +75,18 @@ class CueSchemaTest {
             place ->
                 place.start() >= 0 && place.start() <= place.end() && place.end() <= text.length());
   }
+
+  @ParameterizedTest
+  @CsvSource({
+    "size, true",
+    "mysqld.size, true",
+    "log.level, true",
+    "a.log.level, true",
+    "level, false",
+    "maxsize, false"
+  })
+  void aParameterIsDeclaredByAFieldThatEndsItsName(String parameter, boolean declared) {
+    assertThat(schema("#A: {size: int, \"log.level\": string}").mayDeclare(parameter))
+        .isEqualTo(declared);
+  }
 }

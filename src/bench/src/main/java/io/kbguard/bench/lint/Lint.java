@@ -1,19 +1,19 @@
 package io.kbguard.bench.lint;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.kbguard.bench.Cost;
 import io.kbguard.bench.Usage;
 import io.kbguard.it.harness.Program;
 import io.kbguard.it.harness.Scratch;
 import io.kbguard.it.harness.Tools;
-import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
+import java.util.concurrent.CompletableFuture;
 
 /** Runs {@code kbguard lint} with a cache folder of its own. */
 final class Lint {
@@ -26,31 +26,36 @@ final class Lint {
 
   Cost run(Path input) {
     Cost cost =
-        Cost.of(program -> program.with(Tools.KBGUARD, "lint", input).env("XDG_CACHE_HOME", cache));
+        Cost.of(
+            program ->
+                program
+                    .with(Tools.KBGUARD, "lint", input)
+                    .env("XDG_CACHE_HOME", cache)
+                    .limit(Duration.ofMinutes(20)));
     if (cost.result().exit() > 1) {
       cost.result().orFail();
     }
     return cost;
   }
 
-  /** Returns the peak resident sets of kbguard and its helper, added up. Watching slows the run. */
-  double megabytes(Path input) throws IOException, InterruptedException {
-    ProcessBuilder builder = new ProcessBuilder(Tools.KBGUARD.toString(), "lint", input.toString());
-    builder.environment().put("XDG_CACHE_HOME", cache.toString());
-    Process process =
-        builder
-            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-            .redirectError(ProcessBuilder.Redirect.INHERIT)
-            .start();
+  /**
+   * Gives as the peak those of kbguard and its helpers, added up. Watching slows the run a little.
+   */
+  Cost watched(Path input) {
+    CompletableFuture<Cost> run = CompletableFuture.supplyAsync(() -> run(input));
     Map<Long, Double> peaks = new HashMap<>();
-    while (!process.waitFor(20, TimeUnit.MILLISECONDS)) {
-      Stream.concat(Stream.of(process.toHandle()), process.children())
+    while (!run.isDone()) {
+      ProcessHandle.current()
+          .descendants()
           .forEach(each -> peakOf(each).ifPresent(peak -> peaks.put(each.pid(), peak)));
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(100));
     }
-    if (process.exitValue() > 1) {
-      throw new AssertionError("kbguard could not check " + input);
-    }
-    return peaks.values().stream().mapToDouble(peak -> peak).sum();
+    Cost cost = run.join();
+    return new Cost(
+        cost.wallSeconds(),
+        cost.cpuSeconds(),
+        peaks.values().stream().mapToDouble(peak -> peak).sum(),
+        cost.result());
   }
 
   private static Optional<Double> peakOf(ProcessHandle process) {

@@ -36,7 +36,7 @@ public final class LintBenchmark implements Callable<Integer> {
   private record Round(Cost peer, Cost all, Cost edited, Cost peerOfOne, Cost one) {}
 
   @Override
-  public Integer call() throws IOException, InterruptedException {
+  public Integer call() throws IOException {
     Path copy = Charts.copy(folder, Scratch.folder("charts").resolve("addons"));
     List<Path> charts = Charts.in(copy);
     Path chosen = chart == null ? charts.get(0) : copy.resolve(chart);
@@ -64,7 +64,8 @@ public final class LintBenchmark implements Callable<Integer> {
     row(table, chosen.getFileName() + " alone", done, Round::one, Round::peerOfOne);
     System.out.println(table);
     System.out.printf(
-        "Peak of kbguard and its helper: %.0f MB%n", lint.withoutResults().megabytes(copy));
+        "Peak of kbguard and its helper: %.0f MB%n",
+        lint.withoutResults().watched(copy).peakMegabytes());
     return 0;
   }
 
