@@ -16,6 +16,13 @@
       <source>../../LICENSE</source>
     </file>
   </files>
+  <fileSets>
+    <!-- The launcher lints it once, to learn which classes to archive. -->
+    <fileSet>
+      <directory>../../examples/deadlocked</directory>
+      <outputDirectory>examples/deadlocked</outputDirectory>
+    </fileSet>
+  </fileSets>
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
@@ -31,6 +38,23 @@
       <includes>
         <include>io.kbguard:kbguard-cli</include>
       </includes>
+    </dependencySet>
+    <!-- Helm's helper processes load its library from here, without unpacking 100 MB each. -->
+    <dependencySet>
+      <outputDirectory>lib/native</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <includes>
+        <include>com.marcnuri.helm-java:*-a*64</include>
+      </includes>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <includes>
+          <include>helm-*</include>
+        </includes>
+        <excludes>
+          <exclude>*.h</exclude>
+        </excludes>
+      </unpackOptions>
     </dependencySet>
   </dependencySets>
 </assembly>

@@ -12,6 +12,7 @@ import io.kbguard.cli.join.PermitCommand;
 import io.kbguard.cli.lint.ExplainCommand;
 import io.kbguard.cli.lint.LintCommand;
 import io.kbguard.cli.lint.RulesCommand;
+import io.kbguard.cli.lsp.LspCommand;
 import io.kbguard.cli.options.Durations;
 import io.kbguard.cli.serve.ServeCommand;
 import io.kbguard.cli.serve.UninstallCheckCommand;
@@ -39,6 +40,7 @@ public final class Main {
   private static final List<Class<?>> COMMANDS =
       List.of(
           LintCommand.class,
+          LspCommand.class,
           RulesCommand.class,
           ExplainCommand.class,
           InjectCommand.class,

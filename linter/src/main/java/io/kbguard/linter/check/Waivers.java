@@ -5,7 +5,6 @@ import com.google.common.collect.Multimaps;
 import io.kbguard.linter.LintOptions;
 import io.kbguard.linter.config.Config;
 import io.kbguard.linter.config.RuleFiles;
-import io.kbguard.linter.load.AddonSource;
 import io.kbguard.linter.render.ManifestSet;
 import io.kbguard.linter.render.RenderedAddon;
 import io.kbguard.linter.source.Location;
@@ -37,7 +36,6 @@ final class Waivers {
       Pattern.compile(
           "(?:#|/\\*)\\s*+(kbguard: ?(?:waive\\w*|ignore\\S*|disable\\S*))(.*?)(?:\\*/.*)?$");
   private static final Pattern ONLY_A_COMMENT = Pattern.compile("\\s*+(?:#.*|\\{\\{-?\\s*/\\*.*)?");
-  private static final String MARK = "kbguard:waive";
 
   /** A waiver where it stands. One in a comment covers a {@code line}; one in an annotation, 0. */
   private record LocatedWaiver(FindingWaiver waiver, Location at, int line) {
@@ -59,11 +57,7 @@ final class Waivers {
 
   Waivers(LintOptions options, Config config) {
     this.options = options;
-    this.enforced =
-        config
-            .enforced()
-            .<Predicate<String>>map(ids -> rule -> ids.contains(rule) || ids.contains(Config.ALL))
-            .orElse(options.enforced());
+    this.enforced = options.enforcedUnder(config);
   }
 
   /** Whether a waiver that is in force covers a finding. */
@@ -108,9 +102,9 @@ final class Waivers {
    * Returns what is wrong with the waivers, once every finding has been offered to them. The {@code
    * undecided} rules might find more in a run with other inputs.
    */
-  List<WaiverProblem> problems(AddonSource addon, RenderedAddon rendered, Set<String> undecided) {
+  List<WaiverProblem> problems(RenderedAddon rendered, Set<String> undecided) {
     Map<List<Object>, LocatedWaiver> all = new LinkedHashMap<>();
-    addon.ownFiles().stream()
+    rendered.ownFiles().stream()
         .filter(file -> !file.path().endsWith(".md"))
         .flatMap(file -> commentsIn(file).values().stream())
         .forEach(each -> all.put(each.key(), each));
@@ -185,7 +179,7 @@ final class Waivers {
           new Location(file, number, comment.start(1) + 1, comment.end(2) - comment.start(1));
       code = codeFrom(file, Math.max(code, number));
       try {
-        if (!comment.group(1).replace(" ", "").equals(MARK)) {
+        if (!comment.group(1).replace(" ", "").equals(FindingWaiver.MARK)) {
           throw new FormatException("it starts with `" + comment.group(1) + "`");
         }
         found.add(
@@ -196,7 +190,7 @@ final class Waivers {
             at,
             "this waiver is not valid: " + e.getMessage(),
             "it waives nothing",
-            "write `" + MARK + " " + FindingWaiver.SYNTAX + "`");
+            "write `" + FindingWaiver.MARK + " " + FindingWaiver.SYNTAX + "`");
       }
     }
     return found;
