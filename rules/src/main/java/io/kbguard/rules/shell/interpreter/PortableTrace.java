@@ -18,7 +18,7 @@ import io.kbguard.rules.tree.Node;
 import io.kbguard.rules.tree.Place;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -98,7 +98,7 @@ final class PortableTrace {
 
   /** Puts places into other nodes. */
   private static final class Move {
-    private final Map<Node, Node> nodes = new IdentityHashMap<>();
+    private final Map<Node, Node> nodes = new HashMap<>();
 
     Move(List<Node> from, List<Node> to) {
       for (int i = 0; i < from.size(); i++) {

@@ -18,7 +18,10 @@ enum LargeText {
       n -> manifest(script(repeat(n, "v#=\"$HOME/a/rather/long/path/to/a/file/number/#\"\n")))),
   SCRIPT_LINE(
       "words in a script's line", 100_000, n -> manifest(script("run" + repeat(n, " word#")))),
-  SCRIPT_FINDINGS("reads of missing variables in a script", 10_000, n -> manifest(script(repeat(n, "run \"$KB_POD_#_NAME\"\n")))),
+  SCRIPT_FINDINGS(
+      "reads of missing variables in a script",
+      10_000,
+      n -> manifest(script(repeat(n, "run \"$KB_POD_#_NAME\"\n")))),
   CHART_SCRIPT_FINDINGS(
       "reads of missing variables in a chart's script",
       10_000,
@@ -50,7 +53,8 @@ enum LargeText {
   BASELINE(
       "findings in a baseline", 20_000, n -> manifest(definition("a", repeat(n, "  key#: a\n")))),
   FINDINGS_IN_A_LINE(
-      "findings in one line", 4_000,
+      "findings in one line",
+      4_000,
       n -> manifest(definition("a", "  tls: {" + repeat(n, "key#: a, ") + "}\n"))),
   MISSING_NAMES("missing ports among as many others", 4_000, n -> manifest(ports(n))),
   WAIVERS(
@@ -72,6 +76,8 @@ enum LargeText {
 
   private final String unit;
   private final int count;
+
+  @SuppressWarnings("ImmutableEnumChecker") // Each function is pure.
   private final IntFunction<Map<String, String>> files;
 
   LargeText(String unit, int count, IntFunction<Map<String, String>> files) {
