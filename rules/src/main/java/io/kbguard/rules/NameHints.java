@@ -1,10 +1,10 @@
 package io.kbguard.rules;
 
+import com.google.common.base.CharMatcher;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.text.similarity.DamerauLevenshteinDistance;
@@ -14,8 +14,9 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 public final class NameHints {
   private static final int LISTED = 8;
   private static final int SHORTEST_WITH_A_SLIP = 6;
-  private static final Pattern NO_LETTER = Pattern.compile("[^a-z0-9]");
-  private static final Pattern NO_DIGIT = Pattern.compile("\\D");
+  private static final CharMatcher LETTER =
+      CharMatcher.inRange('a', 'z').or(CharMatcher.inRange('0', '9'));
+  private static final CharMatcher DIGIT = CharMatcher.inRange('0', '9');
 
   private NameHints() {}
 
@@ -42,10 +43,10 @@ public final class NameHints {
 
   /** Returns the candidate that is near to a name, if just one is. Other digits are no mistake. */
   public static Optional<String> onlyNear(String name, Collection<String> candidates) {
-    String digits = NO_DIGIT.matcher(name).replaceAll("");
+    String digits = DIGIT.retainFrom(name);
     return only(candidates.stream()
             .filter(each -> isSlip(name, each) || closest(name, List.of(each)).isPresent()))
-        .filter(near -> NO_DIGIT.matcher(near).replaceAll("").equals(digits));
+        .filter(near -> DIGIT.retainFrom(near).equals(digits));
   }
 
   private static Optional<String> only(Stream<String> names) {
@@ -62,7 +63,7 @@ public final class NameHints {
   }
 
   private static String letters(String name) {
-    return NO_LETTER.matcher(name.toLowerCase(Locale.ROOT)).replaceAll("");
+    return LETTER.retainFrom(name.toLowerCase(Locale.ROOT));
   }
 
   /** Suggests the closest candidate, or lists them all, or else gives the other way out. */

@@ -36,11 +36,9 @@ public final class UnknownField implements Rule {
             resource.node(),
             (field, known) -> {
               fixes.note(field.parent().orElseThrow(), known);
-              String path = field.parent().orElseThrow().pathFrom(resource.node());
-              String where = path.isEmpty() ? "the top level" : "`" + path + "`";
               JsonNode schema = known.path(field.key());
               if (schema.isMissingNode()) {
-                report(field, "is not a field of " + where, findings)
+                report(field, "is not a field of " + where(field, resource), findings)
                     .help(
                         NameHints.closest(field.key(), known.propertyNames())
                             .map(name -> "did you mean `" + name + "`?")
@@ -51,12 +49,20 @@ public final class UnknownField implements Rule {
                     .gapOn(target)
                     .ifPresent(
                         gap ->
-                            report(field, "in " + where + " " + gap.text(), findings)
+                            report(
+                                    field,
+                                    "in " + where(field, resource) + " " + gap.text(),
+                                    findings)
                                 .atMost(gap.severity())
                                 .help(gap.help())
                                 .fix(fixes.of(field)));
               }
             });
+  }
+
+  private static String where(Node field, Resource resource) {
+    String path = field.parent().orElseThrow().pathFrom(resource.node());
+    return path.isEmpty() ? "the top level" : "`" + path + "`";
   }
 
   private static FindingCollector.Draft report(

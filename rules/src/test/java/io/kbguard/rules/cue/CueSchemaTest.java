@@ -47,6 +47,12 @@ class CueSchemaTest {
   }
 
   @Test
+  void aChangedTextIsParsedAgain() {
+    assertThat(schema("#A: {a: int}").definitions()).containsExactly("A");
+    assertThat(schema("#B: {a: int}").definitions()).containsExactly("B");
+  }
+
+  @Test
   void deepNestingIsLeftUncheckedAndIsNoDefect() {
     assertThat(schema("a: " + "{b: ".repeat(50_000)).fault())
         .get()
@@ -68,5 +74,19 @@ class CueSchemaTest {
         .allMatch(
             place ->
                 place.start() >= 0 && place.start() <= place.end() && place.end() <= text.length());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "size, true",
+    "mysqld.size, true",
+    "log.level, true",
+    "a.log.level, true",
+    "level, false",
+    "maxsize, false"
+  })
+  void aParameterIsDeclaredByAFieldThatEndsItsName(String parameter, boolean declared) {
+    assertThat(schema("#A: {size: int, \"log.level\": string}").mayDeclare(parameter))
+        .isEqualTo(declared);
   }
 }
