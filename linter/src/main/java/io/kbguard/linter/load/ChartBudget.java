@@ -10,7 +10,8 @@ public final class ChartBudget {
   /** For charts that cannot be read again, or whose objects are all needed at once. */
   public static final ChartBudget UNLIMITED = new ChartBudget(Long.MAX_VALUE);
 
-  private static final long BYTES = 32 << 20;
+  // All of upstream's charts fit. What is derived from a chart takes about ten times its size.
+  private static final long BYTES = 20 << 20;
 
   private long left;
 
