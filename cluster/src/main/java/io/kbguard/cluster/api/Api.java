@@ -195,46 +195,64 @@ public final class Api implements AutoCloseable {
     return get(CONFIG_MAPS, namespace, name).map(json -> new Resource(JsonTrees.toNode(json)));
   }
 
-  /** Lists objects by their labels. {@code namespace} is ignored for a kind that has none. */
+  /**
+   * Lists objects by their labels. {@code namespace} is ignored for a kind that has none. Unless
+   * its etcd reports progress, the API server reads every object of the namespace for this.
+   */
   public List<JsonNode> list(
       ResourceDefinitionContext type, String namespace, Map<String, String> labels) {
-    return listExcept(type, namespace, labels, Optional.empty());
+    return collect(type, namespace, labels, new ListOptionsBuilder());
   }
 
-  /** The same, without the object of one name. */
-  public List<JsonNode> listExcept(
+  /** The same from the API server's cache, which is quick and may be out of date. */
+  public List<JsonNode> listCached(
+      ResourceDefinitionContext type, String namespace, Map<String, String> labels) {
+    return select(type, namespace, labels)
+        .list(new ListOptionsBuilder().withResourceVersion("0").build())
+        .getItems()
+        .stream()
+        .map(object -> json(type, object))
+        .toList();
+  }
+
+  /** Lists the objects in which a field has a value, which must be of the form of a name. */
+  public List<JsonNode> listByField(
+      ResourceDefinitionContext type, String namespace, String field, String value) {
+    return NAME.matcher(value).matches()
+        ? collect(
+            type,
+            namespace,
+            Map.of(),
+            new ListOptionsBuilder().withFieldSelector(field + "=" + value))
+        : List.of();
+  }
+
+  private List<JsonNode> collect(
       ResourceDefinitionContext type,
       String namespace,
       Map<String, String> labels,
-      Optional<String> name) {
+      ListOptionsBuilder options) {
     List<JsonNode> objects = new ArrayList<>();
-    each(type, namespace, labels, name, objects::add);
+    each(type, namespace, labels, options, objects::add);
     return Collections.unmodifiableList(objects);
   }
 
   /** Visits the objects of one namespace, or of all, with no more than a page of them in memory. */
   public void each(
       ResourceDefinitionContext type, Optional<String> namespace, Consumer<JsonNode> visitor) {
-    each(type, namespace.orElse(""), Map.of(), Optional.empty(), visitor);
+    each(type, namespace.orElse(""), Map.of(), new ListOptionsBuilder(), visitor);
   }
 
   private void each(
       ResourceDefinitionContext type,
       String namespace,
       Map<String, String> labels,
-      Optional<String> except,
+      ListOptionsBuilder options,
       Consumer<JsonNode> visitor) {
-    var selected =
-        namespace.isEmpty() ? everywhere(type, labels) : in(type, namespace).withLabels(labels);
     String next = null;
     do {
       GenericKubernetesResourceList page =
-          selected.list(
-              new ListOptionsBuilder()
-                  .withFieldSelector(except.map(name -> "metadata.name!=" + name).orElse(null))
-                  .withLimit(PAGE)
-                  .withContinue(next)
-                  .build());
+          select(type, namespace, labels).list(options.withLimit(PAGE).withContinue(next).build());
       page.getItems().forEach(object -> visitor.accept(json(type, object)));
       next = page.getMetadata().getContinue();
     } while (!Strings.isNullOrEmpty(next));
@@ -257,7 +275,7 @@ public final class Api implements AutoCloseable {
       ResourceDefinitionContext type,
       Map<String, String> labels,
       Function<JsonNode, T> convert) {
-    return inform(title, type, everywhere(type, labels), convert);
+    return inform(title, type, select(type, "", labels), convert);
   }
 
   /** Starts an informer on one object, for which RBAC need grant no more than that name. */
@@ -357,8 +375,10 @@ public final class Api implements AutoCloseable {
           GenericKubernetesResource,
           GenericKubernetesResourceList,
           io.fabric8.kubernetes.client.dsl.Resource<GenericKubernetesResource>>
-      everywhere(ResourceDefinitionContext type, Map<String, String> labels) {
-    return client.genericKubernetesResources(type).inAnyNamespace().withLabels(labels);
+      select(ResourceDefinitionContext type, String namespace, Map<String, String> labels) {
+    return namespace.isEmpty()
+        ? client.genericKubernetesResources(type).inAnyNamespace().withLabels(labels)
+        : in(type, namespace).withLabels(labels);
   }
 
   /** The items of a built-in kind's list do not say what they are. */

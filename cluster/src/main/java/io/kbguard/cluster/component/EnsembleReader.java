@@ -1,22 +1,32 @@
 package io.kbguard.cluster.component;
 
 import io.kbguard.cluster.api.Api;
+import io.kbguard.cluster.api.ConcurrentReads;
 import io.kbguard.cluster.kubeblocks.KubeBlocksMetadata;
 import io.kbguard.cluster.kubeblocks.ResourceTypes;
 import io.kbguard.cluster.workload.Workload;
 import io.kbguard.ensemble.EngineRegistry;
 import io.kbguard.ensemble.UnknownEngine;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Reads ensembles from the API server. A cache could miss a pod that has just gone. */
+/**
+ * Reads ensembles from the API server. A cache could miss a pod that has just gone, and a fresh
+ * list by label may cost a scan of the whole namespace. So the API server's cache only tells the
+ * names, and each object is then read afresh.
+ */
 public final class EnsembleReader {
+  /** A workload may ask for thousands of pods that do not exist. */
+  private static final int MOST_UNCACHED = 64;
+
   private final Api api;
   private final DefinitionProfiles profiles;
 
@@ -35,39 +45,20 @@ public final class EnsembleReader {
 
   /** Returns all that carry a Cluster's label. */
   public List<Ensemble> of(String namespace, String cluster) {
-    return of(namespace, cluster, Optional.empty());
-  }
-
-  private List<Ensemble> of(String namespace, String cluster, Optional<JsonNode> knownPod) {
-    Map<String, String> labels = Map.of(KubeBlocksMetadata.CLUSTER_LABEL, cluster);
     List<JsonNode> components =
-        cluster.matches("[a-z0-9]([a-z0-9.-]{0,61}[a-z0-9])?")
-            ? api.list(ResourceTypes.COMPONENTS, namespace, labels)
+        isClusterName(cluster)
+            ? api.listCached(ResourceTypes.COMPONENTS, namespace, labelOf(cluster))
             : List.of();
-    if (components.isEmpty()) {
-      return List.of();
-    }
-    Map<String, JsonNode> workloads = byName(api.list(Api.WORKLOADS, namespace, labels));
-    Map<String, List<JsonNode>> pods = byOwner(pods(namespace, labels, knownPod));
-    List<Ensemble> ensembles = new ArrayList<>();
-    for (JsonNode component : components) {
-      JsonNode workload = workloads.get(Api.nameOf(component));
-      if (workload != null) {
-        ensembles.add(
-            new Ensemble(
-                component,
-                workload,
-                Ensemble.wantedBy(workload),
-                byName(pods.getOrDefault(Api.nameOf(component), List.of())),
-                profiles.of(component.at("/spec/compDef").asString(""))));
-      }
-    }
-    return ensembles;
+    return read(
+        namespace,
+        cluster,
+        components.stream().map(Api::nameOf).sorted().toList(),
+        Optional.empty());
   }
 
   /** Returns the one of a Cluster's ensembles whose Component has a name. */
   public Optional<Ensemble> named(String namespace, String cluster, String component) {
-    return pick(of(namespace, cluster), component);
+    return read(namespace, cluster, List.of(component), Optional.empty()).stream().findFirst();
   }
 
   /** Returns the ensemble of a pod that has just been read, and does not read that pod again. */
@@ -75,7 +66,9 @@ public final class EnsembleReader {
     String namespace = Api.namespaceOf(pod);
     String cluster = KubeBlocksMetadata.label(pod, KubeBlocksMetadata.CLUSTER_LABEL);
     return Workload.ownerOf(pod)
-        .flatMap(owner -> pick(of(namespace, cluster, Optional.of(pod)), owner))
+        .flatMap(
+            owner ->
+                read(namespace, cluster, List.of(owner), Optional.of(pod)).stream().findFirst())
         .or(
             () ->
                 StatefulSetOperator.ofPod(pod)
@@ -86,6 +79,57 @@ public final class EnsembleReader {
                                 namespace,
                                 KubeBlocksMetadata.label(pod, operator.ownerLabel()),
                                 Optional.of(pod))));
+  }
+
+  private List<Ensemble> read(
+      String namespace, String cluster, List<String> components, Optional<JsonNode> knownPod) {
+    Map<String, String> labels = labelOf(cluster);
+    List<Map.Entry<JsonNode, JsonNode>> found =
+        ConcurrentReads.of(
+            isClusterName(cluster) ? components : List.of(),
+            name ->
+                api.get(ResourceTypes.COMPONENTS, namespace, name)
+                    .filter(component -> has(component, labels))
+                    .flatMap(
+                        component ->
+                            workload(namespace, name, labels)
+                                .map(workload -> Map.entry(component, workload))));
+    if (found.isEmpty()) {
+      return List.of();
+    }
+    Map<String, List<JsonNode>> pods =
+        byOwner(
+            pods(
+                namespace,
+                labels,
+                pod -> Workload.ownerOf(pod).filter(components::contains).isPresent(),
+                found.stream().flatMap(each -> Ensemble.wantedBy(each.getValue()).stream()),
+                knownPod));
+    return found.stream()
+        .map(
+            each ->
+                assemble(
+                    each.getKey(),
+                    each.getValue(),
+                    pods.getOrDefault(Api.nameOf(each.getKey()), List.of())))
+        .toList();
+  }
+
+  /** A list by name reads one key, as a get does, and the audit's role has no other verb. */
+  private Optional<JsonNode> workload(String namespace, String name, Map<String, String> labels) {
+    return api.listByField(Api.WORKLOADS, namespace, "metadata.name", name).stream()
+        .filter(workload -> has(workload, labels))
+        .findFirst();
+  }
+
+  /** Returns the ensemble of objects that have been read already. */
+  public Ensemble assemble(JsonNode component, JsonNode workload, List<JsonNode> pods) {
+    return new Ensemble(
+        component,
+        workload,
+        Ensemble.wantedBy(workload),
+        byName(pods),
+        profiles.of(component.at("/spec/compDef").asString("")));
   }
 
   /** Reads an ensemble again, if it still exists. */
@@ -114,7 +158,13 @@ public final class EnsembleReader {
                     owner.orElseThrow(),
                     workload,
                     new Workload(workload).podNames(),
-                    byName(pods(namespace, labels, knownPod)),
+                    byName(
+                        pods(
+                            namespace,
+                            labels,
+                            pod -> true,
+                            new Workload(workload).podNames().stream(),
+                            knownPod)),
                     new DefinitionProfile(
                         EngineRegistry.ENGINES.find(operator.id()).orElse(UnknownEngine.INSTANCE),
                         operator.container(),
@@ -122,16 +172,38 @@ public final class EnsembleReader {
                         Optional.of(operator))));
   }
 
+  /** Reads the pods that the API server's cache has, and those that are wanted and may be new. */
   private List<JsonNode> pods(
-      String namespace, Map<String, String> labels, Optional<JsonNode> known) {
-    return Stream.concat(
-            known.stream(),
-            api.listExcept(Api.PODS, namespace, labels, known.map(Api::nameOf)).stream())
-        .toList();
+      String namespace,
+      Map<String, String> labels,
+      Predicate<JsonNode> concerned,
+      Stream<String> wanted,
+      Optional<JsonNode> known) {
+    Set<String> names = new TreeSet<>();
+    api.listCached(Api.PODS, namespace, labels).stream()
+        .filter(concerned)
+        .forEach(pod -> names.add(Api.nameOf(pod)));
+    names.addAll(wanted.filter(name -> !names.contains(name)).limit(MOST_UNCACHED).toList());
+    known.map(Api::nameOf).ifPresent(names::remove);
+    List<JsonNode> others =
+        ConcurrentReads.of(
+            List.copyOf(names),
+            name -> api.get(Api.PODS, namespace, name).filter(pod -> has(pod, labels)));
+    return Stream.concat(known.stream(), others.stream()).toList();
   }
 
-  private static Optional<Ensemble> pick(List<Ensemble> ensembles, String name) {
-    return ensembles.stream().filter(each -> each.name().equals(name)).findFirst();
+  private static boolean isClusterName(String cluster) {
+    return cluster.matches("[a-z0-9]([a-z0-9.-]{0,61}[a-z0-9])?");
+  }
+
+  private static Map<String, String> labelOf(String cluster) {
+    return Map.of(KubeBlocksMetadata.CLUSTER_LABEL, cluster);
+  }
+
+  private static boolean has(JsonNode object, Map<String, String> labels) {
+    return labels.entrySet().stream()
+        .allMatch(
+            label -> KubeBlocksMetadata.label(object, label.getKey()).equals(label.getValue()));
   }
 
   public static Map<String, List<JsonNode>> byOwner(List<JsonNode> pods) {
