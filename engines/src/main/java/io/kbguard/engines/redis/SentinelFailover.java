@@ -1,5 +1,6 @@
 package io.kbguard.engines.redis;
 
+import com.google.common.collect.Sets;
 import io.kbguard.ensemble.safety.DenialReason;
 import io.kbguard.ensemble.safety.EnsembleStatus;
 import io.kbguard.ensemble.safety.Explanations;
@@ -40,7 +41,9 @@ record SentinelFailover(int sentinels, int unheard, Set<String> able, int needed
     }
     // One Sentinel is enough to force a failover.
     int wanted = switches ? 1 : needed;
-    if (able.size() >= wanted) {
+    // A drain, or the loss of a node, may take Sentinels together with the primary.
+    int staying = Sets.difference(able, Sets.union(status.going(), plan.down())).size();
+    if (staying >= wanted) {
       return Verdict.SAFE;
     }
     Verdict denial =
@@ -48,12 +51,14 @@ record SentinelFailover(int sentinels, int unheard, Set<String> able, int needed
             DenialReason.NO_FAILOVER,
             "%s would leave no primary, since no failover can be agreed: it is monitored by %d of %s, %d needed"
                 .formatted(
-                    plan.action(), able.size(), Explanations.count(sentinels, "Sentinel"), wanted),
+                    plan.action(), staying, Explanations.count(sentinels, "Sentinel"), wanted),
             unheard > 0
                 ? "Bring back the "
                     + Explanations.count(unheard, "Sentinel")
                     + " that kbguard does not reach"
-                : "Make the Sentinels monitor it first, with `SENTINEL MONITOR`");
+                : able.size() >= wanted
+                    ? "Retry when the Sentinels are back"
+                    : "Make the Sentinels monitor it first, with `SENTINEL MONITOR`");
     return plan.released().isEmpty() ? Explanations.unlessCure(denial, plan, status) : denial;
   }
 }

@@ -1,5 +1,6 @@
 package io.kbguard.ensemble.safety;
 
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
 import com.google.common.collect.Sets;
@@ -82,6 +83,21 @@ public record CurrentCopies(String piece, Multiset<Placement> placements, Set<St
                 !Collections.disjoint(
                     each.holders().isEmpty() ? dataMembers : each.holders(), own)),
         dataMembers);
+  }
+
+  @Override
+  public SafetyQuestion withRecovered(Set<String> members) {
+    Multiset<Placement> later = HashMultiset.create();
+    placements.forEachEntry(
+        (each, count) -> {
+          Set<String> current =
+              Sets.union(each.current(), Sets.intersection(each.holders(), members));
+          later.add(
+              new Placement(
+                  each.holders(), Set.copyOf(current), each.copies(), each.needed(), each.kind()),
+              count);
+        });
+    return new CurrentCopies(piece, later, dataMembers);
   }
 
   private List<Placement> unavailable(EnsembleStatus status) {
@@ -240,7 +256,7 @@ public record CurrentCopies(String piece, Multiset<Placement> placements, Set<St
     List<Placement> avoidable =
         stalled.stream().filter(each -> !each.hasNoneToSpare(status)).toList();
     return avoidable.isEmpty()
-        ? Verdict.warn(
+        ? Verdict.warnOfOutage(
             "%s means an outage of %s, which cannot be avoided with so few copies"
                 .formatted(plan.action(), count(stalled)))
         : tooFew(

@@ -210,7 +210,7 @@ public record DataCopies(
         .and(
             () ->
                 copies(status) == 1 && outOfReach(status).isEmpty()
-                    ? Verdict.warn(
+                    ? Verdict.warnOfOutage(
                         "%s means an outage, since each %s has one copy"
                             .formatted(plan.action(), piece))
                     : keepOneWithinReach(status, plan, Math.min(plan.atOnce(), stopping)));

@@ -138,6 +138,13 @@ public record EnsembleStatus(
         .min();
   }
 
+  /** The same, unless it would rest on members that told nothing, or not enough. */
+  public OptionalInt knownTolerance() {
+    return snapshot.presumed().isPresent() || !(isUnreached() || isUnfinished())
+        ? failuresTolerated()
+        : OptionalInt.empty();
+  }
+
   /** Says why the ensemble does not work now, if it does not. */
   public Optional<String> outage() {
     return snapshot.questions().stream()

@@ -16,7 +16,7 @@ public final class Explanations {
   }
 
   /** Says what is the matter with each member, and says it once for those that share it. */
-  static String ailments(List<MemberStatus> members) {
+  public static String ailments(List<MemberStatus> members) {
     Map<String, List<MemberStatus>> alike =
         members.stream()
             .collect(

@@ -111,7 +111,7 @@ public record Failover(String noun, Map<String, Bar> barred) implements SafetyQu
     }
     if (fit.size() == 1
         && others.stream().allMatch(each -> barOf(each).filter(Bar::lasting).isPresent())) {
-      return Verdict.warn(
+      return Verdict.warnOfOutage(
           "%s means an outage, which cannot be avoided: %s".formatted(plan.action(), bars(others)));
     }
     return noSuccessor(checks, "Lower instanceUpdateStrategy.rollingUpdate.maxUnavailable");

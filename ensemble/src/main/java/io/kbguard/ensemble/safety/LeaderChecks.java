@@ -106,7 +106,7 @@ record LeaderChecks(
   }
 
   Verdict unavoidableOutage(int size) {
-    return Verdict.warn(
+    return Verdict.warnOfOutage(
         "%s means an outage, which cannot be avoided with %s"
             .formatted(plan.action(), Explanations.count(size, noun)));
   }

@@ -29,6 +29,12 @@ public record LeaderlessMajority(
   }
 
   @Override
+  public SafetyQuestion withRecovered(Set<String> members) {
+    Set<String> all = Sets.union(able, Sets.intersection(voters, members));
+    return new LeaderlessMajority(noun, purpose, voters, all, listed, minimum);
+  }
+
+  @Override
   public OptionalInt failuresTolerated(EnsembleStatus status) {
     int staying = Sets.difference(able, status.going()).size();
     return OptionalInt.of(able.size() < needed() ? -1 : Math.max(0, staying - needed()));
@@ -59,7 +65,7 @@ public record LeaderlessMajority(
             .filter(member -> !status.unjoined().contains(member.name()))
             .toList();
     if (leaving == 0 && out.isEmpty() && working.size() == listed && listed <= needed()) {
-      return Verdict.warn(
+      return Verdict.warnOfOutage(
           "during the %s nobody can %s, which cannot be avoided with %s"
               .formatted(plan.action(), purpose, Explanations.count(listed, noun)));
     }

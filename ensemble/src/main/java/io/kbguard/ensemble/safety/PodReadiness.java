@@ -120,7 +120,8 @@ public record PodReadiness(String cause) implements SafetyQuestion {
     if (others.isEmpty()) {
       return voters > 0
           ? Verdict.SAFE
-          : Verdict.warn(plan.action() + " means an outage, which cannot be avoided with 1 member");
+          : Verdict.warnOfOutage(
+              plan.action() + " means an outage, which cannot be avoided with 1 member");
     }
     // A member that is Ready with no role may need just this restart, and so may a lost quorum.
     boolean mayRepair =

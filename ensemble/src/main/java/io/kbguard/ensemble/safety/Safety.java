@@ -4,6 +4,7 @@ import com.google.common.collect.Sets;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Judges a plan. Every method is a pure function. */
 public final class Safety {
@@ -13,13 +14,37 @@ public final class Safety {
   public static Verdict judge(EnsembleStatus given, Plan plan) {
     EnsembleStatus status = given.withMembership(given.engine().membership(given.membership()));
     Verdict verdict =
-        status
-            .engine()
-            .precondition(status, plan)
-            .and(() -> joinDeadlock(status, plan))
-            .and(() -> isUnheard(status) ? withoutAnswer(status, plan) : ask(status, plan))
-            .withAdvice(status.engine()::adviceFor);
+        decide(status, plan)
+            .withAdvice(denial -> status.engine().adviceFor(denial) + removalOffer(status, plan));
     return status.snapshot().alarm().map(verdict::noting).orElse(verdict);
+  }
+
+  /** A scale-out is often meant to replace a member that is beyond repair. */
+  private static String removalOffer(EnsembleStatus status, Plan plan) {
+    if (plan.kind() != Plan.Kind.ROUTINE || plan.join().isEmpty() || !plan.leave().isEmpty()) {
+      return "";
+    }
+    List<MemberStatus> dead =
+        status.ownMembers().stream()
+            .filter(each -> status.isDead(each) && !status.neverJoined(each))
+            .toList();
+    List<String> names = dead.stream().map(MemberStatus::name).toList();
+    boolean helps =
+        !dead.isEmpty()
+            && Stream.of(Plan.of("scale-in", Plan.Kind.ROUTINE), plan)
+                .allMatch(each -> decide(status, each.removing(names)).allowed());
+    return helps
+        ? ", or remove %s from the ensemble, which is allowed and lets the %s pass"
+            .formatted(Explanations.names(dead), plan.action())
+        : "";
+  }
+
+  private static Verdict decide(EnsembleStatus status, Plan plan) {
+    return status
+        .engine()
+        .precondition(status, plan)
+        .and(() -> joinDeadlock(status, plan))
+        .and(() -> isUnheard(status) ? withoutAnswer(status, plan) : ask(status, plan));
   }
 
   /** Whether a plan passes whatever the engine would say, and so needs no answer from it. */

@@ -23,6 +23,11 @@ public interface SafetyQuestion {
     return this;
   }
 
+  /** Returns the question with the facts as they will be once some members have caught up. */
+  default SafetyQuestion withRecovered(Set<String> members) {
+    return this;
+  }
+
   /**
    * Returns how many more members may fail, beside those that are going down, if this question can
    * tell. Below zero, the ensemble does not work now.

@@ -106,6 +106,23 @@ public record Snapshot(
         neighbours);
   }
 
+  /** Returns the snapshot as it will be once some members serve again. */
+  Snapshot withRecovered(Set<String> names) {
+    return new Snapshot(
+        members.stream()
+            .map(
+                each ->
+                    names.contains(each.name()) ? each.with(MemberStatus.State.SERVING, "") : each)
+            .toList(),
+        status,
+        detail,
+        questions.stream().map(each -> each.withRecovered(names)).toList(),
+        source,
+        clusterId,
+        alarm,
+        neighbours);
+  }
+
   /** Whether any part of the engine has answered. */
   public boolean answered() {
     return source.map(Source::members).orElse(members).stream()

@@ -6,9 +6,13 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Whether a plan may go ahead. */
-public record Verdict(Optional<Denial> denial, List<String> warnings) {
-  public static final Verdict SAFE = new Verdict(Optional.empty(), List.of());
+/**
+ * Whether a plan may go ahead.
+ *
+ * @param outage whether it is allowed though the ensemble stops, since no wait would avoid that
+ */
+public record Verdict(Optional<Denial> denial, List<String> warnings, boolean outage) {
+  public static final Verdict SAFE = warn(List.of());
 
   /**
    * A refusal. Neither part ends with a full stop.
@@ -19,15 +23,20 @@ public record Verdict(Optional<Denial> denial, List<String> warnings) {
   public record Denial(DenialReason reason, String finding, String advice) {}
 
   public static Verdict deny(DenialReason reason, String finding, String advice) {
-    return new Verdict(Optional.of(new Denial(reason, finding, advice)), List.of());
+    return new Verdict(Optional.of(new Denial(reason, finding, advice)), List.of(), false);
   }
 
   public static Verdict warn(String warning) {
-    return new Verdict(Optional.empty(), List.of(warning));
+    return warn(List.of(warning));
   }
 
   public static Verdict warn(List<String> warnings) {
-    return new Verdict(Optional.empty(), warnings);
+    return new Verdict(Optional.empty(), warnings, false);
+  }
+
+  /** Allows an outage that cannot be avoided. */
+  static Verdict warnOfOutage(String warning) {
+    return new Verdict(Optional.empty(), List.of(warning), true);
   }
 
   public boolean allowed() {
@@ -42,14 +51,15 @@ public record Verdict(Optional<Denial> denial, List<String> warnings) {
     Verdict other = next.get();
     return new Verdict(
         other.denial,
-        Stream.concat(warnings.stream(), other.warnings.stream()).distinct().toList());
+        Stream.concat(warnings.stream(), other.warnings.stream()).distinct().toList(),
+        outage || other.outage);
   }
 
   /** Adds a phrase to the denial, or else gives it as a warning. */
   Verdict noting(String phrase) {
     return denial
         .map(each -> new Denial(each.reason(), each.finding() + "; " + phrase, each.advice()))
-        .map(each -> new Verdict(Optional.of(each), warnings))
+        .map(each -> new Verdict(Optional.of(each), warnings, outage))
         .orElseGet(() -> and(() -> warn(phrase)));
   }
 
@@ -63,12 +73,14 @@ public record Verdict(Optional<Denial> denial, List<String> warnings) {
     String prefix = ensemble + ": ";
     return new Verdict(
         denial.map(each -> new Denial(each.reason(), prefix + each.finding(), each.advice())),
-        warnings.stream().map(each -> prefix + each).toList());
+        warnings.stream().map(each -> prefix + each).toList(),
+        outage);
   }
 
   Verdict withAdvice(Function<Denial, String> advice) {
     return new Verdict(
         denial.map(each -> new Denial(each.reason(), each.finding(), advice.apply(each))),
-        warnings);
+        warnings,
+        outage);
   }
 }

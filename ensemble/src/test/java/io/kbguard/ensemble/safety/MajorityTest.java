@@ -190,6 +190,21 @@ class MajorityTest {
 
   @ParameterizedTest
   @CsvSource({
+    "LFD, true, true",
+    "LFD, false, false",
+    "LFB, true, false",
+    "LFS, true, false",
+    "WDD, true, false"
+  })
+  void refusedScaleOutOffersARemovalOnlyWhereThatHelps(
+      String members, boolean leaves, boolean offered) {
+    Verdict verdict = Safety.judge(with(quorum(members), Growth.VOTES_FIRST, leaves), add("m3"));
+
+    assertThat(verdict.denial().orElseThrow().advice().contains("or remove m2")).isEqualTo(offered);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
     "m0, leads already",
     "m2, has not caught up",
     "m4, has no vote",

@@ -220,7 +220,7 @@ abstract class QuorumCases<V extends Voters> {
     int dead = voters.loseOne();
     Component db = deploy();
 
-    db.scaleOut(1).isDenied("unsafe-join", "2 of 4 voters, 3 needed", db.pod(dead));
+    db.scaleOut(1).isDenied("unsafe-join", "2 of 4 voters, 3 needed", "or remove " + db.pod(dead));
     db.rebuild(dead, false).isAllowed("memberLeave will stall");
     deploy(Trait.JOIN_STEP).scaleOut(1).isAllowed();
   }
