@@ -87,7 +87,7 @@ rules:
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
     verbs: [create]
-  # An override leaves an Event, and so does each finding of the audit.
+  # An override and a refused eviction leave an Event, and so does each finding of the audit.
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]

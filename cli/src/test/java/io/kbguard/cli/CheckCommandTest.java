@@ -25,7 +25,14 @@ class CheckCommandTest {
       textBlock =
           """
           check | name a Cluster, or give both --engine and --members
-          check db --plan restart | give either a Cluster
+          check db --engine etcd | give only one of a name, -A, --node
+          check db -A | give only one of a name, -A, --node
+          check -A --plan restart | --plan needs a name
+          check --node a --ops - | --ops needs the name of a Cluster
+          check --node a -n b | --node takes no namespace
+          check db --ops - --plan restart | give either --ops or --plan
+          check db --plan reboot | `reboot` is none of restart
+          check -A --watch --wait | give either --watch or --wait
           check --engine abacus --members a:1 | `abacus` is none of zookeeper, etcd
           check --engine etcd --members http://a:1 | `http://a:1` is not of the form HOST:PORT
           check --engine etcd --members a:70000 | `a:70000` is not of the form HOST:PORT

@@ -21,14 +21,13 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -58,14 +57,6 @@ final class AddressCheck {
       description = "The ports that the engine's probe dials.")
   private List<String> members = List.of();
 
-  @Option(
-      names = "--plan",
-      paramLabel = "PLAN",
-      description =
-          "restart, evict=MEMBER, remove=MEMBER,..., rebuild=MEMBER,..., remove-shard=MEMBER,...,"
-              + " add=COUNT or switchover=MEMBER.")
-  private String plan = "";
-
   @Option(names = "--join-step", description = "New members catch up before they vote.")
   private boolean joinStep;
 
@@ -88,15 +79,14 @@ final class AddressCheck {
     return !engine.isEmpty()
         || !members.isEmpty()
         || CoordinatorOptions.anyGiven(spec)
-        || !plan.isEmpty()
         || joinStep
         || !user.isEmpty()
         || !tlsFiles.isEmpty();
   }
 
-  CheckReport.Subject source(Duration probeTime) throws IOException {
+  Report.Subject source(PlanOption plan, Duration probeTime) throws IOException {
     if (engine.isEmpty() || members.isEmpty()) {
-      throw misuse("name a Cluster, or give both --engine and --members");
+      throw misuse("name a Cluster, or give both --engine and --members; or use -A or --node");
     }
     Engine chosen =
         EngineNames.find(engine)
@@ -109,9 +99,9 @@ final class AddressCheck {
     boolean byAlias = !chosen.id().equalsIgnoreCase(engine);
     List<Endpoint> asked = byAlias ? List.of() : endpoints(members, chosen, PASSWORD);
     List<Endpoint> coordinators = coordinators(chosen, byAlias);
-    Optional<Plan> request = Optional.of(plan).filter(text -> !text.isEmpty()).map(this::parse);
+    Optional<Plan> request = plan.parse();
     if (!byAlias) {
-      request.ifPresent(each -> requireKnown(each, members));
+      request.ifPresent(each -> plan.requireKnown(each, members));
     }
     Set<String> leaving = request.map(Plan::leave).orElse(Set.of());
     ProbeRequest probe =
@@ -134,12 +124,13 @@ final class AddressCheck {
       EnsembleStatus status = EnsembleStatus.of(chosen, snapshot, membership, leaderless);
       List<String> names = snapshot.members().stream().map(MemberStatus::name).toList();
       if (byAlias && snapshot.isLed()) {
-        request.ifPresent(each -> requireKnown(each, names));
+        request.ifPresent(each -> plan.requireKnown(each, names));
       }
       return new CheckReport(
           List.of(status),
+          Map.of(),
           request
-              .map(each -> plan.equals("restart") ? each.stopping(names, 1) : each)
+              .map(each -> each.isEmpty() ? each.stopping(names, 1) : each)
               .map(each -> Safety.judge(status, each)));
     };
   }
@@ -189,52 +180,6 @@ final class AddressCheck {
     }
     return type.usualUser()
         .flatMap(usual -> password.map(text -> new Login(user.isEmpty() ? usual : user, text)));
-  }
-
-  private Plan parse(String text) {
-    String operand = text.substring(text.indexOf('=') + 1);
-    if (text.equals("restart")) {
-      return Plan.of("restart", Plan.Kind.ROUTINE);
-    }
-    if (text.matches("add=[1-9][0-9]{0,2}")) {
-      return Plan.of("scale-out", Plan.Kind.ROUTINE)
-          .adding(
-              IntStream.range(0, Integer.parseInt(operand))
-                  .mapToObj(number -> "new member " + number)
-                  .toList());
-    }
-    return switch (text.substring(0, text.indexOf('=') + 1)) {
-      case "evict=" ->
-          Plan.of("eviction of " + operand, Plan.Kind.EVICTION).stopping(Set.of(operand), 1);
-      case "remove=" ->
-          Plan.of("removal of " + operand, Plan.Kind.ROUTINE)
-              .removing(List.of(operand.split(",", -1)));
-      case "rebuild=" ->
-          Plan.of("rebuild of " + operand, Plan.Kind.REBUILD)
-              .wiping(List.of(operand.split(",", -1)));
-      case "remove-shard=" ->
-          Plan.of("removal of the shard", Plan.Kind.SHARD_REMOVAL)
-              .removing(List.of(operand.split(",", -1)));
-      case "switchover=" -> Plan.of("switchover", Plan.Kind.SWITCHOVER).promoting(operand);
-      default ->
-          throw misuse(
-              "--plan: `"
-                  + text
-                  + "` is none of restart, evict=MEMBER, remove=MEMBER, rebuild=MEMBER,"
-                  + " remove-shard=MEMBER, add=COUNT and switchover=MEMBER");
-    };
-  }
-
-  /** A plan for a mistyped member would touch nobody, and so look safe. */
-  private void requireKnown(Plan request, List<String> names) {
-    Stream.concat(request.released().stream(), request.candidate().stream())
-        .filter(name -> !names.contains(name))
-        .findFirst()
-        .ifPresent(
-            name -> {
-              throw misuse(
-                  "--plan: `" + name + "` is not one of the members " + String.join(", ", names));
-            });
   }
 
   private Optional<Tls> tls() throws IOException {

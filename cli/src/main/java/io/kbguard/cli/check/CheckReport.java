@@ -1,21 +1,34 @@
 package io.kbguard.cli.check;
 
 import io.kbguard.cli.ExitStatus;
+import io.kbguard.cluster.health.MemberPod;
+import io.kbguard.cluster.status.Observation;
 import io.kbguard.ensemble.safety.EnsembleStatus;
+import io.kbguard.ensemble.safety.MemberStatus;
 import io.kbguard.ensemble.safety.Verdict;
-import java.io.Closeable;
-import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import tools.jackson.databind.node.ObjectNode;
 
-/** One answer of {@code kbguard check}. */
-record CheckReport(List<EnsembleStatus> ensembles, Optional<Verdict> verdict) {
-  /** Something that can be asked again and again. */
-  interface Subject extends Closeable {
-    CheckReport ask() throws IOException, InterruptedException;
+/**
+ * The members of some ensembles, and the verdict on a request.
+ *
+ * @param pods by the names of their members; empty for members that were given by address
+ */
+record CheckReport(
+    List<EnsembleStatus> ensembles, Map<String, MemberPod> pods, Optional<Verdict> verdict)
+    implements Report {
+  static CheckReport of(List<Observation> observations, Optional<Verdict> verdict) {
+    Map<String, MemberPod> pods = new HashMap<>();
+    observations.forEach(each -> pods.putAll(MemberPod.of(each)));
+    return new CheckReport(observations.stream().map(Observation::status).toList(), pods, verdict);
+  }
 
-    @Override
-    default void close() throws IOException {}
+  Optional<MemberPod> podOf(MemberStatus member) {
+    return Optional.ofNullable(pods.get(member.name()));
   }
 
   /** Whether an engine that has a probe told nothing, so that the answer is a guess at best. */
@@ -37,12 +50,29 @@ record CheckReport(List<EnsembleStatus> ensembles, Optional<Verdict> verdict) {
         && ensembles.stream().allMatch(each -> each.isHealthy() || each.isUnfinished());
   }
 
-  int exitStatus() {
+  @Override
+  public int exitStatus() {
     // Pods that are not Ready show that something is wrong, with or without the engine's word.
     boolean sick = !isSafe() && ensembles.stream().anyMatch(each -> !each.unready().isEmpty());
     if ((isBlind() || isUnfinished()) && !sick) {
       return ExitStatus.COULD_NOT;
     }
     return isSafe() ? 0 : 1;
+  }
+
+  @Override
+  public String shortfall() {
+    return "the engine could not be asked from here"
+        + (pods.isEmpty() ? "" : "; see --dial in `kbguard check --help`");
+  }
+
+  @Override
+  public void print(PrintWriter out) {
+    CheckReportText.print(this, out);
+  }
+
+  @Override
+  public void addTo(ObjectNode json) {
+    CheckReportJson.addTo(json, this);
   }
 }

@@ -1,31 +1,24 @@
 package io.kbguard.cli.check;
 
+import com.google.common.base.Strings;
 import io.kbguard.ensemble.safety.EnsembleStatus;
 import io.kbguard.ensemble.safety.MemberStatus;
 import io.kbguard.ensemble.safety.Verdict;
-import java.io.PrintWriter;
 import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Prints a {@link CheckReport} for a program. */
+/** Describes a {@link CheckReport} for a program. */
 final class CheckReportJson {
   private CheckReportJson() {}
 
-  static void print(CheckReport report, PrintWriter out) {
-    ObjectNode json =
-        JsonNodeFactory.instance
-            .objectNode()
-            .put("version", 1)
-            .put("safe", report.exitStatus() == 0);
+  static void addTo(ObjectNode json, CheckReport report) {
     ArrayNode ensembles = json.putArray("ensembles");
-    report.ensembles().forEach(status -> ensemble(status, ensembles.addObject()));
+    report.ensembles().forEach(status -> ensemble(report, status, ensembles.addObject()));
     json.putNull("verdict");
     report.verdict().ifPresent(verdict -> verdict(verdict, json.putObject("verdict")));
-    out.println(json.toPrettyString());
   }
 
-  private static void ensemble(EnsembleStatus status, ObjectNode json) {
+  private static void ensemble(CheckReport report, EnsembleStatus status, ObjectNode json) {
     boolean answered = status.snapshot().presumed().isEmpty() && !status.isUnreached();
     json.put("component", status.name())
         .put("engine", status.engine().id())
@@ -33,9 +26,7 @@ final class CheckReportJson {
         .put("presumed", status.snapshot().presumed().orElse(null))
         .put("alarm", status.snapshot().alarm().orElse(null))
         .putNull("bears");
-    if ((answered && !status.isUnfinished()) || status.snapshot().presumed().isPresent()) {
-      status.failuresTolerated().ifPresent(tolerated -> json.put("bears", tolerated));
-    }
+    status.knownTolerance().ifPresent(tolerated -> json.put("bears", tolerated));
     ArrayNode members = json.putArray("members");
     for (MemberStatus member : status.ownMembers()) {
       ObjectNode each =
@@ -44,11 +35,21 @@ final class CheckReportJson {
               .put("name", member.name())
               .put("id", member.id())
               .put("role", member.role())
-              .put("vote", CheckReportText.word(member.vote()))
+              .put("vote", Report.word(member.vote()))
               .putNull("lag")
               .put("state", CheckReportText.state(status, member))
               .put("detail", CheckReportText.detail(status, member));
       member.lag().ifPresent(lag -> each.put("lag", lag));
+      each.putNull("pod");
+      report
+          .podOf(member)
+          .ifPresent(
+              pod ->
+                  each.putObject("pod")
+                      .put("node", Strings.emptyToNull(pod.node()))
+                      .put("state", pod.state())
+                      .put("reason", Strings.emptyToNull(pod.reason()))
+                      .put("cleared", pod.cleared()));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.kbguard.cli.check;
 
+import io.kbguard.cluster.health.MemberPod;
 import io.kbguard.ensemble.probe.ProbeFailure;
 import io.kbguard.ensemble.safety.EnsembleStatus;
 import io.kbguard.ensemble.safety.MemberStatus;
@@ -8,10 +9,7 @@ import io.kbguard.rules.Printable;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.Optional;
 
 /** Prints a {@link CheckReport} for a person. */
 final class CheckReportText {
@@ -20,7 +18,7 @@ final class CheckReportText {
   static void print(CheckReport report, PrintWriter out) {
     for (EnsembleStatus status : report.ensembles()) {
       out.println((status.name().isEmpty() ? "" : status.name() + ", ") + status.engine().id());
-      table(status, out);
+      table(report, status, out);
       out.println(Printable.line(summary(status)));
       status
           .snapshot()
@@ -36,31 +34,27 @@ final class CheckReportText {
     report.verdict().ifPresent(verdict -> verdict(verdict, out));
   }
 
-  private static void table(EnsembleStatus status, PrintWriter out) {
-    List<List<String>> rows =
-        new ArrayList<>(List.of(List.of("MEMBER", "ROLE", "VOTE", "LAG", "STATE")));
+  private static void table(CheckReport report, EnsembleStatus status, PrintWriter out) {
+    boolean hasPods = !report.pods().isEmpty();
+    List<String> headings = new ArrayList<>(List.of("MEMBER", "ROLE", "VOTE", "LAG"));
+    headings.addAll(hasPods ? List.of("NODE", "POD", "CLEARED", "STATE") : List.of("STATE"));
+    TextTable table = new TextTable("  ", headings);
     for (MemberStatus member : status.ownMembers()) {
-      rows.add(
-          Stream.of(
-                  member.name(),
-                  member.role().isEmpty() ? "-" : member.role(),
-                  word(member.vote()),
-                  member.lag().isPresent() ? String.valueOf(member.lag().getAsLong()) : "-",
-                  state(status, member)
-                      + (detail(status, member).isEmpty()
-                          ? ""
-                          : " (" + detail(status, member) + ")"))
-              .map(Printable::line)
-              .toList());
+      Optional<MemberPod> pod = report.podOf(member);
+      String lag = member.lag().isPresent() ? String.valueOf(member.lag().getAsLong()) : "";
+      List<String> cells =
+          new ArrayList<>(List.of(member.name(), member.role(), Report.word(member.vote()), lag));
+      if (hasPods) {
+        cells.addAll(
+            pod.map(each -> List.of(each.node(), each.state(), each.cleared() ? "to go" : ""))
+                .orElse(List.of("", "", "")));
+      }
+      String detail = detail(status, member);
+      cells.add(state(status, member) + (detail.isEmpty() ? "" : " (" + detail + ")"));
+      table.add(
+          cells, pod.map(MemberPod::reason).filter(reason -> !reason.isEmpty()).stream().toList());
     }
-    String format =
-        IntStream.range(0, rows.get(0).size() - 1)
-            .map(
-                column ->
-                    rows.stream().mapToInt(row -> row.get(column).length()).max().orElseThrow())
-            .mapToObj(width -> "%-" + width + "s  ")
-            .collect(Collectors.joining("", "  ", "%s%n"));
-    rows.forEach(row -> out.printf(format, row.toArray()));
+    table.print(out);
   }
 
   private static String summary(EnsembleStatus status) {
@@ -100,14 +94,10 @@ final class CheckReportText {
   }
 
   static String state(EnsembleStatus status, MemberStatus member) {
-    return status.isStopping(member) ? "stopping" : word(member.state());
+    return status.isStopping(member) ? "stopping" : Report.word(member.state());
   }
 
   static String detail(EnsembleStatus status, MemberStatus member) {
     return status.isStopping(member) ? "its pod is Terminating, or cleared to go" : member.detail();
-  }
-
-  static String word(Enum<?> value) {
-    return value.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

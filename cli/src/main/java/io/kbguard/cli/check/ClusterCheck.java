@@ -1,67 +1,31 @@
 package io.kbguard.cli.check;
 
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.kbguard.cli.options.KubeOptions;
 import io.kbguard.cli.options.ManifestFile;
-import io.kbguard.cluster.addon.ListedAddons;
 import io.kbguard.cluster.api.Api;
-import io.kbguard.cluster.api.ApiFailure;
+import io.kbguard.cluster.component.Ensemble;
 import io.kbguard.cluster.guard.Assessment;
 import io.kbguard.cluster.guard.ClusterInspector;
 import io.kbguard.cluster.kubeblocks.ResourceTypes;
-import io.kbguard.cluster.status.Observation;
-import io.kbguard.ensemble.safety.EnsembleStatus;
+import io.kbguard.ensemble.safety.Plan;
 import io.kbguard.linter.InputException;
 import io.kbguard.rules.tree.JsonTrees;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
-/** The form of {@code kbguard check} that looks at a KubeBlocks Cluster. */
-final class ClusterCheck implements CheckReport.Subject {
-  private final Api api;
-  private final ClusterInspector inspector;
-  private final String namespace;
-  private final String name;
-  private final Optional<JsonNode> request;
+/** The form of {@code kbguard check} that looks at a Cluster, or at one of its Components. */
+record ClusterCheck(
+    Api api,
+    ClusterInspector inspector,
+    String namespace,
+    String name,
+    Optional<JsonNode> request,
+    PlanOption plan)
+    implements Report.Subject {
 
-  private ClusterCheck(
-      Api api,
-      ClusterInspector inspector,
-      String namespace,
-      String name,
-      Optional<JsonNode> request) {
-    this.api = api;
-    this.inspector = inspector;
-    this.namespace = namespace;
-    this.name = name;
-    this.request = request;
-  }
-
-  static CheckReport.Subject of(
-      KubeOptions options, String name, Optional<String> file, Duration probeTime)
-      throws IOException, InputException {
-    Optional<JsonNode> request =
-        file.isPresent() ? Optional.of(read(file.get(), name)) : Optional.empty();
-    try {
-      Api api = options.connect();
-      String namespace =
-          options
-              .namespace()
-              .or(() -> request.map(Api::namespaceOf).filter(own -> !own.isEmpty()))
-              .orElseGet(api::defaultNamespace);
-      ClusterInspector inspector =
-          ClusterInspector.readOnly(
-              api, new ListedAddons(api), Optional.empty(), probeTime, options.forwards());
-      return new ClusterCheck(api, inspector, namespace, name, request);
-    } catch (KubernetesClientException e) {
-      throw ApiFailure.forCommand(e);
-    }
-  }
-
-  private static JsonNode read(String file, String cluster) throws IOException, InputException {
+  /** Reads the one request in a file. Components and pods are named after their Cluster. */
+  static JsonNode readRequest(String file, String given) throws IOException, InputException {
     List<JsonNode> requests =
         ManifestFile.read(file).stream()
             .map(each -> JsonTrees.toJson(each.node()))
@@ -71,43 +35,52 @@ final class ClusterCheck implements CheckReport.Subject {
       throw new IOException(
           file + " must hold one OpsRequest or Rollout, but holds " + requests.size());
     }
-    String target = requests.get(0).at("/spec/clusterName").asString("");
-    if (!target.equals(cluster)) {
-      throw new IOException(file + " has the clusterName `" + target + "`, not `" + cluster + "`");
+    String name = NamedEnsembles.bare(given);
+    if (!name.startsWith(clusterOf(requests.get(0)) + "-")) {
+      requireCluster(file, requests.get(0), name);
     }
     return requests.get(0);
   }
 
-  @Override
-  public CheckReport ask() throws IOException, InterruptedException {
-    try {
-      JsonNode cluster =
-          api.get(ResourceTypes.CLUSTERS, namespace, name)
-              .orElseThrow(
-                  () ->
-                      new IOException(
-                          "there is no Cluster " + name + " in the namespace " + namespace));
-      if (request.isPresent()) {
-        Assessment assessment = inspector.assess(cluster, request.get());
-        return new CheckReport(
-            statuses(assessment.observations()), Optional.of(assessment.verdict()));
-      }
-      List<EnsembleStatus> ensembles = statuses(inspector.observe(namespace, name));
-      if (ensembles.isEmpty()) {
-        throw new IOException("the Cluster " + name + " has no running Component");
-      }
-      return new CheckReport(ensembles, Optional.empty());
-    } catch (KubernetesClientException e) {
-      throw ApiFailure.forCommand(e);
+  private static String clusterOf(JsonNode request) {
+    return request.at("/spec/clusterName").asString("");
+  }
+
+  private static void requireCluster(String title, JsonNode request, String cluster)
+      throws IOException {
+    if (!clusterOf(request).equals(cluster)) {
+      throw new IOException(
+          title + " has the clusterName `" + clusterOf(request) + "`, not `" + cluster + "`");
     }
   }
 
-  private static List<EnsembleStatus> statuses(List<Observation> observations) {
-    return observations.stream().map(Observation::status).toList();
-  }
-
   @Override
-  public void close() throws IOException {
-    api.close();
+  public Report ask() throws IOException, InterruptedException {
+    NamedEnsembles named = NamedEnsembles.find(api, inspector.ensembles(), namespace, name);
+    Optional<Plan> described = plan.parse();
+    if (request.isEmpty() && described.isEmpty()) {
+      return CheckReport.of(inspector.observe(named.running()), Optional.empty());
+    }
+    Optional<JsonNode> cluster = api.get(ResourceTypes.CLUSTERS, namespace, named.cluster());
+    Assessment assessment;
+    if (request.isPresent()) {
+      requireCluster("the request", request.get(), named.cluster());
+      assessment =
+          inspector.assess(
+              cluster.orElseThrow(
+                  () ->
+                      new IOException(
+                          "there is no Cluster "
+                              + named.cluster()
+                              + " in the namespace "
+                              + namespace)),
+              request.get());
+    } else {
+      List<Ensemble> running = named.running();
+      plan.requireKnown(
+          described.get(), running.stream().flatMap(each -> each.wanted().stream()).toList());
+      assessment = inspector.assess(described.get(), running, cluster);
+    }
+    return CheckReport.of(assessment.observations(), Optional.of(assessment.verdict()));
   }
 }

@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.Objects;
 
 /** What the process's standard streams are connected to. */
-final class Terminal {
+public final class Terminal {
   private static final int STDOUT = 1;
   private static final int STDERR = 2;
 
@@ -23,8 +23,12 @@ final class Terminal {
     return !isSet("NO_COLOR") && (isSet("FORCE_COLOR") || isTerminal(STDOUT));
   }
 
-  static boolean showsProgress() {
+  public static boolean showsProgress() {
     return isTerminal(STDERR);
+  }
+
+  public static boolean showsOutput() {
+    return isTerminal(STDOUT);
   }
 
   private static boolean isSet(String variable) {

@@ -2,6 +2,7 @@ package io.kbguard.cluster.admission;
 
 import io.fabric8.kubernetes.api.model.authorization.v1.ResourceAttributes;
 import io.fabric8.kubernetes.api.model.authorization.v1.ResourceAttributesBuilder;
+import io.fabric8.kubernetes.api.model.authorization.v1.SelfSubjectAccessReviewBuilder;
 import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReviewBuilder;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.kbguard.cluster.api.Api;
@@ -39,6 +40,22 @@ public final class AccessReviews {
                         .propertyStream()
                         .collect(
                             Collectors.toMap(Map.Entry::getKey, each -> strings(each.getValue()))))
+                .withResourceAttributes(action)
+                .endSpec()
+                .build())
+        .getStatus()
+        .getAllowed();
+  }
+
+  /** The same for the user whose credentials a command has. */
+  public static boolean allowsSelf(Api api, ResourceAttributes action) {
+    return api.client()
+        .authorization()
+        .v1()
+        .selfSubjectAccessReview()
+        .create(
+            new SelfSubjectAccessReviewBuilder()
+                .withNewSpec()
                 .withResourceAttributes(action)
                 .endSpec()
                 .build())

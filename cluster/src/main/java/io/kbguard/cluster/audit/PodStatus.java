@@ -11,7 +11,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 
 /** What a pod's status says of it. {@code pod} is a missing node if there is no such pod. */
-record PodStatus(String name, JsonNode pod, GracePeriod grace) {
+public record PodStatus(String name, JsonNode pod, GracePeriod grace) {
   private static final int REPEATED = 3;
   // The kubelet forgets a container's crashes once it has run this long.
   private static final Duration STABLE = Duration.ofMinutes(10);
@@ -19,6 +19,13 @@ record PodStatus(String name, JsonNode pod, GracePeriod grace) {
 
   static PodStatus of(Ensemble ensemble, String name, GracePeriod grace) {
     return new PodStatus(name, ensemble.pod(name), grace);
+  }
+
+  /** Says why a pod is Pending, or how it keeps crashing, if it does either. */
+  public static Optional<String> causeOfDelay(JsonNode pod) {
+    PodStatus status =
+        new PodStatus(Api.nameOf(pod), pod, new GracePeriod(Instant.now(), Duration.ZERO));
+    return status.crashLoop().or(status::pending);
   }
 
   boolean exists() {

@@ -57,6 +57,7 @@ public final class Guard implements Admission, AutoCloseable {
   private final Rechecks rechecks;
   private final Overrides overrides;
   private final Events events;
+  private final RefusedEvictions refusedEvictions;
   private final FallbackGuard fallback;
   private final ClusterInspector inspector;
   private final ExecutorService background =
@@ -77,6 +78,7 @@ public final class Guard implements Admission, AutoCloseable {
     clearances = new Clearances(ledgers);
     rechecks = new Rechecks(ensembles, observer, clearances, background);
     events = new Events(api);
+    refusedEvictions = new RefusedEvictions(events);
     overrides = new Overrides(api, events, ledgers, background);
     fallback = new FallbackGuard(api, stored, managers);
     inspector = new ClusterInspector(api, ensembles, observer, clearances::note);
@@ -232,15 +234,16 @@ public final class Guard implements Admission, AutoCloseable {
   private AdmissionResponse respond(
       AdmissionRequest request, Disruption disruption, Assessment assessment) {
     Optional<Verdict.Denial> denial = assessment.verdict().denial();
-    boolean byManager =
-        denial.isPresent()
-            && !request.subResource().equals("eviction")
-            && managers.rollsPods(request.user());
+    boolean evicts = request.subResource().equals("eviction");
+    boolean byManager = denial.isPresent() && !evicts && managers.rollsPods(request.user());
     Optional<String> text = denial.map(each -> DenialText.denial(each, disruption, byManager));
     List<String> warnings = new ArrayList<>(assessment.verdict().warnings());
     if (text.isPresent() && settings.modeIn(request.namespace()) == Mode.WARN) {
       warnings.add(0, "would deny: " + text.get());
       text = Optional.empty();
+    }
+    if (text.isPresent() && !request.isDryRun() && evicts) {
+      refusedEvictions.record(disruption.subject(), denial.orElseThrow().reason(), text.get());
     }
     if (text.isPresent()
         && !request.isDryRun()

@@ -30,7 +30,6 @@ import tools.jackson.databind.JsonNode;
 /** Checks who may override a guard, and leaves the record of it once the change is stored. */
 final class Overrides {
   private static final Logger LOG = LoggerFactory.getLogger(Overrides.class);
-  private static final String VERB = "override";
 
   /** The API server gives up on a request after a minute. */
   private static final Duration LONGEST_ADMISSION = Duration.ofSeconds(60);
@@ -53,20 +52,18 @@ final class Overrides {
   /** Returns a denial, unless the user has the verb on the guarded object. */
   Verdict authorise(AdmissionRequest request, Disruption.GuardedObject guarded) {
     ResourceDefinitionContext type = guarded.type();
-    boolean allowed =
-        AccessReviews.allows(
-            api,
-            request,
-            AccessReviews.action(VERB, type)
-                .withNamespace(request.namespace())
-                .withName(guarded.name())
-                .build());
+    boolean allowed = AccessReviews.allows(api, request, guarded.overriding(request.namespace()));
     return allowed
         ? Verdict.SAFE
         : Verdict.deny(
             DenialReason.OVERRIDE_FORBIDDEN,
             "%s may not override a guard: that needs the RBAC verb `%s` on %s.%s %s"
-                .formatted(request.user(), VERB, type.getPlural(), type.getGroup(), guarded.name()),
+                .formatted(
+                    request.user(),
+                    Disruption.GuardedObject.OVERRIDE_VERB,
+                    type.getPlural(),
+                    type.getGroup(),
+                    guarded.name()),
             "Remove the annotation "
                 + OverrideAnnotation.KEY
                 + ", or ask someone who has that verb");

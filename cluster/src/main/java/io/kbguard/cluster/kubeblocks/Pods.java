@@ -10,6 +10,15 @@ import tools.jackson.databind.JsonNode;
 public final class Pods {
   private Pods() {}
 
+  public static String phase(JsonNode pod) {
+    return pod.at("/status/phase").asString("Pending");
+  }
+
+  /** Returns the name of the pod's node, or else nothing. */
+  public static String node(JsonNode pod) {
+    return pod.at("/spec/nodeName").asString("");
+  }
+
   public static boolean isRunning(JsonNode pod) {
     return pod.at("/status/phase").asString("").equals("Running");
   }
@@ -32,7 +41,7 @@ public final class Pods {
 
   /** Whether the pod exists, and has got as far as its containers. */
   public static boolean hasRun(JsonNode pod) {
-    return !pod.at("/status/phase").asString("Pending").equals("Pending") || !role(pod).isEmpty();
+    return !phase(pod).equals("Pending") || !role(pod).isEmpty();
   }
 
   public static boolean hasState(JsonNode pod) {

@@ -19,6 +19,14 @@ public final class ResourceTypes {
   public static final ResourceDefinitionContext STATEFUL_SETS =
       Api.type("apps", "v1", "StatefulSet", true);
 
+  public static final ResourceDefinitionContext NODES = Api.type("", "v1", "Node", false);
+  public static final ResourceDefinitionContext VOLUMES =
+      Api.type("", "v1", "PersistentVolume", false);
+  public static final ResourceDefinitionContext BUDGETS =
+      Api.type("policy", "v1", "PodDisruptionBudget", true);
+  public static final ResourceDefinitionContext VALIDATING_WEBHOOKS =
+      Api.type("admissionregistration.k8s.io", "v1", "ValidatingWebhookConfiguration", false);
+
   private ResourceTypes() {}
 
   /** Returns the kind of a namespaced object. */

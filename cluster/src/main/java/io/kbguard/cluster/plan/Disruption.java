@@ -1,6 +1,8 @@
 package io.kbguard.cluster.plan;
 
+import io.fabric8.kubernetes.api.model.authorization.v1.ResourceAttributes;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import io.kbguard.cluster.admission.AccessReviews;
 import io.kbguard.cluster.admission.AdmissionRequest;
 import io.kbguard.cluster.component.Ensemble;
 import io.kbguard.cluster.kubeblocks.ResourceTypes;
@@ -87,6 +89,16 @@ public record Disruption(
 
   /** The name of an object in the request's namespace. */
   public record GuardedObject(ResourceDefinitionContext type, String name) {
+    public static final String OVERRIDE_VERB = "override";
+
+    /** Returns what a user must be allowed, to override a guard of this object. */
+    public ResourceAttributes overriding(String namespace) {
+      return AccessReviews.action(OVERRIDE_VERB, type)
+          .withNamespace(namespace)
+          .withName(name)
+          .build();
+    }
+
     static GuardedObject cluster(String name) {
       return new GuardedObject(ResourceTypes.CLUSTERS, name);
     }

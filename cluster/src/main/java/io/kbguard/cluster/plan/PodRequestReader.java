@@ -23,7 +23,7 @@ public final class PodRequestReader {
   private final EnsembleReader ensembles;
   private final StartedOverrides started;
 
-  PodRequestReader(Api api, EnsembleReader ensembles) {
+  public PodRequestReader(Api api, EnsembleReader ensembles) {
     this.api = api;
     this.ensembles = ensembles;
     started = new StartedOverrides(api);
@@ -47,7 +47,15 @@ public final class PodRequestReader {
     return Optional.of(review.name())
         .filter(PodRequestReader::mayBeMember)
         .flatMap(name -> api.get(Api.PODS, review.namespace(), name))
-        .flatMap(pod -> atRisk(pod).flatMap(ensemble -> going(pod, ensemble, Plan.Kind.EVICTION)));
+        .flatMap(this::eviction);
+  }
+
+  /** Reads the eviction of a pod that has just been read. Returns nothing if no guard judges it. */
+  public Optional<Disruption> eviction(JsonNode pod) {
+    return Optional.of(pod)
+        .filter(each -> mayBeMember(Api.nameOf(each)))
+        .flatMap(this::atRisk)
+        .flatMap(ensemble -> going(pod, ensemble, Plan.Kind.EVICTION));
   }
 
   /** Reads a controller's deletion of a pod, or its change of the engine's image. */

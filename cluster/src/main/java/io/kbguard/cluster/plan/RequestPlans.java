@@ -7,6 +7,7 @@ import io.kbguard.ensemble.safety.Plan;
 import io.kbguard.rules.model.Definition;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -34,6 +35,11 @@ public final class RequestPlans {
   /** Whether a request may take a member down, in a way that a plan can describe. */
   public static boolean hasPlans(JsonNode request) {
     return isRollout(request) || ENTRIES.containsKey(typeOf(request));
+  }
+
+  /** Returns the pointer, within a request's spec, to the entries of a type that has plans. */
+  static String entriesAt(String type) {
+    return Objects.requireNonNull(ENTRIES.get(type));
   }
 
   static List<String> warnings(JsonNode request) {

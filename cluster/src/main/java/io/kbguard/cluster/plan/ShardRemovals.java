@@ -22,9 +22,12 @@ final class ShardRemovals {
    */
   static Optional<Plan> of(Ensemble shard, List<Ensemble> all, JsonNode before, JsonNode after) {
     return !shard.sharding().isEmpty() && isKept(shard, all, before) && !isKept(shard, all, after)
-        ? Optional.of(
-            Plan.of("removal of the shard", Plan.Kind.SHARD_REMOVAL).removing(shard.wanted()))
+        ? Optional.of(of(shard))
         : Optional.empty();
+  }
+
+  static Plan of(Ensemble shard) {
+    return Plan.of("removal of the shard", Plan.Kind.SHARD_REMOVAL).removing(shard.wanted());
   }
 
   /** Returns a shard's entry in a Cluster, or a missing node. */

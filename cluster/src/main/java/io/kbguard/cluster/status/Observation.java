@@ -30,8 +30,12 @@ public record Observation(
 
   /** Returns the same, with those of some pods going that belong to its neighbours. */
   public Observation alongside(Set<String> released) {
-    Set<String> going =
-        Sets.union(status.going(), Sets.intersection(released, status.snapshot().neighbours()));
+    return withGoing(
+        Sets.union(status.going(), Sets.intersection(released, status.snapshot().neighbours())));
+  }
+
+  /** Returns the same, with just these pods going. */
+  public Observation withGoing(Set<String> going) {
     return new Observation(ensemble, status.withGoing(going), stored, ledger, neighbours);
   }
 

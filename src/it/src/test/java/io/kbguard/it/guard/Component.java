@@ -146,23 +146,38 @@ public final class Component {
   }
 
   public void runPodAt(int ordinal, String address) {
+    runPodAt(ordinal, address, "nodeName: " + namespace.nodeOf(pod(ordinal)));
+  }
+
+  private void runPodAt(int ordinal, String address, String placement) {
     String role = definition.role(ordinal);
     namespace.runPod(
         pod(ordinal),
         metadata(ordinal, role.isEmpty() ? "" : ", kubeblocks.io/role: " + role),
         definition.container(),
-        address);
+        address,
+        placement);
     countPods();
+  }
+
+  /** Makes a pod anew, with the fields of its spec that say where it runs. */
+  public void placePod(int ordinal, String placement) {
+    namespace.call("DELETE", "v1", "pods/" + pod(ordinal), "").real().send();
+    runPodAt(ordinal, subnet.address(ordinal), placement);
   }
 
   /** Creates a pod that no node has taken. */
   public void createPendingPod(int ordinal) {
-    String fields = "metadata: {name: %s, %s}\nspec: {containers: [%s]}";
+    createPendingPod(ordinal, "volumes: []");
+  }
+
+  public void createPendingPod(int ordinal, String volumes) {
+    String fields = "metadata: {name: %s, %s}\nspec: {containers: [%s], %s}";
     namespace
         .create(
             "v1",
             "Pod",
-            fields.formatted(pod(ordinal), metadata(ordinal, ""), definition.container()))
+            fields.formatted(pod(ordinal), metadata(ordinal, ""), definition.container(), volumes))
         .run();
     countPods();
   }
@@ -275,9 +290,10 @@ public final class Component {
         .replace(ledger.findValue("at").asString(), String.valueOf(Instant.now().getEpochSecond()));
   }
 
-  /** Runs a command of kbguard's on this namespace. */
+  /** Runs a command of kbguard's on this namespace, as from outside a cluster. */
   public Result run(String command, Object... arguments) {
-    return Program.of(Tools.KBGUARD, command, "-n", namespace.name())
+    return Program.of(
+            "env", "-u", "KUBERNETES_SERVICE_HOST", Tools.KBGUARD, command, "-n", namespace.name())
         .with(arguments)
         .env("KUBECONFIG", namespace.api().kubeconfig())
         .run();

@@ -76,6 +76,13 @@ class GuardIT {
   }
 
   @Nested
+  class OnDrains extends DrainCases {
+    OnDrains() {
+      super(GuardIT.api);
+    }
+  }
+
+  @Nested
   class OnOutages extends OutageCases {
     OnOutages() {
       super(GuardIT.api, server);

@@ -61,14 +61,20 @@ public record Namespace(ApiServer api, String name) {
 
   /** Creates a pod whose status says that it runs at an address, and is Ready. */
   public void runPod(String pod, String metadata, String container, String address) {
+    runPod(pod, metadata, container, address, "nodeName: " + nodeOf(pod));
+  }
+
+  /** The same, with the fields of its spec that say where it runs. */
+  public void runPod(
+      String pod, String metadata, String container, String address, String placement) {
     create(
             "v1",
             "Pod",
             """
             metadata: {name: %s, %s}
-            spec: {nodeName: %s, terminationGracePeriodSeconds: 0, containers: [%s]}
+            spec: {%s, terminationGracePeriodSeconds: 0, containers: [%s]}
             """
-                .formatted(pod, metadata, nodeOf(pod), container))
+                .formatted(pod, metadata, placement, container))
         .run();
     setStatus(pod, address, true);
   }
