@@ -43,6 +43,7 @@ public final class ScaleBenchmark implements Callable<Integer> {
     etcds.heal();
     Fleet small = new Fleet();
     small.add("c", FEW, etcds);
+    System.err.println("storing " + many + " Components, which takes minutes");
     Fleet large = new Fleet();
     large.add("c", many, etcds);
     System.err.println("filled; a pod has " + large.podBytes("c0") + " bytes");
