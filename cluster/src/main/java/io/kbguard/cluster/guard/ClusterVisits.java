@@ -1,5 +1,10 @@
 package io.kbguard.cluster.guard;
 
+import com.google.common.base.Stopwatch;
+import com.google.common.primitives.Ints;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.concurrent.TimeUnit;
 import io.kbguard.cluster.api.ApiFailure;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -16,10 +21,20 @@ import java.util.concurrent.Future;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
-/** Looks at many Clusters side by side, so that a frozen one holds up no other. */
+/**
+ * Looks at many Clusters side by side, so that a frozen one holds up no other.
+ *
+ * <p>With too many at once, a busy machine or a Java that has just started would make healthy
+ * members miss their deadline. So it begins with a few. It takes on one more after each quick look
+ * and after each pause in which none ends, and one fewer after each slow look.
+ */
 public final class ClusterVisits {
-  /** With more at once, a small machine would make healthy members miss their deadline. */
+  private static final int FEWEST_AT_ONCE = 2;
   private static final int MOST_AT_ONCE = 32;
+  private static final Duration PAUSE = Duration.ofMillis(250);
+  private static final Duration SLOW = Duration.ofSeconds(1);
+
+  private record Started<T>(List<T> group, Stopwatch time) {}
 
   /** The look at some things that belong to one Cluster. */
   public interface Visit<T, R> {
@@ -49,17 +64,27 @@ public final class ClusterVisits {
     ExecutorService threads = Executors.newFixedThreadPool(MOST_AT_ONCE);
     try {
       CompletionService<R> visits = new ExecutorCompletionService<>(threads);
-      Map<Future<R>, List<T>> started = new HashMap<>();
-      groups.forEach(group -> started.put(visits.submit(() -> visit.make(group)), group));
+      Map<Future<R>, Started<T>> started = new HashMap<>();
+      Iterator<List<T>> waiting = groups.iterator();
       List<R> results = new ArrayList<>();
       int done = 0;
+      int atOnce = FEWEST_AT_ONCE;
       progress.at(done, total);
-      while (!started.isEmpty()) {
-        Future<R> ended = visits.take();
-        List<T> group = Objects.requireNonNull(started.remove(ended));
-        results.add(result(ended, cause -> failed.apply(group, cause)));
-        done += group.size();
-        progress.at(done, total);
+      while (waiting.hasNext() || !started.isEmpty()) {
+        while (waiting.hasNext() && started.size() < atOnce) {
+          List<T> group = waiting.next();
+          started.put(visits.submit(() -> visit.make(group)), new Started<>(group, Stopwatch.createStarted()));
+        }
+        Future<R> ended = visits.poll(PAUSE.toMillis(), TimeUnit.MILLISECONDS);
+        boolean slow = false;
+        if (ended != null) {
+          Started<T> look = Objects.requireNonNull(started.remove(ended));
+          slow = look.time().elapsed().compareTo(SLOW) > 0;
+          results.add(result(ended, cause -> failed.apply(look.group(), cause)));
+          done += look.group().size();
+          progress.at(done, total);
+        }
+        atOnce = Ints.constrainToRange(atOnce + (slow ? -1 : 1), FEWEST_AT_ONCE, MOST_AT_ONCE);
       }
       return results;
     } finally {

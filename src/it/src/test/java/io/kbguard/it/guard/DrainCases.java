@@ -52,7 +52,8 @@ abstract class DrainCases {
   @Test
   void drainThatPasses() {
     db.placePod(0, "nodeName: " + node);
-    runOther("scratch", "labels: {}", ", volumes: [{name: tmp, emptyDir: {}}]");
+    runOther("bare", "labels: {}", "");
+    runOther("scratch", ownedBy("ReplicaSet", "scratch"), ", volumes: [{name: tmp, emptyDir: {}}]");
     String daemons =
         "metadata: {name: agent}\n"
             + "spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec:"
@@ -62,7 +63,7 @@ abstract class DrainCases {
 
     JsonNode forecast = forecast(0, "passes");
     assertThat(outcomes(forecast))
-        .containsExactly("demo-db-0 passes", "scratch passes", "agent-x skipped");
+        .containsExactly("bare passes", "demo-db-0 passes", "scratch passes", "agent-x skipped");
     assertThat(forecast.path("stops")).isEmpty();
     assertThat(forecast.path("warnings")).isEmpty();
 

@@ -90,6 +90,11 @@ abstract class ReportCases {
     Component other = new Component(db.namespace, "other", Definition.unprobed(), Subnet.next(), 1);
     int dead = voters.loseOne();
     int healthy = QuorumCases.next(dead);
+    assertThat(check("demo-db", "--plan=add=1").out())
+        .contains("or remove " + db.pod(dead), "[unsafe-join]")
+        .doesNotContain(other.pod(0));
+    assertThat(check("demo", "--plan=add=1").failure()).contains("demo-db or demo-other");
+
     db.deletePod(dead);
     String denial = db.evict(healthy).isDenied("quorum").message();
 
@@ -100,11 +105,7 @@ abstract class ReportCases {
     assertThat(json.at("/ensembles/0/members").path(dead).at("/pod/state").asString())
         .isEqualTo("Missing");
 
-    assertThat(check("demo-db", "--plan=add=1").out())
-        .contains("or remove " + db.pod(dead), "[unsafe-join]")
-        .doesNotContain(other.pod(0));
-    assertThat(check("demo", "--plan=add=1").failure()).contains("demo-db or demo-other");
-  }
+    }
 
   @Test
   @Tag("long")
