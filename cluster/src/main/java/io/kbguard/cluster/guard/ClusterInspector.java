@@ -1,6 +1,5 @@
 package io.kbguard.cluster.guard;
 
-import com.google.common.collect.Iterables;
 import io.kbguard.cluster.Meters;
 import io.kbguard.cluster.addon.StoredAddons;
 import io.kbguard.cluster.api.Api;
@@ -108,7 +107,7 @@ public final class ClusterInspector {
   public Assessment assess(Plan plan, List<Ensemble> meant, Optional<JsonNode> cluster)
       throws IOException, InterruptedException {
     if (plan.kind() == Plan.Kind.EVICTION) {
-      String pod = Iterables.getOnlyElement(plan.down());
+      String pod = plan.down().iterator().next();
       List<Ensemble> own = meant.stream().filter(each -> each.names().contains(pod)).toList();
       Optional<Disruption> eviction = eviction(own.get(0).pod(pod));
       return eviction.isPresent()

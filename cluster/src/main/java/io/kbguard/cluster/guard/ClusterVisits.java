@@ -2,15 +2,13 @@ package io.kbguard.cluster.guard;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.primitives.Ints;
-import java.time.Duration;
-import java.util.Iterator;
-import java.util.concurrent.TimeUnit;
 import io.kbguard.cluster.api.ApiFailure;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletionService;
 import java.util.concurrent.ExecutionException;
@@ -18,6 +16,7 @@ import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
@@ -64,7 +63,7 @@ public final class ClusterVisits {
     ExecutorService threads = Executors.newFixedThreadPool(MOST_AT_ONCE);
     try {
       CompletionService<R> visits = new ExecutorCompletionService<>(threads);
-      Map<Future<R>, Started<T>> started = new HashMap<>();
+      IdentityHashMap<Future<R>, Started<T>> started = new IdentityHashMap<>();
       Iterator<List<T>> waiting = groups.iterator();
       List<R> results = new ArrayList<>();
       int done = 0;
@@ -73,7 +72,9 @@ public final class ClusterVisits {
       while (waiting.hasNext() || !started.isEmpty()) {
         while (waiting.hasNext() && started.size() < atOnce) {
           List<T> group = waiting.next();
-          started.put(visits.submit(() -> visit.make(group)), new Started<>(group, Stopwatch.createStarted()));
+          started.put(
+              visits.submit(() -> visit.make(group)),
+              new Started<>(group, Stopwatch.createStarted()));
         }
         Future<R> ended = visits.poll(PAUSE.toMillis(), TimeUnit.MILLISECONDS);
         boolean slow = false;

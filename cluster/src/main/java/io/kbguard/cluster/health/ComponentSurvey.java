@@ -10,6 +10,7 @@ import io.kbguard.cluster.health.ComponentHealth.Level;
 import io.kbguard.cluster.kubeblocks.ResourceTypes;
 import io.kbguard.cluster.workload.Workload;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -64,10 +65,17 @@ public final class ComponentSurvey {
             .add(ensemble);
       }
     }
-    ClusterVisits.run(clusters.values(), this::visit, ComponentSurvey::unchecked, progress)
+    // Those that will probably use up their time begin first.
+    List<List<Ensemble>> ordered =
+        clusters.values().stream().sorted(Comparator.comparing(ComponentSurvey::isReady)).toList();
+    ClusterVisits.run(ordered, this::visit, ComponentSurvey::unchecked, progress)
         .forEach(all::addAll);
     all.sort(ComponentHealth.WORST_FIRST);
     return all;
+  }
+
+  private static boolean isReady(List<Ensemble> cluster) {
+    return cluster.stream().allMatch(each -> each.unready().isEmpty());
   }
 
   private List<ComponentHealth> visit(List<Ensemble> cluster) throws InterruptedException {

@@ -12,7 +12,8 @@ class ClusterVisitsTest {
   @Test
   void frozenClustersHoldUpNoOther() throws InterruptedException {
     CountDownLatch thaw = new CountDownLatch(1);
-    List<List<String>> groups = Stream.of("frozen", "frozen", "frozen", "sound", "sound").map(List::of).toList();
+    List<List<String>> groups =
+        Stream.of("frozen", "frozen", "frozen", "sound", "sound").map(List::of).toList();
 
     List<String> results =
         ClusterVisits.run(

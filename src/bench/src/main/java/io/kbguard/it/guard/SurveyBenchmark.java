@@ -90,7 +90,8 @@ public final class SurveyBenchmark implements Callable<Integer> {
             "--probe-timeout=" + probeSeconds,
             "--kubeconfig",
             fleet.api.kubeconfig());
-    System.err.printf("%d frozen: %.1f s, %.1f s of CPU%n", silent, cost.wallSeconds(), cost.cpuSeconds());
+    System.err.printf(
+        "%d frozen: %.1f s, %.1f s of CPU%n", silent, cost.wallSeconds(), cost.cpuSeconds());
     List<String> states =
         JsonMapper.shared().readTree(cost.result().out()).findValuesAsString("state");
     if (Collections.frequency(states, "unchecked") != silent

@@ -104,8 +104,7 @@ abstract class ReportCases {
     assertThat(denial).contains(json.at("/verdict/message").asString() + ". Repair");
     assertThat(json.at("/ensembles/0/members").path(dead).at("/pod/state").asString())
         .isEqualTo("Missing");
-
-    }
+  }
 
   @Test
   @Tag("long")
