@@ -274,8 +274,8 @@ abstract class AdmissionCases {
               Result text = check("demo", "-n", namespace, "--ops", request).run();
               assertThat(text.exit()).as(text.toString()).isEqualTo(1);
               assertThat(text.out())
-                  .containsPattern("leader +voter +0 +serving")
-                  .containsPattern(db.pod(dead) + " +- +voter +- +down")
+                  .containsPattern("leader +voter +0 +\\S+-demo-db-. +Ready +- +serving")
+                  .containsPattern(db.pod(dead) + " +- +voter +- .* down")
                   .contains("no more failures", "[quorum]");
             });
     assertThat(db.namespace.list(Namespace.LEASES, "leases")).isEmpty();

@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import tools.jackson.databind.JsonNode;
@@ -94,6 +95,7 @@ abstract class DrainCases {
   }
 
   @Test
+  @Tag("long")
   void drainThatCanNeverFinishSinceItsVolumesAreLocal() {
     for (int ordinal : List.of(0, 1)) {
       bindLocalVolume(ordinal);
@@ -141,6 +143,7 @@ abstract class DrainCases {
   }
 
   @Test
+  @Tag("long")
   void budgetsOverridesAndTheLeaseCountAsTheyDoForTheApiServer() {
     Component pair =
         new Component(db.namespace, "pair", Definition.unprobed(Trait.PRIMARY), Subnet.next(), 2);
