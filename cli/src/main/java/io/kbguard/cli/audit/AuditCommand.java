@@ -137,7 +137,7 @@ public final class AuditCommand implements Callable<Integer> {
       }
       ListedAddons stored = new ListedAddons(api, extra);
       ClusterInspector inspector =
-          ClusterInspector.readOnly(api, stored, chosen, probeTime, kube.forwards());
+          ClusterInspector.readOnly(api, stored, chosen, () -> probeTime, kube.forwards());
       AuditReport report =
           new Auditor(api, stored, inspector, settings, injected)
               .run(

@@ -150,7 +150,11 @@ public final class CheckCommand implements Callable<Integer> {
   private Report.Subject inCluster(Api api, Optional<JsonNode> ops) {
     ClusterInspector inspector =
         ClusterInspector.readOnly(
-            api, new ListedAddons(api), Optional.empty(), probeTime, kube.forwards());
+            api,
+            new ListedAddons(api),
+            Optional.empty(),
+            name == null && node == null ? new SurveyProbeTime(probeTime) : () -> probeTime,
+            kube.forwards());
     if (name != null) {
       String namespace =
           kube.namespace()

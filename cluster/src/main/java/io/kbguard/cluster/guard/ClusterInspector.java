@@ -55,7 +55,11 @@ public final class ClusterInspector {
    * @param forward whether to reach the pods through the API server
    */
   public static ClusterInspector readOnly(
-      Api api, StoredAddons stored, Optional<Target> target, Duration probeTime, boolean forward) {
+      Api api,
+      StoredAddons stored,
+      Optional<Target> target,
+      Supplier<Duration> probeTime,
+      boolean forward) {
     EnsembleReader ensembles = new EnsembleReader(api, new DefinitionProfiles(api, stored, target));
     Supplier<PodRoute> route = () -> forward ? new PortForwards(api) : PodRoute.DIRECT;
     LedgerStore ledgers = new LedgerStore(api);

@@ -70,7 +70,7 @@ public final class Guard implements Admission, AutoCloseable {
     Duration probeTime = this.settings.probeTime();
     EnsembleReader ensembles =
         new EnsembleReader(api, new DefinitionProfiles(api, stored, settings.target()));
-    EngineProber prober = new EngineProber(api, ensembles, () -> PodRoute.DIRECT, probeTime);
+    EngineProber prober = new EngineProber(api, ensembles, () -> PodRoute.DIRECT, () -> probeTime);
     LedgerStore ledgers = new LedgerStore(api);
     managers = new ManagerAccounts(api, this.settings.managers());
     disruptions = new DisruptionReader(api, ensembles, managers, probeTime);

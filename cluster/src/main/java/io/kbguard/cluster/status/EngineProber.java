@@ -28,10 +28,10 @@ public final class EngineProber {
   private final EnsembleReader ensembles;
   private final Credentials credentials;
   private final Supplier<PodRoute> routes;
-  private final Duration timeout;
+  private final Supplier<Duration> timeout;
 
   public EngineProber(
-      Api api, EnsembleReader ensembles, Supplier<PodRoute> routes, Duration timeout) {
+      Api api, EnsembleReader ensembles, Supplier<PodRoute> routes, Supplier<Duration> timeout) {
     this.ensembles = ensembles;
     credentials = new Credentials(api);
     this.routes = routes;
@@ -92,7 +92,7 @@ public final class EngineProber {
       wiped.addAll(Plan.union(plans.apply(part), Plan::wipe));
     }
     Snapshot snapshot =
-        engine.probe(new ProbeRequest(members, coordinators, leaving, wiped, timeout));
+        engine.probe(new ProbeRequest(members, coordinators, leaving, wiped, timeout.get()));
     for (Endpoint each : coordinators) {
       Optional<String> failure = route.failure(each.name());
       boolean matters =
