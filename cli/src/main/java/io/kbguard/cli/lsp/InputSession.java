@@ -41,6 +41,7 @@ final class InputSession implements AutoCloseable {
 
   private @Nullable OpenDocuments unchecked;
   private @Nullable FutureTask<CheckedText> running;
+  private long begun;
   private volatile CheckedText latest =
       new CheckedText(OpenDocuments.NONE, Optional.empty(), List.of());
 
@@ -57,12 +58,17 @@ final class InputSession implements AutoCloseable {
   synchronized void check(OpenDocuments documents) {
     if (unchecked == null) {
       thread.execute(this::catchUp);
-      FutureTask<CheckedText> outdated = running;
-      if (outdated != null) {
-        AFTER_GRACE.execute(() -> outdated.cancel(true));
-      }
+      long outdated = begun;
+      AFTER_GRACE.execute(() -> stop(outdated));
     }
     unchecked = documents;
+  }
+
+  /** A check is named by its number, so that the timer keeps no old result in memory. */
+  private synchronized void stop(long check) {
+    if (check == begun && running != null) {
+      running.cancel(true);
+    }
   }
 
   /** Answers a request, once all edits so far have been checked. */
@@ -93,6 +99,7 @@ final class InputSession implements AutoCloseable {
   private synchronized @Nullable FutureTask<CheckedText> next() {
     OpenDocuments documents = unchecked;
     unchecked = null;
+    begun++;
     running = documents == null ? null : new FutureTask<>(() -> analyse(documents));
     return running;
   }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.eclipse.lsp4j.CodeAction;
 import org.eclipse.lsp4j.Diagnostic;
@@ -330,7 +331,15 @@ class LanguageServerIT {
     assertThat(editor.process().children().count()).isLessThanOrEqualTo(helpers);
   }
 
+  /** Only every fourth run of the serial collector leaves no dead space, which counts as arrays. */
   private static long liveBytes() {
+    return LongStream.generate(LanguageServerIT::bytesAfterACollection)
+        .limit(4)
+        .min()
+        .orElseThrow();
+  }
+
+  private static long bytesAfterACollection() {
     List<String> lines = jcmd("GC.class_histogram").lines().toList();
     return Long.parseLong(lines.get(lines.size() - 1).replaceFirst(".* ", ""));
   }

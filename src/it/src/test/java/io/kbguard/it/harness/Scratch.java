@@ -14,7 +14,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** Files, ports and processes that last no longer than this run of the tests. */
@@ -82,7 +84,12 @@ public final class Scratch {
   }
 
   private static void cleanUp() {
-    PROCESSES.forEach(process -> process.destroyForcibly().onExit().join());
+    // One process may be unable to end before another, so none is awaited until all are killed.
+    PROCESSES.forEach(Process::destroyForcibly);
+    CompletableFuture.allOf(
+            PROCESSES.stream().map(Process::onExit).toArray(CompletableFuture<?>[]::new))
+        .completeOnTimeout(null, 5, TimeUnit.SECONDS)
+        .join();
     try (Stream<Path> files = Files.walk(ROOT)) {
       files.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);
     } catch (IOException e) {
