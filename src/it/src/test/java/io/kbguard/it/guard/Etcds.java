@@ -125,8 +125,9 @@ final class Etcds extends Voters {
 
   @Override
   boolean leads(int ordinal) {
-    String[] columns = ctl(ordinal, "endpoint", "status").out().split(", ");
-    return columns.length > 4 && columns[4].equals("true");
+    // The columns differ between versions, but the first that is true or false says this.
+    String status = ctl(ordinal, "endpoint", "status").out();
+    return status.replaceFirst("(?s).*?, (true|false),.*", "$1").equals("true");
   }
 
   @Override
