@@ -61,7 +61,7 @@ data:
     #!/bin/bash
     . /scripts/common.sh
     ask 127.0.0.1 --command-timeout 1s --dial-timeout 1s endpoint status |
-      awk -F ', ' '$6 == "false" { print $5 == "true" ? "leader" : "follower" }'
+      awk '/, true, false,/ { print "leader" } /, false, false,/ { print "follower" }'
   join.sh: |
     #!/bin/bash
     . /scripts/common.sh
