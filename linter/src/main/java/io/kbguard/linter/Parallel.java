@@ -16,13 +16,13 @@ import java.util.concurrent.Future;
 import java.util.function.Function;
 
 /** Spreads work over the processors. */
-final class Parallel {
+public final class Parallel {
   // A thread may wait for Helm, so even one processor has use for two.
   private static final int MIN_THREADS = 2;
   // Each thread runs a process that may take the whole memory limit of a rendering.
   private static final int MAX_THREADS = 4;
   // The rules recurse as deep as a document or a script may nest.
-  private static final long STACK_BYTES = 8 << 20;
+  public static final long STACK_BYTES = 8 << 20;
 
   private Parallel() {}
 

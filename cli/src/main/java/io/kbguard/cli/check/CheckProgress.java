@@ -12,7 +12,6 @@ import java.time.Instant;
  * which goes away. Elsewhere it is a line now and then.
  */
 final class CheckProgress implements ClusterVisits.Progress {
-  private static final String CLEAR_LINE = "\r\033[K";
   private static final Duration BETWEEN_LINES = Duration.ofSeconds(1);
 
   private final PrintWriter err;
@@ -37,7 +36,7 @@ final class CheckProgress implements ClusterVisits.Progress {
     ended = done == total;
     String line = "Checked %d of %s".formatted(done, Explanations.count(total, noun));
     if (redraws) {
-      err.append(CLEAR_LINE).append(ended ? "" : line).flush();
+      err.append(Terminal.CLEAR_LINE).append(ended ? "" : line).flush();
     } else if (!ended && Instant.now().isAfter(lastLine.plus(BETWEEN_LINES))) {
       lastLine = Instant.now();
       err.println(line);

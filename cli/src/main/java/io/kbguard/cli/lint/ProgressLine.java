@@ -6,7 +6,6 @@ import java.io.PrintWriter;
 
 /** One line on a terminal that says how far a run of several charts has come. */
 final class ProgressLine implements ProgressListener, AutoCloseable {
-  private static final String CLEAR_LINE = "\r\033[K";
 
   private final PrintWriter err;
   private boolean drawn;
@@ -19,7 +18,14 @@ final class ProgressLine implements ProgressListener, AutoCloseable {
   public void at(int done, int total, String activity) {
     drawn = drawn || (total > 1 && done == 0 && Terminal.showsProgress());
     if (drawn) {
-      err.append(CLEAR_LINE + "[" + (done + 1) + "/" + total + "] " + Printable.line(activity))
+      err.append(
+              Terminal.CLEAR_LINE
+                  + "["
+                  + (done + 1)
+                  + "/"
+                  + total
+                  + "] "
+                  + Printable.line(activity))
           .flush();
     }
   }
@@ -27,7 +33,7 @@ final class ProgressLine implements ProgressListener, AutoCloseable {
   @Override
   public void close() {
     if (drawn) {
-      err.append(CLEAR_LINE).flush();
+      err.append(Terminal.CLEAR_LINE).flush();
     }
   }
 }

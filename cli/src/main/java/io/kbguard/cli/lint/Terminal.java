@@ -9,6 +9,8 @@ import java.util.Objects;
 
 /** What the process's standard streams are connected to. */
 public final class Terminal {
+  public static final String CLEAR_LINE = "\r\033[K";
+
   private static final int STDOUT = 1;
   private static final int STDERR = 2;
 

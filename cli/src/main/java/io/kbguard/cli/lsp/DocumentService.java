@@ -69,7 +69,7 @@ final class DocumentService implements TextDocumentService, AutoCloseable {
 
   private void update(OpenDocument document) {
     documents = documents.with(document);
-    updateSessions();
+    updateSessions(documents);
     // A file outside any chart may hold settings, values or rules for all.
     boolean shared = document.input().isEmpty();
     sessions.values().stream()
@@ -81,8 +81,7 @@ final class DocumentService implements TextDocumentService, AutoCloseable {
   public void didClose(DidCloseTextDocumentParams closed) {
     OpenDocuments before = documents;
     documents = documents.without(closed.getTextDocument().getUri());
-    closeSessionsBut(inputs(), before);
-    checkAll();
+    checkAll(before);
   }
 
   @Override
@@ -92,7 +91,11 @@ final class DocumentService implements TextDocumentService, AutoCloseable {
 
   /** Only a chart whose inputs have changed is rendered and judged again. */
   void checkAll() {
-    updateSessions();
+    checkAll(documents);
+  }
+
+  private void checkAll(OpenDocuments known) {
+    updateSessions(known);
     sessions.values().forEach(session -> session.check(documents));
   }
 
@@ -102,9 +105,10 @@ final class DocumentService implements TextDocumentService, AutoCloseable {
         .collect(Collectors.toSet());
   }
 
-  private void updateSessions() {
+  /** {@code known} has the URIs under which the findings of a session that ends were sent. */
+  private void updateSessions(OpenDocuments known) {
     Set<Path> inputs = inputs();
-    closeSessionsBut(inputs, documents);
+    closeSessionsBut(inputs, known);
     for (Path input : List.copyOf(Sets.difference(inputs, sessions.keySet()))) {
       InputSession session = new InputSession(input, analyser, publisher.get()::publish);
       sessions.put(input, session);

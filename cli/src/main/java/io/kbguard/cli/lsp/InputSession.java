@@ -3,6 +3,7 @@ package io.kbguard.cli.lsp;
 import com.google.common.util.concurrent.Futures;
 import io.kbguard.linter.Analysis;
 import io.kbguard.linter.InputException;
+import io.kbguard.linter.Parallel;
 import io.kbguard.linter.cache.SessionCache;
 import io.kbguard.linter.editor.LocatedFailure;
 import io.kbguard.linter.editor.RealPaths;
@@ -29,15 +30,14 @@ final class InputSession implements AutoCloseable {
   // A check of old text gets this long to end, since stopping it costs a new Helm process.
   private static final Executor AFTER_GRACE =
       CompletableFuture.delayedExecutor(2, TimeUnit.SECONDS, Runnable::run);
-  // The rules recurse as deep as a document or a script may nest.
-  private static final long STACK_BYTES = 8 << 20;
 
   private final Path input;
   private final Analyser analyser;
   private final BiConsumer<InputSession, CheckedText> listener;
   private final SessionCache cache = new SessionCache();
   private final ExecutorService thread =
-      Executors.newSingleThreadExecutor(task -> new Thread(null, task, "kbguard-lsp", STACK_BYTES));
+      Executors.newSingleThreadExecutor(
+          task -> new Thread(null, task, "kbguard-lsp", Parallel.STACK_BYTES));
 
   private @Nullable OpenDocuments unchecked;
   private @Nullable FutureTask<CheckedText> running;

@@ -22,7 +22,7 @@ record ScriptExcerpt(ScriptLines lines, int index, String fragment) {
   }
 
   /** Returns the line that emitted this one: of several, the one with most fitting neighbours. */
-  Optional<Location> findIn(SourceLines sources, Comparator<Location> preference) {
+  Optional<Location> findIn(SourceLineIndex sources, Comparator<Location> preference) {
     if (lines.get(index).isEmpty()) {
       return Optional.empty();
     }

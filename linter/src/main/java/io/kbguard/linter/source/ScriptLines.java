@@ -46,7 +46,7 @@ final class ScriptLines {
         any ->
             (int)
                 IntStream.range(0, lines.size())
-                    .filter(i -> SourceLines.emits(file.line(firstLine + i), lines.get(i)))
+                    .filter(i -> SourceLineIndex.emits(file.line(firstLine + i), lines.get(i)))
                     .count());
   }
 }

@@ -39,7 +39,7 @@ public final class Templates {
   private final Map<String, LineRange> defines = new TreeMap<>();
   private final Map<String, TemplateDocuments> expanded = new HashMap<>();
   private final List<SourceFile> overrides;
-  private @Nullable SourceLines lines;
+  private @Nullable SourceLineIndex lines;
   private boolean indexed;
   private int runs;
   private int budget;
@@ -72,9 +72,9 @@ public final class Templates {
     return overrides.contains(file) || file.path().matches("(.*/)?values\\.yaml");
   }
 
-  SourceLines lines() {
+  SourceLineIndex lines() {
     if (lines == null) {
-      lines = new SourceLines(files.values());
+      lines = new SourceLineIndex(files.values());
     }
     return lines;
   }

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The lines of a chart's files, indexed to find those that can have emitted a script's line. */
-final class SourceLines {
+final class SourceLineIndex {
   // With less literal text than this, a templated line would fit lines that it did not emit.
   private static final int TELLING_LENGTH = 8;
   private static final Pattern ACTION = Pattern.compile("\\s*\\{\\{.*?}}\\s*");
@@ -21,7 +21,7 @@ final class SourceLines {
   private final Map<String, List<Line>> literal = new HashMap<>();
   private final List<Line> templated = new ArrayList<>();
 
-  SourceLines(Collection<SourceFile> files) {
+  SourceLineIndex(Collection<SourceFile> files) {
     int position = 0;
     for (SourceFile file : files) {
       for (int number = 1; number <= file.lines().size(); number++) {
