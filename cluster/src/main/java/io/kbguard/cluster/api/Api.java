@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
 import io.fabric8.kubernetes.client.dsl.Informable;
 import io.fabric8.kubernetes.client.dsl.NonNamespaceOperation;
@@ -66,6 +67,9 @@ public final class Api implements AutoCloseable {
 
   // Well inside the 10 s that the API server gives a webhook by default.
   private static final int REQUEST_TIMEOUT_MILLIS = 4_000;
+  // Nobody waits for a watch, and a server opens some twenty at once. With little CPU their TLS
+  // handshakes outlast a short timeout, and each retry would start them all again.
+  private static final int WATCH_TIMEOUT_MILLIS = 60_000;
   private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(20);
   // The client doubles this up to five times, so a kind is watched within 3 s of its CRD's arrival.
   private static final int WATCH_RETRY_MILLIS = 100;
@@ -74,6 +78,7 @@ public final class Api implements AutoCloseable {
   private static final Set<Integer> OVERTAKEN = Set.of(404, 409);
 
   private final KubernetesClient client;
+  private final KubernetesClient watchClient;
 
   /**
    * With no {@code kubeconfig}, connects as kubectl would, or else as the pod's service account.
@@ -102,6 +107,7 @@ public final class Api implements AutoCloseable {
             .withConfig(
                 new ConfigBuilder(base)
                     .withRequestTimeout(REQUEST_TIMEOUT_MILLIS)
+                    .withConnectionTimeout(WATCH_TIMEOUT_MILLIS)
                     .withRequestRetryBackoffLimit(1)
                     .withWatchReconnectInterval(WATCH_RETRY_MILLIS)
                     .build())
@@ -109,6 +115,14 @@ public final class Api implements AutoCloseable {
                 http ->
                     http.addOrReplaceInterceptor("reply-timeout", new ReplyTimeout(replyTimeout)))
             .build();
+    // It shares the other's connections, and closes with it.
+    watchClient =
+        client
+            .newClient(
+                new RequestConfigBuilder(client.getConfiguration().getRequestConfig())
+                    .withRequestTimeout(WATCH_TIMEOUT_MILLIS)
+                    .build())
+            .adapt(KubernetesClient.class);
   }
 
   public static ResourceDefinitionContext type(
@@ -275,7 +289,11 @@ public final class Api implements AutoCloseable {
       ResourceDefinitionContext type,
       Map<String, String> labels,
       Function<JsonNode, T> convert) {
-    return inform(title, type, select(type, "", labels), convert);
+    return inform(
+        title,
+        type,
+        watchClient.genericKubernetesResources(type).inAnyNamespace().withLabels(labels),
+        convert);
   }
 
   /** Starts an informer on one object, for which RBAC need grant no more than that name. */
@@ -287,7 +305,7 @@ public final class Api implements AutoCloseable {
     return inform(
         "the " + type.getKind() + " " + name,
         type,
-        in(type, namespace).withField("metadata.name", name),
+        in(watchClient, type, namespace).withField("metadata.name", name),
         convert);
   }
 
@@ -367,6 +385,14 @@ public final class Api implements AutoCloseable {
           GenericKubernetesResourceList,
           io.fabric8.kubernetes.client.dsl.Resource<GenericKubernetesResource>>
       in(ResourceDefinitionContext type, String namespace) {
+    return in(client, type, namespace);
+  }
+
+  private static NonNamespaceOperation<
+          GenericKubernetesResource,
+          GenericKubernetesResourceList,
+          io.fabric8.kubernetes.client.dsl.Resource<GenericKubernetesResource>>
+      in(KubernetesClient client, ResourceDefinitionContext type, String namespace) {
     var all = client.genericKubernetesResources(type);
     return type.isNamespaceScoped() ? all.inNamespace(namespace) : all;
   }

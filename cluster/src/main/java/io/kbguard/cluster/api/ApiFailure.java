@@ -59,6 +59,15 @@ public final class ApiFailure {
         : "internal error: " + failure;
   }
 
+  /** The same for a watch, which gets the transport's failures as they are. */
+  static String describeWatch(Throwable failure) {
+    return describe(
+        !has(failure, KubernetesClientException.class)
+                && has(failure, IOException.class, TimeoutException.class)
+            ? new KubernetesClientException(SILENCE, failure)
+            : failure);
+  }
+
   /** Words a failure for the user of a command, whose own rights were used. */
   public static IOException forCommand(KubernetesClientException failure) {
     return new IOException("cannot ask the API server: " + cause(failure), failure);

@@ -57,7 +57,7 @@ public final class Informer<T> implements AutoCloseable {
   }
 
   private boolean retryAfter(Throwable problem) {
-    String cause = ApiFailure.describe(problem);
+    String cause = ApiFailure.describeWatch(problem);
     if (!cause.equals(failure)) {
       LOG.warn("Cannot watch {}: {}", title, cause);
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -34,6 +36,7 @@ class ApiTest {
   private void serve(Duration replyTimeout, HttpHandler handler) throws IOException {
     server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
     server.createContext("/", handler);
+    server.setExecutor(task -> new Thread(task).start());
     server.start();
     String kubeconfig =
         """
@@ -71,6 +74,35 @@ class ApiTest {
     assertThatThrownBy(() -> api.get(Api.PODS, "db", "p"))
         .matches(ApiFailure::isSilence)
         .satisfies(e -> assertThat(ApiFailure.describe(e)).contains("does not reply in time"));
+  }
+
+  @Test
+  void watchesOutwaitAnApiServerThatIsTooSlowForARequest() throws Exception {
+    serve(
+        Duration.ofMinutes(1),
+        exchange -> {
+          Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(5));
+          reply(exchange, "{\"metadata\": {\"resourceVersion\": \"1\"}, \"items\": []}");
+        });
+
+    for (Informer<?> informer :
+        List.of(
+            api.watch(Api.PODS, Map.of()), api.watchOne(Api.SECRETS, "db", "s", json -> json))) {
+      informer.synced().toCompletableFuture().get(30, TimeUnit.SECONDS);
+    }
+  }
+
+  @Test
+  void watchThatGetsNoAnswerBlamesTheApiServer() throws Exception {
+    serve(Duration.ofMinutes(1), HttpExchange::close);
+
+    Informer<?> informer = api.watch(Api.PODS, Map.of());
+    while (!informer.hasFailed()) {
+      Thread.sleep(20);
+    }
+
+    assertThat(informer.whyNotSynced().orElseThrow())
+        .startsWith("cannot watch pods: the API server did not answer");
   }
 
   @ParameterizedTest
