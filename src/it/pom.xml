@@ -17,6 +17,19 @@
     <kbguard.skippedTags>long</kbguard.skippedTags>
   </properties>
 
+  <dependencyManagement>
+    <dependencies>
+      <!-- ZooKeeper's metrics need Jetty 9, and Spring Boot's list would choose a later one. -->
+      <dependency>
+        <groupId>org.eclipse.jetty</groupId>
+        <artifactId>jetty-bom</artifactId>
+        <version>9.4.58.v20250814</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>io.kbguard</groupId>
@@ -41,6 +54,18 @@
       <groupId>org.apache.zookeeper</groupId>
       <artifactId>zookeeper</artifactId>
       <version>3.9.6</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- Upstream's chart turns this provider on. -->
+    <dependency>
+      <groupId>org.apache.zookeeper</groupId>
+      <artifactId>zookeeper-prometheus-metrics</artifactId>
+      <version>3.9.4</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty</groupId>
+      <artifactId>jetty-servlet</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -215,6 +240,45 @@
           <scope>test</scope>
         </dependency>
       </dependencies>
+    </profile>
+    <!-- Runs the scenarios under a real KubeBlocks, in place of the other tests. -->
+    <profile>
+      <id>conformance</id>
+      <properties>
+        <kbguard.atOnce>6</kbguard.atOnce>
+        <kbguard.patience>1200</kbguard.patience>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <includes>
+                <include>**/*Conformance.java</include>
+              </includes>
+              <forkCount>1</forkCount>
+              <systemPropertyVariables>
+                <kbguard.patience>${kbguard.patience}</kbguard.patience>
+                <kbguard.pollMillis>1500</kbguard.pollMillis>
+                <!-- A real control plane does not share its processors with the pods. -->
+                <kbguard.podNiceness>5</kbguard.podNiceness>
+                <!-- KubeBlocks repeats a scale-in whenever a removed pod restarts during it. -->
+                <kbguard.longestBackOff>300</kbguard.longestBackOff>
+              </systemPropertyVariables>
+              <!-- A scenario mostly waits, since KubeBlocks probes a pod's role once a minute. -->
+              <properties>
+                <configurationParameters>
+                  junit.jupiter.execution.parallel.enabled=true
+                  junit.jupiter.execution.parallel.mode.default=concurrent
+                  junit.jupiter.execution.parallel.config.strategy=fixed
+                  junit.jupiter.execution.parallel.config.fixed.max-pool-size=${kbguard.atOnce}
+                  junit.jupiter.execution.parallel.config.fixed.parallelism=${kbguard.atOnce}
+                </configurationParameters>
+              </properties>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

@@ -9,6 +9,7 @@
   <logger name="org.apache.zookeeper" level="OFF"/>
   <logger name="io.kbguard.it" level="INFO"/>
   <logger name="org.apache.kafka" level="ERROR"/>
+  <logger name="redis.clients" level="ERROR"/>
   <root level="WARN">
     <appender-ref ref="err"/>
   </root>

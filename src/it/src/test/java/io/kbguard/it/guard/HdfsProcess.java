@@ -2,13 +2,18 @@ package io.kbguard.it.guard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.BufferedReader;
 import java.io.File;
 import java.io.FileReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.Reader;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Paths;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -70,6 +75,14 @@ public final class HdfsProcess {
         BootstrapStandby.run(new String[] {"-force"}, new Configuration(settings));
         NameNode.createNameNode(new String[0], settings).join();
       }
+      case "namenode" -> {
+        NameNode.format(new Configuration(settings));
+        NameNode.createNameNode(new String[0], settings).join();
+      }
+      case "datanode" -> {
+        DataNode.createDataNode(new String[0], settings);
+        Thread.currentThread().join();
+      }
       default -> takeOrders();
     }
   }
@@ -79,7 +92,11 @@ public final class HdfsProcess {
       server.bind(settings.getSocketAddr("test.orders", "", 0));
       while (true) {
         try (Socket caller = server.accept()) {
-          String order = new String(caller.getInputStream().readAllBytes(), UTF_8);
+          String order =
+              new BufferedReader(new InputStreamReader(caller.getInputStream(), UTF_8)).readLine();
+          if (order == null) {
+            continue;
+          }
           String reply;
           try {
             reply = "done " + obey(order.split(" "));
@@ -109,6 +126,13 @@ public final class HdfsProcess {
       case "locate" -> {
         return String.join(
             ",", files.getFileBlockLocations(new Path(words[1]), 0, 1)[0].getHosts());
+      }
+      case "exclude" -> {
+        Files.writeString(
+            Paths.get(settings.get("dfs.hosts.exclude")),
+            words[1] + "\n",
+            StandardOpenOption.APPEND);
+        files.refreshNodes();
       }
       case "delete" -> files.delete(new Path(words[1]), false);
       case "mkdir" -> files.mkdirs(new Path(words[1]));

@@ -138,6 +138,10 @@ public final class ApiServer implements AutoCloseable {
             .formatted(url(), identity.caBundle(), token));
   }
 
+  public int port() {
+    return port;
+  }
+
   public String url() {
     return "https://127.0.0.1:" + port;
   }
@@ -163,8 +167,14 @@ public final class ApiServer implements AutoCloseable {
   }
 
   public Path kubeconfigOfAccount(String namespace, String name) {
-    Result created = kubectl("create", "token", "-n", namespace, name, "--duration=12h");
-    return writeKubeconfig(name, created.orFail().out().strip());
+    return writeKubeconfig(name, tokenOf(namespace, name));
+  }
+
+  public String tokenOf(String namespace, String account) {
+    return kubectl("create", "token", "-n", namespace, account, "--duration=12h")
+        .orFail()
+        .out()
+        .strip();
   }
 
   /** Returns the administrator's client, which must not be closed. */

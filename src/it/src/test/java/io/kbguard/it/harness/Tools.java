@@ -18,11 +18,12 @@ public final class Tools {
   public static final Path ROOT = Path.of(System.getProperty("kbguard.root", ".")).toAbsolutePath();
 
   /** The launcher in the folder that the build has made. */
-  public static final Path KBGUARD = ROOT.resolve("src/dist/target/home/kbguard/bin/kbguard");
+  public static final Path KBGUARD = launcherOf(ROOT);
 
   private static final Map<String, String> PACKAGES =
       Map.of(
           "kube-apiserver", "kubernetes-server=1.34",
+          "kube-controller-manager", "kubernetes-server=1.34",
           "kubectl", "kubernetes-client=1.34",
           "helm", "kubernetes-helm=4",
           "etcd", "etcd",
@@ -66,6 +67,11 @@ public final class Tools {
           .orFail();
     }
     return folder;
+  }
+
+  /** Returns the launcher in the folder that the build of a checkout has made. */
+  public static Path launcherOf(Path checkout) {
+    return checkout.resolve("src/dist/target/home/kbguard/bin/kbguard");
   }
 
   /** Returns a program of the JDK that runs the tests. */

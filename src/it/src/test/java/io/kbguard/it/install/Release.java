@@ -32,12 +32,13 @@ import java.util.stream.Stream;
  * The chart, installed by Helm on an API server of its own. There is no kubelet, so its pods run as
  * processes, and its Service leads to a {@link Balancer}.
  */
-final class Release implements AutoCloseable {
-  private final ApiServer api = ApiServer.bare();
+public final class Release implements AutoCloseable {
+  private final ApiServer api;
   private final Balancer balancer = new Balancer();
   private final Deque<Replica> replicas = new ArrayDeque<>();
   private final List<Daemon> everStarted = new ArrayList<>();
   private final Path account;
+  private Path checkout;
 
   /** One pod of the Deployment. */
   record Replica(Daemon process, int port, int metricsPort) {
@@ -52,13 +53,25 @@ final class Release implements AutoCloseable {
   }
 
   Release() throws IOException {
+    this(ApiServer.bare(), Tools.ROOT);
+  }
+
+  /** Installs the chart of a checkout that has been built. Closing it ends the API server too. */
+  public Release(ApiServer api, Path checkout, String... flags) throws IOException {
+    this.api = api;
+    this.checkout = checkout;
     api.kubectl("create", "namespace", Chart.NAME).orFail();
     api.kubectl("label", "namespace", Chart.NAME, "pod-security.kubernetes.io/enforce=restricted")
         .orFail();
-    upgrade("--install").orFail();
+    upgrade(Stream.concat(Stream.of("--install"), Stream.of(flags)).toArray(String[]::new))
+        .orFail();
+    leadServiceToBalancer();
+    account = api.kubeconfigOfAccount(Chart.NAME, Chart.NAME);
+  }
+
+  private void leadServiceToBalancer() {
     String toBalancer = "{\"spec\": {\"type\": \"ExternalName\", \"externalName\": \"127.0.0.1\"}}";
     kubectl("patch", "service", Chart.NAME, "-p", toBalancer).orFail();
-    account = api.kubeconfigOfAccount(Chart.NAME, Chart.NAME);
   }
 
   ApiServer api() {
@@ -81,7 +94,7 @@ final class Release implements AutoCloseable {
     return api.kubectl(inItsNamespace(arguments));
   }
 
-  Result helm(Object... arguments) {
+  public Result helm(Object... arguments) {
     return api.helm(inItsNamespace(arguments));
   }
 
@@ -93,8 +106,21 @@ final class Release implements AutoCloseable {
     String values = "certificates.caOverlap=4s,ports.webhook=" + balancer.port();
     return helm(
         Stream.concat(
-                Stream.of("upgrade", Chart.NAME, Chart.FOLDER, "--set", values), Stream.of(flags))
+                Stream.of(
+                    "upgrade", Chart.NAME, checkout.resolve("charts/kbguard"), "--set", values),
+                Stream.of(flags))
             .toArray());
+  }
+
+  /** Upgrades to the chart of another checkout, and replaces the replicas as a Deployment would. */
+  public void upgradeTo(Path other, String flag) {
+    checkout = other;
+    upgrade("--reset-then-reuse-values", "--force-conflicts", flag).orFail();
+    leadServiceToBalancer();
+    for (Replica old : replicas()) {
+      add(1);
+      remove(old);
+    }
   }
 
   Chart stored() {
@@ -102,7 +128,7 @@ final class Release implements AutoCloseable {
   }
 
   /** Starts replicas at once, and makes each an endpoint when it is ready. */
-  void add(int count) {
+  public void add(int count) {
     Stream.generate(this::start).limit(count).toList().forEach(this::awaitReady);
   }
 
@@ -115,7 +141,7 @@ final class Release implements AutoCloseable {
     int port = Scratch.freePort();
     int metricsPort = Scratch.freePort();
     Daemon process =
-        Program.of(Tools.KBGUARD)
+        Program.of(Tools.launcherOf(checkout))
             .with(
                 edit.apply(
                         stored()
@@ -147,12 +173,17 @@ final class Release implements AutoCloseable {
     forget(replica);
   }
 
+  /** Ends every replica without warning. */
+  public void killAll() {
+    replicas().forEach(this::kill);
+  }
+
   private void forget(Replica replica) {
     replicas.remove(replica);
     balancer.endpoints().remove(Integer.valueOf(replica.port()));
   }
 
-  String logs() {
+  public String logs() {
     return everStarted.stream().map(Daemon::log).collect(Collectors.joining());
   }
 
@@ -173,7 +204,7 @@ final class Release implements AutoCloseable {
   }
 
   /** Runs {@code helm uninstall}, and is the kubelet of its hook. Returns the output of both. */
-  Result uninstall() {
+  public Result uninstall() {
     kubectl("delete", "pod", "kbguard-uninstall-check", "--ignore-not-found").orFail();
     CompletableFuture<Result> helm =
         CompletableFuture.supplyAsync(() -> helm("uninstall", Chart.NAME));
@@ -181,7 +212,7 @@ final class Release implements AutoCloseable {
     var spec = await().atMost(Duration.ofMinutes(1)).until(pod::get, Objects::nonNull).getSpec();
     assertThat(spec.getServiceAccountName()).isEqualTo(Chart.NAME);
     Result check =
-        Program.of(Tools.KBGUARD)
+        Program.of(Tools.launcherOf(checkout))
             .with(spec.getContainers().get(0).getArgs().toArray())
             .env("KUBECONFIG", account)
             .run();

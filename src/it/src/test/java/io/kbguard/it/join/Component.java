@@ -2,6 +2,8 @@ package io.kbguard.it.join;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.readiness.Readiness;
+import io.kbguard.it.harness.Json;
+import io.kbguard.it.harness.Patience;
 import io.kbguard.it.harness.Result;
 import io.kbguard.it.join.Store.Type;
 import io.kbguard.it.pods.PodRunner;

@@ -3,17 +3,20 @@ package io.kbguard.it.join;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.client.readiness.Readiness;
+import io.kbguard.it.clients.EtcdPeer;
+import io.kbguard.it.clients.Ledger;
+import io.kbguard.it.clients.Peer;
+import io.kbguard.it.clients.ZooKeeperPeer;
+import io.kbguard.it.harness.Json;
+import io.kbguard.it.harness.Patience;
 import io.kbguard.it.join.Store.Type;
 import io.kbguard.it.pods.PodRunner;
 import java.io.File;
-import java.io.IOException;
 import java.net.http.HttpClient;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -125,26 +128,15 @@ final class Ensemble {
         IntStream.range(0, component.replicas())
             .boxed()
             .collect(Collectors.toMap(component.workload()::fqdn, i -> "voter"));
-    int[] earlier = IntStream.range(0, voters.size()).map(ledger::writesThrough).toArray();
-    for (int i = 0; i < voters.size(); i++) {
-      int ordinal = i;
+    for (int ordinal = 0; ordinal < voters.size(); ordinal++) {
       String what = after + ": pod " + ordinal;
-      Patience.until(
-          what + " takes writes", () -> ledger.writesThrough(ordinal) > earlier[ordinal] + 1);
       try (Peer peer = peer(ordinal)) {
         Patience.untilAsserted(what, () -> assertThat(peer.members()).isEqualTo(voters));
-        Set<String> missing = new HashSet<>(ledger.acknowledged());
-        Patience.until(what + " serves reads", () -> readOnce(peer, missing));
-        assertThat(missing).as(what + " has lost writes").isEmpty();
+        ledger.assertHoldsEveryWrite(what, ordinal, peer);
       }
     }
     ledger.assertOneHistory();
     LoggerFactory.getLogger(Ensemble.class)
         .info("{}: {} pods hold {} writes", after, voters.size(), ledger.acknowledged().size());
-  }
-
-  private static boolean readOnce(Peer peer, Set<String> missing) throws IOException {
-    missing.removeAll(peer.keys());
-    return true;
   }
 }

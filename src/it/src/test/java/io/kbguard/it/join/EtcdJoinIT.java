@@ -2,6 +2,9 @@ package io.kbguard.it.join;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kbguard.it.clients.Peer;
+import io.kbguard.it.harness.Json;
+import io.kbguard.it.harness.Patience;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 

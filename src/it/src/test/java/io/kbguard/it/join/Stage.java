@@ -1,6 +1,7 @@
 package io.kbguard.it.join;
 
 import io.kbguard.it.harness.ApiServer;
+import io.kbguard.it.harness.Json;
 import io.kbguard.it.harness.Scratch;
 import io.kbguard.it.join.Store.Type;
 import io.kbguard.it.pods.Image;
@@ -67,7 +68,7 @@ final class Stage implements AfterEachCallback {
 
   /** Stores an addon under a name of this test's own, and returns its definition as admitted. */
   JsonNode install(String addon, boolean optIn, Consumer<ObjectNode> changeSpec) {
-    List<ObjectNode> objects = Json.documents(Json.resource(addon + ".yaml"));
+    List<ObjectNode> objects = Json.documents(Json.resource(Stage.class, addon + ".yaml"));
     ObjectNode definition = objects.remove(objects.size() - 1);
     objects.forEach(template -> store.put(Type.CONFIG_MAP, template));
     String name = addon + "-" + store.namespace() + (optIn ? "-guarded" : "");

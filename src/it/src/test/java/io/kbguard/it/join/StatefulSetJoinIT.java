@@ -2,6 +2,11 @@ package io.kbguard.it.join;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kbguard.it.clients.Ledger;
+import io.kbguard.it.clients.Peer;
+import io.kbguard.it.clients.ZooKeeperPeer;
+import io.kbguard.it.harness.Json;
+import io.kbguard.it.harness.Patience;
 import io.kbguard.it.harness.Program;
 import io.kbguard.it.harness.Scratch;
 import io.kbguard.it.join.Store.Type;
@@ -34,7 +39,8 @@ class StatefulSetJoinIT {
   @Test
   void serverWhoseSavedListLacksItsIdStartsOnlyWithTheJoinStep() throws IOException {
     List<ObjectNode> objects =
-        Json.documents(Json.resource("operator.yaml").replace("NAMESPACE", store.namespace()));
+        Json.documents(
+            Json.resource(Stage.class, "operator.yaml").replace("NAMESPACE", store.namespace()));
     store.create(Type.CONFIG_MAP, objects.get(0));
     store.create(Type.STATEFUL_SET, objects.get(1));
     runner.resolve("demo-client", runner.address("demo-0"));
@@ -74,7 +80,8 @@ class StatefulSetJoinIT {
   void theFirstPodOnAnEmptyOrRestoredVolumeWaitsForPodsThatAreGone(boolean restored)
       throws IOException {
     List<ObjectNode> objects =
-        Json.documents(Json.resource("operator.yaml").replace("NAMESPACE", store.namespace()));
+        Json.documents(
+            Json.resource(Stage.class, "operator.yaml").replace("NAMESPACE", store.namespace()));
     objects.get(1).withObject("/spec/template/metadata/labels").put("kbguard.io/inject", "true");
     store.create(Type.CONFIG_MAP, objects.get(0));
     store.create(Type.STATEFUL_SET, objects.get(1));
@@ -147,8 +154,10 @@ class StatefulSetJoinIT {
     return name.contains("/operated/")
         ? Images.zooKeeper()
             .user(0)
-            .script("/usr/local/bin/zookeeperStart.sh", Json.resource("operator-start.sh"))
-            .script("/usr/local/bin/zookeeperReady.sh", Json.resource("operator-ready.sh"))
+            .script(
+                "/usr/local/bin/zookeeperStart.sh", Json.resource(Stage.class, "operator-start.sh"))
+            .script(
+                "/usr/local/bin/zookeeperReady.sh", Json.resource(Stage.class, "operator-ready.sh"))
         : Images.byName(name);
   }
 }

@@ -1,6 +1,7 @@
 package io.kbguard.it.join;
 
 import io.kbguard.it.harness.ApiServer;
+import io.kbguard.it.harness.Json;
 import io.kbguard.it.harness.Scratch;
 import java.nio.file.Path;
 import java.util.Map;

@@ -2,6 +2,7 @@ package io.kbguard.it.join;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kbguard.it.harness.Patience;
 import io.kbguard.it.pods.Images;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;

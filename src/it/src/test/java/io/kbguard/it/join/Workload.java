@@ -1,5 +1,6 @@
 package io.kbguard.it.join;
 
+import io.kbguard.it.harness.Json;
 import io.kbguard.it.join.Store.Type;
 import java.util.List;
 import java.util.Map;

@@ -2,6 +2,8 @@ package io.kbguard.it.join;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kbguard.it.clients.Peer;
+import io.kbguard.it.harness.Patience;
 import io.kbguard.it.harness.Program;
 import io.kbguard.it.harness.Tools;
 import java.io.IOException;

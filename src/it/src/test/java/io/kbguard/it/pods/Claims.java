@@ -1,8 +1,10 @@
 package io.kbguard.it.pods;
 
+import io.fabric8.kubernetes.api.model.PersistentVolumeBuilder;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.NonDeletingOperation;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.nio.file.Files;
@@ -46,6 +48,7 @@ record Claims(KubernetesClient client, String namespace, Path root) {
                         rest))));
       }
     } else if (claim.getSpec().getVolumeName() == null) {
+      provision(claim, "pvc-" + uid);
       stored.patch(
           merge,
           json(Map.of("metadata", Map.of("uid", uid), "spec", Map.of("volumeName", "pvc-" + uid))));
@@ -60,6 +63,30 @@ record Claims(KubernetesClient client, String namespace, Path root) {
               claim.getSpec().getResources().getRequests());
       stored.subresource("status").patch(merge, json(Map.of("status", status)));
     }
+  }
+
+  /** The volume holds no data. KubeBlocks reads it when it moves one to another claim. */
+  private void provision(PersistentVolumeClaim claim, String volume) {
+    client
+        .resource(
+            new PersistentVolumeBuilder()
+                .withNewMetadata()
+                .withName(volume)
+                .endMetadata()
+                .withNewSpec()
+                .withAccessModes(claim.getSpec().getAccessModes())
+                .withCapacity(claim.getSpec().getResources().getRequests())
+                .withPersistentVolumeReclaimPolicy("Retain")
+                .withNewHostPath()
+                .withPath("/nowhere")
+                .endHostPath()
+                .withNewClaimRef()
+                .withNamespace(namespace)
+                .withName(claim.getMetadata().getName())
+                .endClaimRef()
+                .endSpec()
+                .build())
+        .createOr(NonDeletingOperation::update);
   }
 
   static boolean uses(Pod pod, String claim) {

@@ -22,10 +22,11 @@ import java.util.function.Function;
 
 /** A container through its restarts: back-off, readiness and status. */
 final class ContainerRun {
-  private static final int LONGEST_BACK_OFF_SECONDS = 4;
+  private static final int LONGEST_BACK_OFF_SECONDS =
+      Integer.getInteger("kbguard.longestBackOff", 4);
 
   private final Path folder;
-  private final boolean init;
+  private final boolean runsOnce;
   private volatile Container spec;
   private volatile Sandbox sandbox;
   private ContainerState state = waiting("PodInitializing", null);
@@ -40,10 +41,11 @@ final class ContainerRun {
   private Instant nextProbe = Instant.MIN;
   private CompletableFuture<Boolean> probe;
 
-  ContainerRun(Path folder, Container spec, boolean init) {
+  /** With {@code runsOnce}, as for an init container, it is not restarted after a success. */
+  ContainerRun(Path folder, Container spec, boolean runsOnce) {
     this.folder = Host.folder(folder, 0755);
     this.spec = spec;
-    this.init = init;
+    this.runsOnce = runsOnce;
   }
 
   /** Moves on by one step, without waiting. */
@@ -95,13 +97,15 @@ final class ContainerRun {
             .build();
     sandbox = null;
     probe = null;
-    completed = init && code == 0;
+    completed = runsOnce && code == 0;
     ready = completed;
     if (completed) {
       state = ended;
     } else {
       quickExits = Instant.now().isAfter(started.plusSeconds(15)) ? 1 : quickExits + 1;
-      nextStart = Instant.now().plusSeconds(Math.min(quickExits, LONGEST_BACK_OFF_SECONDS));
+      nextStart =
+          Instant.now()
+              .plusSeconds((long) Math.min(Math.pow(2, quickExits - 1), LONGEST_BACK_OFF_SECONDS));
       lastState = ended;
       state = waiting("CrashLoopBackOff", null);
     }
@@ -111,7 +115,7 @@ final class ContainerRun {
   private void probe(String address) {
     Probe readiness = spec.getReadinessProbe();
     if (readiness == null) {
-      ready = !init;
+      ready = !runsOnce;
     } else if (probe == null && Instant.now().isAfter(nextProbe)) {
       Sandbox target = sandbox;
       probe =

@@ -14,7 +14,7 @@ public final class Images {
   private static final String ZOOKEEPER = "/opt/bitnami/zookeeper";
   private static final Pattern ZOOKEEPER_JARS =
       Pattern.compile(
-          "(zookeeper|slf4j-api|logback|metrics-core|snappy-java|commons-io|commons-cli|netty-(handler|common|buffer|transport|codec-base|resolver))-.*\\.jar");
+          "(zookeeper|slf4j-api|logback|metrics-core|snappy-java|commons-io|commons-cli|simpleclient\\w*|jetty|javax.servlet|netty-(handler|common|buffer|transport|codec-base|resolver))-.*\\.jar");
 
   private Images() {}
 

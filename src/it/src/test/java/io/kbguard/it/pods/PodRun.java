@@ -60,8 +60,10 @@ final class PodRun {
     for (Container spec : pod.getSpec().getInitContainers()) {
       containers.put(spec.getName(), new ContainerRun(folder.resolve(spec.getName()), spec, true));
     }
+    boolean runsOnce = !"Always".equals(pod.getSpec().getRestartPolicy());
     for (Container spec : pod.getSpec().getContainers()) {
-      containers.put(spec.getName(), new ContainerRun(folder.resolve(spec.getName()), spec, false));
+      containers.put(
+          spec.getName(), new ContainerRun(folder.resolve(spec.getName()), spec, runsOnce));
     }
   }
 
@@ -188,7 +190,7 @@ final class PodRun {
     condition("ContainersReady", ready);
     condition("Ready", ready);
     return new PodStatusBuilder()
-        .withPhase(initialized ? "Running" : "Pending")
+        .withPhase(phase(initialized))
         .withStartTime(startTime)
         .withHostIP(node.network().gateway())
         .withPodIP(address)
@@ -197,6 +199,13 @@ final class PodRun {
         .withInitContainerStatuses(statuses(pod.getSpec().getInitContainers()))
         .withContainerStatuses(regular)
         .build();
+  }
+
+  private String phase(boolean initialized) {
+    if (containers.values().stream().allMatch(ContainerRun::isCompleted)) {
+      return "Succeeded";
+    }
+    return initialized ? "Running" : "Pending";
   }
 
   private List<ContainerStatus> statuses(List<Container> specs) {

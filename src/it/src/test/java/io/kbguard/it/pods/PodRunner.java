@@ -122,6 +122,11 @@ public final class PodRunner implements AutoCloseable {
     latest(pod).orElseThrow().sandboxes().forEach(sandbox -> sandbox.signal("STOP"));
   }
 
+  /** The same for one container, so that the pod's others go on. */
+  public void freeze(String pod, String container) {
+    latest(pod).flatMap(run -> run.container(container).running()).orElseThrow().signal("STOP");
+  }
+
   public void thaw(String pod) {
     latest(pod).orElseThrow().sandboxes().forEach(sandbox -> sandbox.signal("CONT"));
   }

@@ -49,6 +49,7 @@ final class Sandbox {
     becomeUser = becomeUser(pod, container, image);
 
     List<String> command = new ArrayList<>();
+    add(command, "/usr/bin/nice", "-n", Integer.getInteger("kbguard.podNiceness", 0));
     add(command, Tools.find("nsenter"), "--net=" + shared.port().file(), Tools.find("bwrap"));
     add(command, "--die-with-parent", "--unshare-pid", "--unshare-uts", "--unshare-ipc");
     add(command, "--hostname", hostName(pod), "--cap-add", "ALL");
@@ -101,6 +102,7 @@ final class Sandbox {
     try (Stream<Path> settings = Files.list(Path.of("/etc"))) {
       settings
           .filter(path -> SHARED_SETTINGS.matcher(path.getFileName().toString()).matches())
+          .filter(path -> !image.scripts().containsKey(path.toString()))
           .forEach(path -> add(command, "--ro-bind-try", path, path));
     }
     for (var bind : image.binds().entrySet()) {
@@ -124,7 +126,7 @@ final class Sandbox {
             ? Sources.expand(mount.getSubPathExpr(), declared)
             : Objects.toString(mount.getSubPath(), "");
     Path source = volume.resolve(subPath);
-    if (!Files.exists(source)) {
+    if (!subPath.isEmpty() && !Files.exists(source)) {
       Host.folder(source, (int) Files.getAttribute(volume, "unix:mode") & 07777);
     }
     makeParents(mount.getMountPath());

@@ -13,10 +13,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** One pod's volumes, each a folder of the machine. */
@@ -25,6 +27,7 @@ final class Volumes {
   private final Claims claims;
   private final Map<String, Path> folders = new HashMap<>();
   private final Map<String, Map<String, Content>> projected = new HashMap<>();
+  private final Set<String> hostPaths = new HashSet<>();
   private int revision;
 
   private record Content(ByteBuffer bytes, int mode) {}
@@ -43,6 +46,9 @@ final class Volumes {
       String name = volume.getName();
       if (volume.getPersistentVolumeClaim() != null) {
         folders.computeIfAbsent(name, n -> claim(volume, group));
+      } else if (volume.getHostPath() != null) {
+        folders.put(name, Path.of(volume.getHostPath().getPath()));
+        hostPaths.add(name);
       } else if (volume.getEmptyDir() != null) {
         folders.computeIfAbsent(name, n -> Host.folder(root.resolve(n), 0777));
       } else {
@@ -59,8 +65,9 @@ final class Volumes {
     return folders.get(volume);
   }
 
+  /** No pod may write to the machine's own files. */
   boolean isReadOnly(String volume) {
-    return projected.containsKey(volume);
+    return projected.containsKey(volume) || hostPaths.contains(volume);
   }
 
   /** As on a block device, only root and the pod's fsGroup may write to a new volume. */

@@ -1,4 +1,4 @@
-package io.kbguard.it.join;
+package io.kbguard.it.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,26 +12,26 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Builds and reads the trees of Kubernetes objects. */
-final class Json {
+public final class Json {
   private Json() {}
 
-  static ObjectNode yaml(String format, Object... values) {
+  public static ObjectNode yaml(String format, Object... values) {
     return tree(new org.yaml.snakeyaml.Yaml().load(format.formatted(values)));
   }
 
-  static <T extends JsonNode> T tree(Object value) {
+  public static <T extends JsonNode> T tree(Object value) {
     return JsonMapper.shared().valueToTree(value);
   }
 
-  static String resource(String name) {
-    try (InputStream in = Json.class.getResourceAsStream(name)) {
+  public static String resource(Class<?> beside, String name) {
+    try (InputStream in = beside.getResourceAsStream(name)) {
       return new String(in.readAllBytes(), UTF_8);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  static List<ObjectNode> documents(String text) {
+  public static List<ObjectNode> documents(String text) {
     List<ObjectNode> documents = new ArrayList<>();
     new org.yaml.snakeyaml.Yaml().loadAll(text).forEach(document -> documents.add(tree(document)));
     return documents;

@@ -1,4 +1,4 @@
-package io.kbguard.it.join;
+package io.kbguard.it.clients;
 
 import java.io.IOException;
 import java.util.Map;
@@ -6,7 +6,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 
 /** A client that talks to one server and no other. It shares no code with kbguard's own probes. */
-interface Peer extends AutoCloseable {
+public interface Peer extends AutoCloseable {
   /** Where a write landed. No two writes to one cluster have the same position. */
   record Receipt(String cluster, long position) {}
 

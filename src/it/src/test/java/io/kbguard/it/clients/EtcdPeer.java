@@ -1,7 +1,8 @@
-package io.kbguard.it.join;
+package io.kbguard.it.clients;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.kbguard.it.harness.Json;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -17,7 +18,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Talks to etcd's JSON gateway. */
-record EtcdPeer(HttpClient http, String url) implements Peer {
+public record EtcdPeer(HttpClient http, String url) implements Peer {
   @Override
   public Receipt write(String key) throws IOException {
     JsonNode header = post("kv/put", Map.of("key", encode("k" + key))).get("header");

@@ -1,4 +1,4 @@
-package io.kbguard.it.join;
+package io.kbguard.it.harness;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -9,22 +9,28 @@ import org.awaitility.core.ConditionFactory;
 import org.awaitility.core.ThrowingRunnable;
 
 /** Waits for what must happen, with a limit that only a fault reaches. */
-final class Patience {
+public final class Patience {
   private static final Duration LIMIT = Duration.ofSeconds(Long.getLong("kbguard.patience", 180));
+
+  private static final Duration POLL = Duration.ofMillis(Long.getLong("kbguard.pollMillis", 250));
 
   private Patience() {}
 
-  static void until(String what, Callable<Boolean> condition) {
+  public static void until(String what, Callable<Boolean> condition) {
     polling(what).until(condition);
   }
 
-  static void untilAsserted(String what, ThrowingRunnable assertion) {
+  public static void untilAsserted(String what, ThrowingRunnable assertion) {
     polling(what).untilAsserted(assertion);
   }
 
   /** Watches for what must not happen, for longer than an election takes. */
-  static void throughout(String what, ThrowingRunnable assertion) {
-    Instant end = Instant.now().plusSeconds(4);
+  public static void throughout(String what, ThrowingRunnable assertion) {
+    throughout(what, Duration.ofSeconds(4), assertion);
+  }
+
+  public static void throughout(String what, Duration time, ThrowingRunnable assertion) {
+    Instant end = Instant.now().plus(time);
     Awaitility.await(what)
         .pollInSameThread()
         .pollInterval(Duration.ofMillis(250))
@@ -38,7 +44,7 @@ final class Patience {
         .pollInSameThread()
         .dontCatchUncaughtExceptions()
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(250))
+        .pollInterval(POLL)
         .atMost(LIMIT)
         .ignoreExceptionsInstanceOf(IOException.class);
   }

@@ -1,4 +1,4 @@
-package io.kbguard.it.join;
+package io.kbguard.it.clients;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -22,7 +22,7 @@ import org.apache.zookeeper.data.Stat;
  * stands for the cluster's identity. Each failure ends the session, since a client that has seen
  * later writes would refuse to talk to a second cluster.
  */
-final class ZooKeeperPeer implements Peer {
+public final class ZooKeeperPeer implements Peer {
   private static final String ROOT = "/ledger";
   private static final Pattern SERVER = Pattern.compile("server\\.\\d+=([^:]+):\\d+:\\d+:(\\w+)");
   private static final Pattern LEADER = Pattern.compile("Zxid: 0x(\\w+)\\s+Mode: leader");
@@ -35,7 +35,7 @@ final class ZooKeeperPeer implements Peer {
     T in(ZooKeeper session) throws KeeperException, InterruptedException;
   }
 
-  ZooKeeperPeer(String address) {
+  public ZooKeeperPeer(String address) {
     this.address = address;
   }
 
@@ -86,7 +86,7 @@ final class ZooKeeperPeer implements Peer {
         .findFirst();
   }
 
-  String ask(String word) throws IOException {
+  private String ask(String word) throws IOException {
     try (Socket socket = new Socket()) {
       socket.connect(new InetSocketAddress(address, 2181), 1000);
       socket.setSoTimeout(3000);
