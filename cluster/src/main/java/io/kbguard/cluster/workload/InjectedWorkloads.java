@@ -4,6 +4,7 @@ import io.kbguard.cluster.api.Api;
 import io.kbguard.cluster.api.Events;
 import io.kbguard.cluster.api.Informer;
 import io.kbguard.cluster.kubeblocks.Pods;
+import io.kbguard.cluster.kubeblocks.ResourceTypes;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -35,6 +36,17 @@ public record InjectedWorkloads(
     return engine.isPresent()
         && !addresses(members).isEmpty()
         && engine.get().seesLeader(access.read(workload), members);
+  }
+
+  /**
+   * Whether a scale-in is about to take a pod. KubeBlocks changes the Component first, then calls
+   * memberLeave for each such pod, and shrinks the workload only when all of them have left.
+   */
+  public boolean isLeaving(Workload workload, String pod) {
+    return api.get(ResourceTypes.COMPONENTS, workload.namespace(), workload.name())
+        .map(component -> component.path("spec"))
+        .filter(spec -> spec.has("replicas") && !workload.podNames(spec).contains(pod))
+        .isPresent();
   }
 
   /**

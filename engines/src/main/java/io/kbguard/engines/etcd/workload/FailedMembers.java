@@ -87,6 +87,7 @@ final class FailedMembers {
       }
       if (cause.isPresent()
           && before.count() < cause.get().attempts()
+          && !injected.isLeaving(workload, name)
           && injected.replace(
               workload,
               pod,

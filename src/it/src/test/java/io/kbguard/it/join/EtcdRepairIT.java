@@ -2,6 +2,9 @@ package io.kbguard.it.join;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kbguard.it.clients.Peer;
+import io.kbguard.it.harness.Json;
+import io.kbguard.it.harness.Patience;
 import io.kbguard.it.harness.Program;
 import io.kbguard.it.harness.Result;
 import io.kbguard.it.harness.Tools;
@@ -48,6 +51,47 @@ class EtcdRepairIT {
   }
 
   @Test
+  void aMemberThatAScaleInHasRemovedIsNotBroughtBack() {
+    create(3, stage.install("etcd", true, spec -> {}));
+    List<String> before = uids(2);
+    wantReplicas(2);
+    Patience.until("the removal", () -> component.call("memberLeave", 2));
+
+    Patience.until(
+        "the exits that would get it replaced",
+        () ->
+            component
+                    .pod(2)
+                    .orElseThrow()
+                    .getStatus()
+                    .getContainerStatuses()
+                    .get(0)
+                    .getRestartCount()
+                > 3);
+    assertThat(uids(2)).isEqualTo(before);
+
+    wantReplicas(3);
+    Patience.until(
+        "its replacement once the scale-in is undone",
+        () -> kubectl("get", "events").contains("PodReplaced"));
+  }
+
+  private void wantReplicas(int replicas) {
+    String manifest =
+        """
+        apiVersion: apps.kubeblocks.io/v1
+        kind: Component
+        metadata: {name: %s, namespace: %s}
+        spec: {compDef: etcd, replicas: %d}
+        """;
+    stage
+        .store()
+        .api()
+        .apply(manifest.formatted(component.workload().name(), stage.store().namespace(), replicas))
+        .orFail();
+  }
+
+  @Test
   void aStrayIsReplacedAndWithoutAMajorityAPersonChooses() {
     create(3, stage.install("etcd", true, spec -> {}));
     ensemble.ledger().close();
@@ -81,7 +125,8 @@ class EtcdRepairIT {
   /** The definition is the output of {@code kbguard inject} of version 0.1.0 on etcd.yaml. */
   @Test
   void anEarlierDefinitionRestartsItsOnlyMemberWhileAScaleOutIsStuck() {
-    JsonNode stored = Json.yaml("%s", Json.resource("etcd-injected-0.1.0.yaml")).get("spec");
+    JsonNode stored =
+        Json.yaml("%s", Json.resource(Stage.class, "etcd-injected-0.1.0.yaml")).get("spec");
     JsonNode definition =
         stage.install(
             "etcd",
