@@ -38,8 +38,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The API server, with objects as JSON trees, so that fields unknown to kbguard survive. */
@@ -346,24 +344,32 @@ public final class Api implements AutoCloseable {
 
   /** Writes the difference. Returns false if there is none, or if the object has changed since. */
   public boolean update(ResourceDefinitionContext type, JsonNode before, JsonNode after) {
-    ArrayNode patch = JsonNodeFactory.instance.arrayNode().addAll(Patches.diff(before, after));
-    if (patch.isEmpty()) {
-      return false;
+    return !before.equals(after) && patch(type, before, Patches.atSameVersion(before, after));
+  }
+
+  /**
+   * Gives an annotation its value in {@code after}. Returns false if the annotation has changed
+   * since, or the object is another. Other changes do not count, so a busy object can be written.
+   */
+  public boolean updateAnnotation(
+      ResourceDefinitionContext type, JsonNode before, JsonNode after, String key) {
+    return patch(type, before, Patches.ofAnnotation(before, after, key));
+  }
+
+  private boolean patch(ResourceDefinitionContext type, JsonNode object, JsonNode patch) {
+    PatchContext json =
+        new PatchContext.Builder()
+            .withPatchType(PatchType.JSON)
+            .withFieldManager("kbguard")
+            .build();
+    try {
+      return unlessOvertaken(() -> resource(type, object).patch(json, patch.toString()));
+    } catch (KubernetesClientException e) {
+      if (Patches.noLongerFits(e)) {
+        return false;
+      }
+      throw e;
     }
-    patch
-        .addObject()
-        .put("op", "replace")
-        .put("path", "/metadata/resourceVersion")
-        .set("value", before.at("/metadata/resourceVersion"));
-    return unlessOvertaken(
-        () ->
-            resource(type, before)
-                .patch(
-                    new PatchContext.Builder()
-                        .withPatchType(PatchType.JSON)
-                        .withFieldManager("kbguard")
-                        .build(),
-                    patch.toString()));
   }
 
   /** Deletes an object, unless it has changed since it was read. */

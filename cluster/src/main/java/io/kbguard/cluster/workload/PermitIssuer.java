@@ -47,9 +47,10 @@ public final class PermitIssuer {
       }
       Permit next = permit.get().issuedTo(pod, Instant.now()).boundTo(workload.get(), claims);
       JsonNode before = workload.get().json();
+      // KubeBlocks writes the workload's status all the time while it creates the pods.
       if (dryRun
           || next.equals(permit.get())
-          || api.update(Api.WORKLOADS, before, next.writeTo(before))) {
+          || api.updateAnnotation(Api.WORKLOADS, before, next.writeTo(before), Permit.ANNOTATION)) {
         return Optional.of(next.founders());
       }
     }

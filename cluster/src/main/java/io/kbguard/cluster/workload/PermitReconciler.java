@@ -19,14 +19,13 @@ import tools.jackson.databind.JsonNode;
 /** Ends a permit once its ensemble has had a leader, and replaces founders that lack it. */
 public final class PermitReconciler extends WorkloadReconciler {
   private static final Logger LOG = LoggerFactory.getLogger(PermitReconciler.class);
-  // If pods do not pass through the webhook, deleting them again would never end.
-  private static final int MAX_REPLACEMENTS = 2;
 
   private final Api api;
   private final PermitIssuer permits;
   private final InjectedWorkloads injected;
   private final DataChoices choices;
-  private final Map<String, Map<String, Integer>> replacements = new ConcurrentHashMap<>();
+  private final Map<String, Map<String, ReplacementBackoff>> replacements =
+      new ConcurrentHashMap<>();
 
   public PermitReconciler(InjectedWorkloads injected, PermitIssuer permits) {
     super(injected);
@@ -128,11 +127,15 @@ public final class PermitReconciler extends WorkloadReconciler {
   }
 
   private void replace(Workload workload, Permit permit, JsonNode pod) {
-    Map<String, Integer> counts =
+    Map<String, ReplacementBackoff> byPod =
         replacements.computeIfAbsent(Api.uidOf(workload.json()), uid -> new HashMap<>());
     String key = Api.nameOf(pod) + "@" + permit.since();
-    if (counts.getOrDefault(key, 0) < MAX_REPLACEMENTS && api.delete(Api.PODS, pod)) {
-      counts.merge(key, 1, Integer::sum);
+    ReplacementBackoff backoff = byPod.getOrDefault(key, ReplacementBackoff.NONE);
+    // A founder waits and holds nothing, but under a choice the pod may be serving.
+    boolean due =
+        permit.chosen().isPresent() ? !backoff.hasSlowedDown() : backoff.isDue(Instant.now());
+    if (due && api.delete(Api.PODS, pod)) {
+      byPod.put(key, backoff.afterDeletion(Instant.now()));
       LOG.info(
           permit.chosen().isPresent()
               ? "Deleted the pod {}/{}, so that it starts under a person's choice"
