@@ -108,10 +108,7 @@ public final class RequestPlans {
 
   private static Plan plan(JsonNode request, JsonNode entry, Ensemble ensemble, JsonNode spec) {
     if (isRollout(request)) {
-      // The other strategies begin with a new pod. Their later steps arrive as Cluster updates.
-      return entry.at("/strategy/inplace").isObject()
-          ? ensemble.rolling(Plan.of("rollout", Plan.Kind.CHANGE), ensemble.wanted(), spec)
-          : Plan.of("rollout", Plan.Kind.ROUTINE).adding(nextPods(ensemble, spec, 1));
+      return rollout(entry, ensemble, spec);
     }
     return switch (typeOf(request)) {
       case "Restart" ->
@@ -133,6 +130,22 @@ public final class RequestPlans {
       case "Switchover" -> switchover(entry, ensemble);
       default -> rebuild(entry, ensemble, spec);
     };
+  }
+
+  /** All strategies but one begin with new pods. Their later steps arrive as Cluster updates. */
+  private static Plan rollout(JsonNode entry, Ensemble ensemble, JsonNode spec) {
+    if (entry.at("/strategy/inplace").isObject()) {
+      return ensemble.rolling(Plan.of("rollout", Plan.Kind.CHANGE), ensemble.wanted(), spec);
+    }
+    int size = ensemble.wanted().size();
+    JsonNode canaries = entry.path("replicas");
+    boolean replacesAll =
+        entry.at("/strategy/replace").isObject()
+            || (entry.at("/strategy/create/promotion/auto").asBoolean(false)
+                && (canaries.asString("").equals("100%") || canaries.asInt(0) >= size));
+    return replacesAll
+        ? Plan.of("rollout", Plan.Kind.REPLACEMENT).adding(nextPods(ensemble, spec, size))
+        : Plan.of("rollout", Plan.Kind.ROUTINE).adding(nextPods(ensemble, spec, 1));
   }
 
   private static List<String> resized(JsonNode entry, Ensemble ensemble) {

@@ -78,7 +78,12 @@ class RequestPlansTest {
     assertThat(plans("Rollout", "components: [{name: db, strategy: {inplace: {}}}]"))
         .isEqualTo("down 0 2 3 big-0");
     assertThat(plans("Rollout", "components: [{name: db, strategy: {replace: {}}}]"))
-        .isEqualTo("join 4");
+        .isEqualTo("join 4 5 6 7");
+    String create =
+        "components: [{name: db, replicas: %s, strategy: {create: {promotion: {auto: %s}}}}]";
+    assertThat(plans("Rollout", create.formatted("100%", true))).isEqualTo("join 4 5 6 7");
+    assertThat(plans("Rollout", create.formatted("100%", false))).isEqualTo("join 4");
+    assertThat(plans("Rollout", create.formatted("25%", true))).isEqualTo("join 4");
   }
 
   @Test

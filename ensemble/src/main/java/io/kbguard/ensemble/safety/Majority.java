@@ -74,6 +74,7 @@ public record Majority(boolean dropsAbsent) implements SafetyQuestion {
         .requireUndivided()
         .and(() -> minorityList(status, plan))
         .and(() -> removal(checks))
+        .and(() -> replacement(checks))
         .and(() -> growth(checks))
         .and(() -> checks.restart(together -> restart(checks, together)));
   }
@@ -159,6 +160,18 @@ public record Majority(boolean dropsAbsent) implements SafetyQuestion {
     EnsembleStatus status = checks.status();
     return Sets.difference(newcomers(status, checks.plan()), status.membership().observers())
         .size();
+  }
+
+  /** Each step is safe by itself until one voter is left, and then it could not go on. */
+  private static Verdict replacement(LeaderChecks checks) {
+    if (checks.plan().kind() != Plan.Kind.REPLACEMENT || newVoters(checks) > 0) {
+      return Verdict.SAFE;
+    }
+    return Verdict.deny(
+        DenialReason.QUORUM,
+        checks.plan().action()
+            + " would leave no voter: the addon's memberJoin adds every new pod as an observer",
+        "Use the strategy inplace, which keeps the pods");
   }
 
   private static Verdict growth(LeaderChecks checks) {

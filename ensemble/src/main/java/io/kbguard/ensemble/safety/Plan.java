@@ -43,6 +43,8 @@ public record Plan(
     STEP,
     /** Members are replaced. Those that join do so before the others leave. */
     REBUILD,
+    /** Those that join will take the places of all present members, in steps that ask again. */
+    REPLACEMENT,
     /** The lead goes to {@code candidate}, or without one to any member. */
     SWITCHOVER,
     /** A whole shard is deleted, so all its members leave. */

@@ -21,7 +21,8 @@ public final class Safety {
 
   /** A scale-out is often meant to replace a member that is beyond repair. */
   private static String removalOffer(EnsembleStatus status, Plan plan) {
-    if (plan.kind() != Plan.Kind.ROUTINE || plan.join().isEmpty() || !plan.leave().isEmpty()) {
+    boolean scales = plan.kind() == Plan.Kind.ROUTINE || plan.kind() == Plan.Kind.REPLACEMENT;
+    if (!scales || plan.join().isEmpty() || !plan.leave().isEmpty()) {
       return "";
     }
     List<MemberStatus> dead =

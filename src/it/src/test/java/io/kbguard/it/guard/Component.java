@@ -384,15 +384,15 @@ public final class Component {
         "instanceName: %s, candidateName: %s".formatted(pod(from), pod(to)));
   }
 
-  public Call rollout() {
+  public Call rollout(String strategy) {
     return namespace.create(
         "apps.kubeblocks.io/v1alpha1",
         "Rollout",
         """
         metadata: {name: next}
-        spec: {clusterName: demo, components: [{name: %s, serviceVersion: 2.0.0, strategy: {inplace: {}}}]}
+        spec: {clusterName: demo, components: [{name: %s, serviceVersion: 2.0.0, strategy: {%s: {}}}]}
         """
-            .formatted(name));
+            .formatted(name, strategy));
   }
 
   /** Returns an update of the Cluster that sets fields of this Component's spec. */

@@ -183,7 +183,7 @@ abstract class QuorumCases<V extends Voters> {
         List.of(
             db.upgrade().call(),
             db.resize().call(),
-            db.rollout(),
+            db.rollout("inplace"),
             db.edit(Map.of("serviceVersion", "2.0.0"))),
         "quorum",
         "1 of 3 voters, 2 needed",

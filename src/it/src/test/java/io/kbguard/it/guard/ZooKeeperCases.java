@@ -149,6 +149,16 @@ abstract class ZooKeeperCases extends QuorumCases<ZooKeepers> {
   }
 
   @Test
+  void rolloutThatWouldReplaceEveryVoterByAnObserverIsDenied() {
+    voters.heal();
+    Component db = deploy(Definition.Trait.OBSERVERS);
+
+    db.rollout("replace").isDenied("quorum", "no voter", "inplace");
+    db.rollout("inplace").isAllowed();
+    deploy().rollout("replace").isAllowed();
+  }
+
+  @Test
   void outageThatHasEndedSaysNothingOfTheNextButOneThatLastsLetsARepairThrough() {
     voters.heal();
     Component db = deploy();
