@@ -1,5 +1,6 @@
 package io.kbguard.webhook;
 
+import com.google.common.base.Throwables;
 import io.kbguard.cluster.admission.Admission;
 import io.kbguard.cluster.admission.AdmissionRequest;
 import io.kbguard.cluster.admission.AdmissionResponse;
@@ -30,6 +31,11 @@ record Webhook(String name, Admission admission, Supplier<Optional<String>> whyN
           .map(why -> notChecked(request, why))
           .orElseGet(() -> admission.review(request));
     } catch (RuntimeException | VirtualMachineError | LinkageError | AssertionError fault) {
+      // A review that runs out of time is interrupted, which the API client reports as a failure.
+      if (Throwables.getCausalChain(fault).stream()
+          .anyMatch(InterruptedException.class::isInstance)) {
+        return notChecked(request, "the verdict took too long");
+      }
       LOG.error("Internal error on {}", request.describe(), fault);
       return notChecked(
           request,

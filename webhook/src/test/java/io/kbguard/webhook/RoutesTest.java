@@ -125,6 +125,17 @@ class RoutesTest {
   }
 
   @Test
+  void reviewThatWasInterruptedIsNoInternalFault() {
+    Admission interrupted =
+        request -> {
+          throw new IllegalStateException(new InterruptedException());
+        };
+    assertThat(answer(interrupted, Optional::empty).at("/warnings/0").asString())
+        .contains("could not check", "took too long")
+        .doesNotContain("internal error");
+  }
+
+  @Test
   void internalFaultDeniesARequestThatFailsClosed() {
     Admission closed =
         new Admission() {
