@@ -86,7 +86,8 @@ final class Ensembles implements AutoCloseable {
         .run()
         .orFail();
     cluster.runner().kill(pod, addon.id());
-    awaitCrashLoop(pod, 3);
+    // After a second restart, kbguard would replace the pod of an etcd by itself.
+    awaitCrashLoop(pod, 1);
   }
 
   void awaitCrashLoop(String pod, int restarts) {
