@@ -35,7 +35,7 @@ public final class UninstallCheckCommand implements Callable<Integer> {
       ServeCommand.requireFile(spec, "--kubeconfig", kubeconfig);
     }
     List<String> names;
-    try (Api api = new Api(Optional.ofNullable(kubeconfig))) {
+    try (Api api = Api.patient(Optional.ofNullable(kubeconfig))) {
       names = InjectedDefinitions.in(api);
     }
     PrintWriter out = spec.commandLine().getOut();

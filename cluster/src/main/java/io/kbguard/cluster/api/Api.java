@@ -5,12 +5,8 @@ import com.google.common.collect.Maps;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
-import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
 import io.fabric8.kubernetes.client.dsl.Informable;
 import io.fabric8.kubernetes.client.dsl.NonNamespaceOperation;
@@ -63,14 +59,7 @@ public final class Api implements AutoCloseable {
           type("admissionregistration.k8s.io", "v1", "ValidatingWebhookConfiguration", false),
           type("admissionregistration.k8s.io", "v1", "MutatingWebhookConfiguration", false));
 
-  // Well inside the 10 s that the API server gives a webhook by default.
-  private static final int REQUEST_TIMEOUT_MILLIS = 4_000;
-  // Nobody waits for a watch, and a server opens some twenty at once. With little CPU their TLS
-  // handshakes outlast a short timeout, and each retry would start them all again.
-  private static final int WATCH_TIMEOUT_MILLIS = 60_000;
   private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(20);
-  // The client doubles this up to five times, so a kind is watched within 3 s of its CRD's arrival.
-  private static final int WATCH_RETRY_MILLIS = 100;
   private static final long PAGE = 100;
   private static final Pattern NAME = Pattern.compile("[a-z0-9][a-z0-9.-]*");
   private static final Set<Integer> OVERTAKEN = Set.of(404, 409);
@@ -91,36 +80,18 @@ public final class Api implements AutoCloseable {
   }
 
   Api(Optional<Path> kubeconfig, Optional<String> context, Duration replyTimeout) {
-    Config base =
-        kubeconfig
-            .map(file -> Config.fromKubeconfig(context.orElse(null), file.toFile()))
-            .orElseGet(() -> Config.autoConfigure(context.orElse(null)));
-    // The client would fall back on the current context, which may be another cluster.
-    if (context.isPresent()
-        && base.getContexts().stream().noneMatch(each -> each.getName().equals(context.get()))) {
-      throw new KubernetesClientException("the kubeconfig has no context " + context.get());
-    }
-    client =
-        new KubernetesClientBuilder()
-            .withConfig(
-                new ConfigBuilder(base)
-                    .withRequestTimeout(REQUEST_TIMEOUT_MILLIS)
-                    .withConnectionTimeout(WATCH_TIMEOUT_MILLIS)
-                    .withRequestRetryBackoffLimit(1)
-                    .withWatchReconnectInterval(WATCH_RETRY_MILLIS)
-                    .build())
-            .withHttpClientBuilderConsumer(
-                http ->
-                    http.addOrReplaceInterceptor("reply-timeout", new ReplyTimeout(replyTimeout)))
-            .build();
-    // It shares the other's connections, and closes with it.
-    watchClient =
-        client
-            .newClient(
-                new RequestConfigBuilder(client.getConfiguration().getRequestConfig())
-                    .withRequestTimeout(WATCH_TIMEOUT_MILLIS)
-                    .build())
-            .adapt(KubernetesClient.class);
+    this(ApiClients.of(kubeconfig, context, replyTimeout));
+  }
+
+  private Api(ApiClients clients) {
+    client = clients.prompt();
+    watchClient = clients.patient();
+  }
+
+  /** Connects for a program that has one try, in a pod that may have little CPU. */
+  public static Api patient(Optional<Path> kubeconfig) {
+    KubernetesClient patient = ApiClients.of(kubeconfig, Optional.empty(), REPLY_TIMEOUT).patient();
+    return new Api(new ApiClients(patient, patient));
   }
 
   public static ResourceDefinitionContext type(
@@ -348,8 +319,9 @@ public final class Api implements AutoCloseable {
   }
 
   /**
-   * Gives an annotation its value in {@code after}. Returns false if the annotation has changed
-   * since, or the object is another. Other changes do not count, so a busy object can be written.
+   * Gives an annotation its value in {@code after}, or removes it. Returns false if the annotation
+   * has changed since, or the object is another. Other changes do not count, so a busy object can
+   * be written.
    */
   public boolean updateAnnotation(
       ResourceDefinitionContext type, JsonNode before, JsonNode after, String key) {

@@ -77,7 +77,7 @@ class ApiTest {
   }
 
   @Test
-  void watchesOutwaitAnApiServerThatIsTooSlowForARequest() throws Exception {
+  void watchesAndAPatientClientOutwaitAnApiServerThatIsTooSlowForARequest() throws Exception {
     serve(
         Duration.ofMinutes(1),
         exchange -> {
@@ -89,6 +89,9 @@ class ApiTest {
         List.of(
             api.watch(Api.PODS, Map.of()), api.watchOne(Api.SECRETS, "db", "s", json -> json))) {
       informer.synced().toCompletableFuture().get(30, TimeUnit.SECONDS);
+    }
+    try (Api patient = Api.patient(Optional.of(folder.resolve("kubeconfig")))) {
+      assertThat(patient.listEverywhere(Api.DEFINITIONS, Map.of())).isEmpty();
     }
   }
 
