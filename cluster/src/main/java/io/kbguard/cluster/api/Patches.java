@@ -55,7 +55,10 @@ public final class Patches {
         .arrayNode()
         .add(operation("test", JsonPointer.compile("/metadata/uid"), before))
         .add(operation("test", annotation, before))
-        .add(operation("replace", annotation, after));
+        .add(
+            after.at(annotation).isMissingNode()
+                ? operation("remove", annotation, before)
+                : operation("replace", annotation, after));
   }
 
   private static ObjectNode operation(String name, JsonPointer path, JsonNode source) {

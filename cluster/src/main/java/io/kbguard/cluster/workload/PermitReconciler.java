@@ -71,10 +71,11 @@ public final class PermitReconciler extends WorkloadReconciler {
           workload.orElseThrow(), permit.get(), pods, pod -> replace(cached, permit.get(), pod));
     } else if (!led) {
       serveFounders(workload.orElseThrow(), permit.get(), pods);
-    } else if (api.update(
+    } else if (api.updateAnnotation(
         Api.WORKLOADS,
         workload.orElseThrow().json(),
-        Permit.without(Permit.ANNOTATION, workload.get().json()))) {
+        Permit.without(Permit.ANNOTATION, workload.get().json()),
+        Permit.ANNOTATION)) {
       LOG.info(
           "{}/{} has had a leader: its founding permit has ended",
           cached.namespace(),
@@ -112,7 +113,8 @@ public final class PermitReconciler extends WorkloadReconciler {
     Map<String, String> claims = permits.claims(workload);
     Permit bound = permit.boundTo(workload, claims);
     if (!bound.equals(permit)) {
-      api.update(Api.WORKLOADS, workload.json(), bound.writeTo(workload.json()));
+      api.updateAnnotation(
+          Api.WORKLOADS, workload.json(), bound.writeTo(workload.json()), Permit.ANNOTATION);
       return;
     }
     for (JsonNode pod : pods) {

@@ -27,11 +27,14 @@ class AnnotationUpdateIT {
       assertThat(server.get("configmap", NAME).at("/metadata/annotations").path(KEY).asString())
           .isEqualTo("second");
 
-      server.kubectl("annotate", "configmap", NAME, KEY + "-").orFail();
-      assertThat(api.updateAnnotation(Api.CONFIG_MAPS, read, with(read, "revived"), KEY)).isFalse();
-
+      JsonNode second = with(read, "second");
       JsonNode stripped = read.deepCopy();
       stripped.withObject("/metadata").remove("annotations");
+      assertThat(api.updateAnnotation(Api.CONFIG_MAPS, read, stripped, KEY)).isFalse();
+      assertThat(api.updateAnnotation(Api.CONFIG_MAPS, second, stripped, KEY)).isTrue();
+      assertThat(server.get("configmap", NAME).at("/metadata/annotations").has(KEY)).isFalse();
+      assertThat(api.updateAnnotation(Api.CONFIG_MAPS, read, with(read, "revived"), KEY)).isFalse();
+
       assertThat(api.update(Api.CONFIG_MAPS, read, stripped)).as("a second removal").isFalse();
 
       server.kubectl("delete", "configmap", NAME).orFail();
