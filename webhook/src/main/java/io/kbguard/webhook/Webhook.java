@@ -34,7 +34,7 @@ record Webhook(String name, Admission admission, Supplier<Optional<String>> whyN
       // A review that runs out of time is interrupted, which the API client reports as a failure.
       if (Throwables.getCausalChain(fault).stream()
           .anyMatch(InterruptedException.class::isInstance)) {
-        return notChecked(request, "the verdict took too long");
+        return shed(request, NotReviewedException.late());
       }
       LOG.error("Internal error on {}", request.describe(), fault);
       return notChecked(
