@@ -14,7 +14,10 @@ import tools.jackson.databind.node.ObjectNode;
 record OpsRequest(Deployed cluster, ObjectNode object) {
   private static final AtomicInteger SERIAL = new AtomicInteger();
 
-  /** The fields are those of the spec besides its type, in YAML's flow style. */
+  /**
+   * The fields are those of the spec besides its type, in YAML's flow style. The request waits for
+   * the phase Running, since a Cluster may still pass through Updating after its pods are back.
+   */
   static OpsRequest of(Deployed cluster, String type, String fields, Object... values) {
     return new OpsRequest(
         cluster,
@@ -23,7 +26,7 @@ record OpsRequest(Deployed cluster, ObjectNode object) {
             apiVersion: operations.kubeblocks.io/v1alpha1
             kind: OpsRequest
             metadata: {name: %s-%d}
-            spec: {clusterName: %s, type: %s, %s}
+            spec: {clusterName: %s, type: %s, preConditionDeadlineSeconds: 300, %s}
             """,
             type.toLowerCase(Locale.ROOT),
             SERIAL.incrementAndGet(),
@@ -48,7 +51,11 @@ record OpsRequest(Deployed cluster, ObjectNode object) {
 
   /** Skips KubeBlocks' own check of the Cluster's phase, but not its queue. */
   OpsRequest forced() {
-    object.withObject("/spec").put("force", true).put("enqueueOnForce", true);
+    object
+        .withObject("/spec")
+        .put("force", true)
+        .put("enqueueOnForce", true)
+        .remove("preConditionDeadlineSeconds");
     return this;
   }
 
