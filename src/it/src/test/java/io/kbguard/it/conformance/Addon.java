@@ -1,11 +1,10 @@
 package io.kbguard.it.conformance;
 
 import io.kbguard.it.clients.EtcdPeer;
+import io.kbguard.it.clients.Http;
 import io.kbguard.it.clients.Peer;
 import io.kbguard.it.clients.ZooKeeperPeer;
 import io.kbguard.it.harness.Json;
-import java.net.http.HttpClient;
-import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import tools.jackson.databind.node.ObjectNode;
@@ -14,12 +13,6 @@ import tools.jackson.databind.node.ObjectNode;
 enum Addon {
   ZOOKEEPER("3.9.2", "3.9.4", List.of("data", "snapshot-log")),
   ETCD("3.5.6", "3.5.15", List.of("data"));
-
-  private static final HttpClient HTTP =
-      HttpClient.newBuilder()
-          .version(HttpClient.Version.HTTP_1_1)
-          .connectTimeout(Duration.ofSeconds(1))
-          .build();
 
   private final String version;
   private final String laterVersion;
@@ -52,7 +45,7 @@ enum Addon {
 
   Peer connect(String address) {
     return this == ETCD
-        ? new EtcdPeer(HTTP, "http://" + address + ":2379")
+        ? new EtcdPeer(Http.CLIENT, "http://" + address + ":2379")
         : new ZooKeeperPeer(address);
   }
 }

@@ -1,7 +1,5 @@
 package io.kbguard.it.conformance;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import com.google.common.base.Suppliers;
 import io.kbguard.it.harness.ApiServer;
 import io.kbguard.it.harness.Chart;
@@ -129,14 +127,9 @@ final class ControlPlane implements AutoCloseable {
                 object.at("/metadata/name").asString());
     Patience.untilAsserted(
         path,
-        () -> {
-          JsonNode stored = JsonMapper.shared().readTree(api.client().raw(path));
-          assertThat(stored.at("/status/observedGeneration"))
-              .isEqualTo(stored.at("/metadata/generation"));
-          assertThat(stored.at("/status/phase").asString(""))
-              .as("%s", stored.path("status"))
-              .isEqualTo("Available");
-        });
+        () ->
+            Deployed.assertPhase(
+                JsonMapper.shared().readTree(api.client().raw(path)), "Available"));
   }
 
   ApiServer api() {

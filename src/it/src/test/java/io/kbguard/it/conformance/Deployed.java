@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.kbguard.it.harness.Json;
 import io.kbguard.it.harness.Patience;
@@ -102,12 +101,6 @@ final class Deployed implements AutoCloseable {
     create(cluster.set("spec", Json.yaml("%s", spec).put("terminationPolicy", "Delete"))).orFail();
   }
 
-  /** Sets a field of the Cluster's spec, by its JSON pointer, to a value in YAML. */
-  Result set(String pointer, Object value) {
-    String patch = "[{op: add, path: /spec%s, value: %s}]".formatted(pointer, value);
-    return kubectl("patch", "cluster", NAME, "--type=json", "-p", patch);
-  }
-
   /** Returns an object or a list of this namespace, or a missing node. */
   JsonNode get(String apiPath, String resource) {
     String json = plane.api().client().raw(apiPath + "/namespaces/" + namespace + "/" + resource);
@@ -125,20 +118,9 @@ final class Deployed implements AutoCloseable {
     return pods;
   }
 
-  void onNewPod(Consumer<Pod> action) {
-    informer.addEventHandler(
-        new ResourceEventHandler<>() {
-          @Override
-          public void onAdd(Pod pod) {
-            action.accept(pod);
-          }
-
-          @Override
-          public void onUpdate(Pod before, Pod pod) {}
-
-          @Override
-          public void onDelete(Pod pod, boolean stateUnknown) {}
-        });
+  /** Calls an action for each pod, and again whenever it changes. */
+  void onEachPod(Consumer<Pod> action) {
+    informer.addEventHandler(PodRunner.handler(action, pod -> {}));
   }
 
   /**
@@ -170,16 +152,18 @@ final class Deployed implements AutoCloseable {
     Patience.untilAsserted(
         "the Cluster's phase",
         () -> {
-          JsonNode cluster = cluster();
-          assertThat(cluster.at("/status/observedGeneration"))
-              .isEqualTo(cluster.at("/metadata/generation"));
-          assertThat(cluster.at("/status/phase").asString("")).isEqualTo(phase);
-          for (JsonNode component : get(APPS, "components").get("items")) {
-            assertThat(component.at("/status/observedGeneration"))
-                .isEqualTo(component.at("/metadata/generation"));
-            assertThat(component.at("/status/phase").asString("")).isEqualTo(phase);
-          }
+          assertPhase(cluster(), phase);
+          get(APPS, "components").get("items").forEach(component -> assertPhase(component, phase));
         });
+  }
+
+  /** Requires a phase of one of KubeBlocks' objects, from a status that is of its latest spec. */
+  static void assertPhase(JsonNode object, String phase) {
+    assertThat(object.at("/status/observedGeneration"))
+        .isEqualTo(object.at("/metadata/generation"));
+    assertThat(object.at("/status/phase").asString(""))
+        .as("%s", object.path("status"))
+        .isEqualTo(phase);
   }
 
   /** Takes a member down until {@link #revive}, as the loss of its node would. */

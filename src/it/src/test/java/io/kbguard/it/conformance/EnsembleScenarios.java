@@ -43,10 +43,11 @@ abstract class EnsembleScenarios {
   /** Gives the Cluster its own copy of one of the addon's templates, with a change. */
   void replaceTemplate(Deployed cluster, String config, UnaryOperator<String> change) {
     ConfigTemplates.copy(cluster, plane.definition(addon.id()), config, change);
+    String patch =
+        "[{op: add, path: /spec/componentSpecs/0/configs, value: [{name: %1$s, configMap: {name:"
+            + " %1$s}}]}]";
     cluster
-        .set(
-            "/componentSpecs/0/configs",
-            "[{name: %1$s, configMap: {name: %1$s}}]".formatted(config))
+        .kubectl("patch", "cluster", Deployed.NAME, "--type=json", "-p", patch.formatted(config))
         .orFail();
   }
 

@@ -27,7 +27,7 @@ final class Ensembles implements AutoCloseable {
   Ensembles(Addon addon, Deployed cluster) {
     this.addon = addon;
     this.cluster = cluster;
-    cluster.onNewPod(this::writerOf);
+    cluster.onEachPod(this::writerOf);
   }
 
   private int writerOf(Pod pod) {
@@ -127,6 +127,7 @@ final class Ensembles implements AutoCloseable {
   void assertWhole(int size) {
     Patience.untilAsserted("the pods", () -> assertThat(cluster.pods().keySet()).hasSize(size));
     cluster.awaitPhase("Running");
+    boolean observers = cluster.plane().release().addsObservers(addon);
     Map<String, Pod> all = cluster.pods();
     assertThat(all.keySet()).hasSize(size);
     all.forEach(
@@ -136,15 +137,16 @@ final class Ensembles implements AutoCloseable {
                   .filter(other -> componentOf(all.get(other)).equals(componentOf(pod)))
                   .toList();
           try (Peer peer = peer(name)) {
-            Patience.untilAsserted("the members of " + name, () -> assertMembers(peer, siblings));
+            Patience.untilAsserted(
+                "the members of " + name, () -> assertMembers(peer, siblings, observers));
             ledgerOf(pod).assertHoldsEveryWrite(name, writerOf(pod), peer);
           }
         });
     ledgers.values().forEach(Ledger::assertOneHistory);
   }
 
-  private void assertMembers(Peer peer, List<String> pods) throws IOException {
-    boolean observers = cluster.plane().release().addsObservers(addon);
+  private static void assertMembers(Peer peer, List<String> pods, boolean observers)
+      throws IOException {
     Map<String, String> listed = new TreeMap<>();
     peer.members().forEach((host, role) -> listed.put(host.split("[.]")[0], role));
     assertThat(listed)

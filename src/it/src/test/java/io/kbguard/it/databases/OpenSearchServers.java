@@ -1,5 +1,6 @@
 package io.kbguard.it.databases;
 
+import io.kbguard.it.clients.Http;
 import io.kbguard.it.guard.Definition;
 import io.kbguard.it.guard.Definition.Trait;
 import io.kbguard.it.guard.Node;
@@ -100,7 +101,7 @@ final class OpenSearchServers extends Servers {
   }
 
   Http api(int ordinal) {
-    return new Http(address(ordinal), user());
+    return new Http(address(ordinal), user().map(name -> name + ":" + PASSWORD));
   }
 
   void create(String index, String settings) {

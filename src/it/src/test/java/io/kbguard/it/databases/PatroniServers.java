@@ -1,5 +1,6 @@
 package io.kbguard.it.databases;
 
+import io.kbguard.it.clients.Http;
 import io.kbguard.it.guard.Definition;
 import io.kbguard.it.guard.Definition.Trait;
 import io.kbguard.it.guard.Node;

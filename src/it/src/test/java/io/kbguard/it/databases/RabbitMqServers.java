@@ -1,5 +1,6 @@
 package io.kbguard.it.databases;
 
+import io.kbguard.it.clients.Http;
 import io.kbguard.it.guard.Definition;
 import io.kbguard.it.guard.Definition.Trait;
 import io.kbguard.it.guard.Node;
@@ -123,7 +124,7 @@ final class RabbitMqServers extends Servers {
   }
 
   Http api(int ordinal) {
-    return new Http(address(ordinal), user());
+    return new Http(address(ordinal), user().map(name -> name + ":" + PASSWORD));
   }
 
   void declare(int ordinal, String queue, String type) {

@@ -193,7 +193,7 @@ public final class PodRunner implements AutoCloseable {
     }
   }
 
-  private static <T> ResourceEventHandler<T> handler(Consumer<T> changed, Consumer<T> deleted) {
+  public static <T> ResourceEventHandler<T> handler(Consumer<T> changed, Consumer<T> deleted) {
     return new ResourceEventHandler<>() {
       @Override
       public void onAdd(T object) {
