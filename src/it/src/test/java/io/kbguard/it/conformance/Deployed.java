@@ -182,6 +182,15 @@ final class Deployed implements AutoCloseable {
     runner.unhold(pod);
   }
 
+  /** Makes the API server refuse further pods. No controller counts the quota's use here. */
+  void fillPodQuota() {
+    int count = pods().size();
+    kubectl("create", "quota", "pods", "--hard=pods=" + count).orFail();
+    String status = "status: {hard: {pods: %1$d}, used: {pods: %1$d}}".formatted(count);
+    kubectl("patch", "quota", "pods", "--subresource=status", "--type=merge", "-p", status)
+        .orFail();
+  }
+
   String password(String component, String account) {
     String secret = "secrets/%s-%s-account-%s".formatted(NAME, component, account);
     return new String(

@@ -171,15 +171,17 @@ abstract class EnsembleScenarios {
   void holdsBackARequestThatTurnsUnsafeInTheQueue() {
     Ensembles ensemble = running(3);
     Deployed cluster = ensemble.cluster();
-    // The scale-out lasts for as long as its pod is held, and the restart waits behind it.
-    cluster.runner().hold(ensemble.pod(3));
+    // The restart waits behind a scale-out whose pod is refused. If that pod existed, a memberJoin
+    // could be under way at the cancel, and KubeBlocks would leave its member in the list.
+    cluster.fillPodQuota();
     OpsRequest first = OpsRequest.scale(cluster, addon.id(), 1).send();
-    Patience.until("the new pod", () -> cluster.pods().containsKey(ensemble.pod(3)));
+    Patience.until(
+        "the scale-out",
+        () -> cluster.cluster().at("/spec/componentSpecs/0/replicas").asInt() == 4);
     OpsRequest restart = OpsRequest.restart(cluster, addon.id()).forced().send();
     Patience.until("the queue", () -> restart.phase().equals("Pending"));
     cluster.runner().freeze(ensemble.pod(1), addon.id());
     Map<String, String> before = cluster.starts();
-    before.remove(ensemble.pod(3));
     first.cancel();
 
     Patience.untilAsserted(
@@ -190,6 +192,7 @@ abstract class EnsembleScenarios {
     assertThat(restart.phase()).isEqualTo("Pending");
     assertThat(cluster.restartedSince(before)).isEmpty();
 
+    cluster.kubectl("delete", "resourcequotas", "--all").orFail();
     cluster.runner().thaw(ensemble.pod(1));
     restart.awaitSuccess();
     awaitRoll(ensemble, before);
