@@ -76,6 +76,12 @@ class UpgradeConformance {
    */
   private static List<List<String>> upgradeKubeBlocksThenAddons(
       ControlPlane plane, List<Ensembles> all) {
+    // Helm would delete the old definition's renderer, and KubeBlocks then a ConfigMap that the
+    // running pods mount.
+    plane
+        .api()
+        .kubectl("annotate", "paramconfigrenderers", "--all", "helm.sh/resource-policy=keep")
+        .orFail();
     return List.of(
         restartedBy(all, () -> plane.upgradeKubeBlocks(KubeBlocksRelease.current())),
         restartedBy(all, () -> upgradeAddons(plane)));
