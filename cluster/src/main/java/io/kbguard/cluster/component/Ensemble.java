@@ -102,6 +102,17 @@ public record Ensemble(
     return isStopped() || isDeleting();
   }
 
+  /**
+   * Whether it is new, and its pods are up for the postProvision that is yet to set the engine up.
+   * KubeBlocks runs that only once they are up to date, so a roll cannot wait for its effect.
+   */
+  public boolean awaitsPostProvision() {
+    return owner.at("/status/phase").asString("").equals("Creating")
+        && profile.action("postProvision").isPresent()
+        && KubeBlocksMetadata.annotation(owner, KubeBlocksMetadata.POST_PROVISION_DONE).isEmpty()
+        && unready().isEmpty();
+  }
+
   /** Whether the loss of this pod matters: it is wanted, by an ensemble that is meant to run. */
   public boolean protects(String pod) {
     return !isEnding() && isReplicated() && wanted.contains(pod);

@@ -10,6 +10,7 @@ public final class KubeBlocksMetadata {
   public static final String SHARD_TEMPLATE_LABEL = "apps.kubeblocks.io/shard-template";
   public static final String ROLE_LABEL = "kubeblocks.io/role";
   public static final String REPLICAS_STATUS = "apps.kubeblocks.io/replicas-status";
+  public static final String POST_PROVISION_DONE = "kubeblocks.io/post-provision-done";
 
   private KubeBlocksMetadata() {}
 

@@ -63,6 +63,7 @@ public final class PodRequestReader {
     JsonNode pod = review.oldObject();
     return atRisk(pod)
         .filter(ensemble -> restarts(review, ensemble.profile().container()))
+        .filter(ensemble -> !ensemble.awaitsPostProvision())
         .flatMap(ensemble -> going(pod, ensemble, Plan.Kind.STEP));
   }
 

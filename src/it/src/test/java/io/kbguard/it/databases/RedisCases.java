@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kbguard.it.guard.Component;
 import io.kbguard.it.guard.Definition.Trait;
+import io.kbguard.it.guard.Namespace;
 import io.kbguard.it.harness.ApiServer;
 import io.kbguard.it.harness.KbguardServer;
 import java.util.List;
@@ -22,7 +23,10 @@ abstract class RedisCases extends DatabaseCases<RedisReplicas> {
 
   @Override
   Component deploy() {
-    Component db = super.deploy();
+    return withSentinels(super.deploy());
+  }
+
+  private Component withSentinels(Component db) {
     sentinels =
         servers.sentinels.deploy(
             db.namespace, "sentinel", servers.sentinels.definition().with(Trait.NO_ROLES));
@@ -102,6 +106,39 @@ abstract class RedisCases extends DatabaseCases<RedisReplicas> {
     blind.forEach(servers.sentinels::monitor);
     servers.sentinels.awaitAgreement();
     db.evict(primary).passes();
+  }
+
+  @Test
+  void rollOfANewComponentDoesNotWaitForThePostProvisionThatWaitsForIt() {
+    int primary = servers.primary().orElseThrow();
+    int replica = servers.replicas().get(0);
+    Component plain = deploy();
+    Component db =
+        withSentinels(
+            servers.deploy(
+                Namespace.create(api), "db", servers.definition().with(Trait.POST_PROVISION)));
+    List<Integer> all = List.of(0, 1, 2);
+    all.forEach(each -> servers.sentinels.cli(each, "sentinel", "remove", "demo"));
+    try {
+      plain.patchComponent("status: {phase: Creating}").run();
+      plain.changeImage(primary).isDenied("no-failover");
+      db.patchComponent("status: {phase: Updating}").run();
+      db.changeImage(primary).isDenied("no-failover");
+
+      db.patchComponent("status: {phase: Creating}").run();
+      db.changeImage(primary).passes();
+      db.replace(primary).passes();
+      db.evict(primary).isDenied("no-failover");
+
+      db.setReady(replica, false);
+      db.changeImage(primary).isDenied("no-failover");
+      db.setReady(replica, true);
+      db.patchComponent("metadata: {annotations: {kubeblocks.io/post-provision-done: now}}").run();
+      db.changeImage(primary).isDenied("no-failover");
+    } finally {
+      all.forEach(servers.sentinels::monitor);
+      servers.sentinels.awaitAgreement();
+    }
   }
 
   @Test

@@ -209,7 +209,11 @@ public final class Component {
   }
 
   public Call patchComponent(String patch) {
-    return namespace.call("PATCH", APPS, "components/demo-" + name, patch);
+    return namespace.call(
+        "PATCH",
+        APPS,
+        "components/demo-" + name + (patch.startsWith("status") ? "/status" : ""),
+        patch);
   }
 
   public Call patchWorkload(String patch) {

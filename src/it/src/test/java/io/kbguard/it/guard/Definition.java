@@ -35,6 +35,7 @@ public record Definition(
     NO_MEMBER_LEAVE,
     NO_MEMBER_JOIN,
     NO_ROLES,
+    POST_PROVISION,
     /** It has no account of its own, and refers to that of the definition {@code mongodb}. */
     BORROWS_ACCOUNT,
     /** Its roles are those of a primary and its replicas, which do not vote. */
@@ -118,6 +119,7 @@ public record Definition(
             accountProvision: {exec: {command: [provision]}}
             %s
             %s
+            %s
         """
             .formatted(
                 name,
@@ -129,6 +131,9 @@ public record Definition(
                     ? "vars: [{name: PASSWORD, valueFrom: {credentialVarRef: {compDef: mongodb,"
                         + " name: root, password: Required}}}]"
                     : "systemAccounts: [{name: root, initAccount: true}]",
+                traits.contains(Trait.POST_PROVISION)
+                    ? "postProvision: {exec: {command: [register]}}"
+                    : "",
                 memberJoin(),
                 traits.contains(Trait.NO_MEMBER_LEAVE)
                     ? ""
