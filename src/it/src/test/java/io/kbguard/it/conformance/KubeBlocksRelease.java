@@ -55,7 +55,9 @@ record KubeBlocksRelease(Path folder) {
   /** From 1.2, the memberJoin of ZooKeeper's chart gives no vote to a pod past the third. */
   boolean addsObservers(Addon addon) {
     Path script = folder.resolve("addons/zookeeper/scripts/member_join.sh");
-    return addon == Addon.ZOOKEEPER && Scratch.read(script).contains("observer");
+    return addon == Addon.ZOOKEEPER
+        && Files.exists(script)
+        && Scratch.read(script).contains("observer");
   }
 
   /** Returns a copy of an addon's chart beside its library, since Helm writes into it. */

@@ -38,21 +38,20 @@ class UpgradeConformance {
     Map<Ensembles, Map<String, String>> before =
         all.stream().collect(Collectors.toMap(each -> each, each -> each.cluster().starts()));
     change.run();
-    for (Ensembles each : all) {
-      each.cluster()
-          .kubectl(
-              "annotate",
-              "--overwrite",
-              "--all",
-              "clusters,components,instancesets",
-              "looked-at=" + Instant.now())
-          .orFail();
+    // One kind at a time, since KubeBlocks drops the restart for a changed script if its write of
+    // the InstanceSet meets a conflict.
+    for (String kind : List.of("instancesets", "components", "clusters")) {
+      for (Ensembles each : all) {
+        each.cluster()
+            .kubectl("annotate", "--overwrite", "--all", kind, "looked-at=" + Instant.now())
+            .orFail();
+      }
+      // Nothing tells that a reconciliation has ended with no effect. A roll begins within seconds.
+      Patience.throughout(
+          "the reconciliation",
+          Duration.ofSeconds(12),
+          () -> all.forEach(each -> assertThat(each.cluster().pods()).isNotEmpty()));
     }
-    // Nothing tells that a reconciliation has ended with no effect. A roll begins within seconds.
-    Patience.throughout(
-        "the reconciliation",
-        Duration.ofSeconds(30),
-        () -> all.forEach(each -> assertThat(each.cluster().pods()).isNotEmpty()));
     all.forEach(each -> each.assertWhole(3));
     return all.stream()
         .flatMap(each -> each.cluster().restartedSince(before.get(each)).stream())
