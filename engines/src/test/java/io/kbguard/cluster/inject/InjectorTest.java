@@ -3,6 +3,7 @@ package io.kbguard.cluster.inject;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.kbguard.rules.model.Resource;
 import io.kbguard.rules.tree.Documents;
 import io.kbguard.rules.tree.JsonTrees;
 import io.kbguard.rules.tree.SyntaxException;
@@ -165,6 +166,32 @@ class InjectorTest {
     assertThatThrownBy(() -> inject(source))
         .isInstanceOf(InjectionException.class)
         .hasMessageContaining(reason);
+  }
+
+  private static JsonNode injectWithZooCfg(String definition, String line) throws Exception {
+    String configMap =
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: store-config}, data: {zoo.cfg:"
+            + " \"dataDir=/data\\n"
+            + "%s\"}}";
+    return INJECTOR.definition(
+        yaml(definition), List.of(new Resource(Documents.read(configMap.formatted(line)).get(0))));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "reconfigEnabled = False", "# reconfigEnabled=true"})
+  void refusesAZooKeeperWithStaticMembers(String line) throws Exception {
+    assertThatThrownBy(() -> injectWithZooCfg(ZOOKEEPER, line))
+        .isInstanceOf(InjectionException.class)
+        .hasMessageContaining("does not set reconfigEnabled=true");
+
+    String joining = ZOOKEEPER + "  lifecycleActions: {memberJoin: {exec: {command: [add]}}}\n";
+    assertThat(step(injectWithZooCfg(joining, line)).option("--home")).isEqualTo("/data/kbguard");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"reconfigEnabled=true", "reconfigEnabled = {{ .RECONFIG }}"})
+  void injectsAZooKeeperThatMayReconfigureItself(String line) throws Exception {
+    assertThat(step(injectWithZooCfg(ZOOKEEPER, line)).option("--home")).isEqualTo("/data/kbguard");
   }
 
   @Test

@@ -23,6 +23,8 @@ public final class ZooKeeperInjection implements InjectedEngine {
       Pattern.compile(
           "zkServer(\\.sh)? (--config (?!\\S*ZOOCFGDIR)|start\\S* /)|QuorumPeerMain"
               + " /|zookeeper-server-start|pulsar zookeeper");
+  private static final Pattern RECONFIG =
+      Pattern.compile("(?m)^[^#\\n]*reconfigEnabled\\h*[=:](?!\\h*(?i:false))");
 
   @Override
   public String id() {
@@ -63,6 +65,13 @@ public final class ZooKeeperInjection implements InjectedEngine {
               + "` a config of its own, so it would ignore "
               + ZooKeeperPatch.HOME_VARIABLE);
     }
+    if (hasStaticMembers(layout, config)) {
+      throw new InjectionException(
+          "it has no memberJoin, and its "
+              + CONFIG
+              + " does not set reconfigEnabled=true, so a member that the step starts as an"
+              + " observer would never get its vote");
+    }
     String home = data + "/kbguard";
     StepContainer step =
         layout.step(id(), image, config).with("--config-file", config).with("--home", home);
@@ -70,6 +79,15 @@ public final class ZooKeeperInjection implements InjectedEngine {
         List.of(
             "/bin/sh", "-c", ZooKeeperPatch.START_SCRIPT, InjectionMetadata.START_SCRIPT, config);
     return Injection.planned(this, layout, step, home, wrapper, Map.of());
+  }
+
+  /** A memberJoin suggests that each Cluster turns reconfiguration on through its parameters. */
+  private static boolean hasStaticMembers(DefinitionLayout layout, String config) {
+    return layout.definition().action("memberJoin").isEmpty()
+        && ContainerFiles.of(layout.definition(), layout.container())
+            .file(config)
+            .filter(file -> !RECONFIG.matcher(file.text()).find())
+            .isPresent();
   }
 
   /** Takes a mount of that name, else a mounted template that holds one, else the only config. */
