@@ -201,27 +201,15 @@ public final class Component {
   }
 
   public Call patchPod(int ordinal, String patch) {
-    return namespace.call(
-        "PATCH",
-        "v1",
-        "pods/" + pod(ordinal) + (patch.startsWith("status") ? "/status" : ""),
-        patch);
+    return namespace.patch("v1", "pods/" + pod(ordinal), patch);
   }
 
   public Call patchComponent(String patch) {
-    return namespace.call(
-        "PATCH",
-        APPS,
-        "components/demo-" + name + (patch.startsWith("status") ? "/status" : ""),
-        patch);
+    return namespace.patch(APPS, "components/demo-" + name, patch);
   }
 
   public Call patchWorkload(String patch) {
-    return namespace.call(
-        "PATCH",
-        WORKLOADS,
-        "instancesets/demo-" + name + (patch.startsWith("status") ? "/status" : ""),
-        patch);
+    return namespace.patch(WORKLOADS, "instancesets/demo-" + name, patch);
   }
 
   /** Stores fields of its spec in all three objects, as the manager does for a started request. */

@@ -29,6 +29,11 @@ public record Namespace(ApiServer api, String name) {
     return new Call(api, method, root + version + "/namespaces/" + name + "/" + resource, body);
   }
 
+  /** Returns a patch of an object, or of its status if the text begins with that field. */
+  Call patch(String apiVersion, String path, String patch) {
+    return call("PATCH", apiVersion, path + (patch.startsWith("status") ? "/status" : ""), patch);
+  }
+
   /**
    * Returns the creation of an object, from all its fields but {@code apiVersion} and {@code kind}.
    */

@@ -42,11 +42,6 @@ public record Ops(Namespace namespace, String type, String fields, String annota
   /** Stores the request, which must be safe, and returns a maker of patches to it or its status. */
   public Function<String, Call> store() {
     String name = call().real().isAllowed().json().at("/metadata/name").asString();
-    return patch ->
-        namespace.call(
-            "PATCH",
-            Component.OPERATIONS,
-            "opsrequests/" + name + (patch.startsWith("status") ? "/status" : ""),
-            patch);
+    return patch -> namespace.patch(Component.OPERATIONS, "opsrequests/" + name, patch);
   }
 }
